@@ -1,0 +1,86 @@
+"""What every command shares: tables and JSON on standard output, the rest on standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import rich.progress
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ipdf_core.progress import Progress
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON; rates are fractions.")]
+WorkspaceArgument = Annotated[
+    Path | None, typer.Argument(help="A workspace folder.", show_default="the demo")
+]
+
+
+def _printable(text: str) -> str:
+    """Ids come from users' files, and must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def note(message: str) -> None:
+    print(_printable(message), file=sys.stderr)
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        note(f"Warning: {message}")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> None:
+    """The first column is set left and the others right. Cells are text, never markup."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, title in enumerate(header):
+        table.add_column(Text(_printable(title)), justify="right" if position else "left")
+    for row in rows:
+        table.add_row(*(Text(_printable(cell)) for cell in row))
+    # Wide enough that no figure is ever cut short; the table takes only what it needs.
+    Console(width=1000).print(table)
+    if caption:
+        print(_printable(caption))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each stage on a terminal; elsewhere, a line for each tenth of a stage."""
+    if not sys.stderr.isatty():
+        tenths: dict[str, int] = {}
+
+        def log(stage: str, done: int, total: int) -> None:
+            tenth = 10 * done // max(total, 1)
+            if tenths.get(stage) != tenth:
+                tenths[stage] = tenth
+                note(f"{stage}: {done}/{total}")
+
+        yield log
+        return
+
+    with rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.MofNCompleteColumn(),
+        rich.progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    ) as bars:
+        tasks: dict[str, rich.progress.TaskID] = {}
+
+        def draw(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield draw

@@ -1,0 +1,1 @@
+"""Error rates, calibration, fusion and intervals."""

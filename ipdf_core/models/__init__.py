@@ -1,0 +1,1 @@
+"""Gaussian mixtures, their statistics, subspaces and hidden Markov models."""

@@ -1,0 +1,1 @@
+"""Fisher and generative score-spaces, and augmented models."""

@@ -1,0 +1,1 @@
+"""Compensations, comparisons and score normalisation."""

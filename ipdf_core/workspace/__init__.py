@@ -1,0 +1,1 @@
+"""A corpus, its model and statistics on disk, and the pipeline that fills it."""
