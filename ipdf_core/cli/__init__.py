@@ -1,1 +1,35 @@
 """The ipdf command."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from ipdf_core.cli.console import note
+from ipdf_core.errors import InputError
+
+# Command name: "module:function" in this package. Only the module that is called is imported.
+_COMMANDS: dict[str, str] = {}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]
+    cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    cli.callback()(_about)
+    for name in [arguments[0]] if arguments[0] in _COMMANDS else _COMMANDS:
+        module, function = _COMMANDS[name].split(":")
+        cli.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+    try:
+        cli(arguments, prog_name="ipdf")
+    except InputError as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        note(f"Error: {place}{error.strerror or error}")
+        sys.exit(1)
+
+
+def _about() -> None:
+    """IPDF Lab, a workbench for speaker comparison. With no command, it opens the dashboard."""

@@ -1,0 +1,3 @@
+from ipdf_core.cli import main
+
+main()

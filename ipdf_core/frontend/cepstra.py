@@ -1,0 +1,75 @@
+"""Cepstra as Kaldi computes them: 25 ms Povey windows every 10 ms, without dither."""
+
+from functools import cache
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.frontend.audio import Audio
+from ipdf_core.parallel import for_each
+
+WINDOW_SECONDS = 0.025
+HOP_SECONDS = 0.010
+_PREEMPHASIS = np.float32(0.97)
+_LIFTER = 22
+_FULL_SCALE = 32768  # Kaldi works on 16-bit sample values
+_TINY = np.finfo(np.float32).eps
+
+
+def cepstra_and_levels(
+    audio: Audio, cepstra: int, filters: int, band: tuple[float, float], scale: str = "mel"
+) -> tuple[Array, Array]:
+    """Cepstra (T, cepstra) with c0 first, and each frame's level in dB of full scale (T,)."""
+    width, hop = int(audio.rate * WINDOW_SECONDS), int(audio.rate * HOP_SECONDS)
+    count = max((len(audio.samples) - width) // hop + 1, 0)
+    size = 1 << (width - 1).bit_length()
+    window = (np.hanning(width) ** 0.85 * _FULL_SCALE).astype(np.float32)
+    bank = _filterbank(audio.rate, size, filters, band, scale)
+    transform = _cosine_transform(filters, cepstra)
+    result = np.empty((count, cepstra), np.float32)
+    variance = np.empty(count, np.float32)
+
+    def analyse(block: slice) -> None:
+        samples = audio.samples[block.start * hop : (block.stop - 1) * hop + width]
+        plain = sliding_window_view(samples, width)[::hop]
+        offset = np.einsum("tw->t", plain) / width
+        variance[block] = np.einsum("tw,tw->t", plain, plain) / width - offset**2
+        # The window starts at zero, so emphasis need not restart in each frame.
+        emphasised = samples.copy()
+        emphasised[1:] -= _PREEMPHASIS * samples[:-1]
+        frames = sliding_window_view(emphasised, width)[::hop]
+        frames = frames - (offset * (1 - _PREEMPHASIS))[:, None]
+        frames *= window
+        power = np.abs(scipy.fft.rfft(frames, size))
+        power *= power
+        result[block] = np.log(np.maximum(power @ bank, _TINY)) @ transform
+
+    for_each(analyse, blocks(count, 512))
+    return result, 10 * np.log10(np.maximum(variance, 1e-12))
+
+
+def deltas(frames: Array) -> Array:
+    """The regression slope over five frames, with the edges repeated; (T, D) to (T, D)."""
+    padded = np.concatenate([frames[:1], frames[:1], frames, frames[-1:], frames[-1:]])
+    return (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
+
+
+@cache
+def _filterbank(rate: int, size: int, filters: int, band: tuple[float, float], scale: str) -> Array:
+    """Triangles evenly spaced on the mel or linear scale, (size / 2 + 1, filters)."""
+    hertz = np.concatenate([band, np.fft.rfftfreq(size, 1 / rate)])
+    low, high, *bins = np.log1p(hertz / 700) if scale == "mel" else hertz
+    edges, step = np.linspace(low, high, filters + 2, retstep=True)
+    distance = np.abs(np.array(bins)[:, None] - edges[1:-1]) / step
+    return np.maximum(1 - distance, 0).astype(np.float32)
+
+
+@cache
+def _cosine_transform(filters: int, cepstra: int) -> Array:
+    """The orthonormal DCT and the lifter in one matrix, (filters, cepstra)."""
+    lifter = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(cepstra) / _LIFTER)
+    # Kaldi's lifter passes through zero beyond its own length, which would erase cepstra.
+    lifter[_LIFTER:] = 1
+    return (scipy.fft.dct(np.eye(filters), norm="ortho")[:, :cepstra] * lifter).astype(np.float32)

@@ -1,0 +1,70 @@
+"""The front end: its settings, and the frames that they give."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.cepstra import cepstra_and_levels, deltas
+
+SILENCE_DB = -80.0
+
+
+@dataclass(frozen=True)
+class FrontEnd:
+    """Stored with a model, so that new audio is analysed as its training audio was."""
+
+    rate: int = 16_000
+    cepstra: int = 20
+    filters: int = 30
+    scale: Literal["mel", "linear"] = "mel"
+    deltas: int = 2  # 1 adds deltas, 2 accelerations too
+    vad: bool = True
+    normalise: Literal["mean-variance", "mean", "none"] = "mean-variance"
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.cepstra <= self.filters:
+            raise InputError(f"{self.filters} filters give 1 to {self.filters} cepstra.")
+
+    @property
+    def dimensions(self) -> int:
+        return self.cepstra * (1 + self.deltas)
+
+    @property
+    def band(self) -> tuple[float, float]:
+        """In Hz. It stops short of half the rate, where resamplers and codecs differ."""
+        return 20.0, 0.475 * self.rate
+
+    def frames(self, audio: Audio) -> Array:
+        """The normalised speech frames, (T, D) float32. T is 0 for silence."""
+        return self.analyse(audio)[0]
+
+    def analyse(self, audio: Audio) -> tuple[Array, Array]:
+        """The speech frames (T, D), and which of all the 10 ms frames they are (all,) bool."""
+        cepstra, levels = cepstra_and_levels(
+            audio.at_rate(self.rate), self.cepstra, self.filters, self.band, self.scale
+        )
+        speech = detect_speech(levels) if self.vad else np.ones(len(levels), bool)
+        if not speech.any():
+            return np.empty((0, self.dimensions), np.float32), speech
+        orders = [cepstra]
+        for _ in range(self.deltas):
+            orders.append(deltas(orders[-1]))
+        frames = np.hstack(orders)[speech]
+        if self.normalise != "none":
+            frames -= frames.mean(axis=0, dtype=np.float64).astype(np.float32)
+        if self.normalise == "mean-variance":
+            frames /= np.maximum(frames.std(axis=0), 1e-3)
+        return frames, speech
+
+
+def detect_speech(levels: Array) -> Array:
+    """Frames in the top three quarters of the range from the pauses to the peaks; (T,) in dB."""
+    audible = levels > SILENCE_DB
+    if not audible.any():
+        return audible
+    pauses, peaks = np.percentile(levels[audible], [5, 99])
+    return audible & (levels > peaks - np.clip(0.75 * (peaks - pauses), 10, 40))

@@ -1,0 +1,141 @@
+"""A Gaussian mixture with diagonal covariances, and its statistics."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.errors import InputError
+from ipdf_core.models.statistics import Statistics
+from ipdf_core.parallel import in_threads
+
+_BLOCK = 512  # frames whose posteriors stay in cache
+_TASK = 8 * _BLOCK
+_LOG_FLOOR = np.float32(-40)  # below the frame's best; denormal posteriors are very slow
+
+
+@dataclass(frozen=True, eq=False)
+class GMM:
+    weights: Array  # (C,)
+    means: Array  # (C, D)
+    variances: Array  # (C, D)
+
+    def __post_init__(self) -> None:
+        weights, means, variances = (
+            np.array(values, np.float64) for values in (self.weights, self.means, self.variances)
+        )
+        if means.ndim != 2 or variances.shape != means.shape or weights.shape != means.shape[:1]:
+            raise InputError(
+                "A GMM is weights (C,), means (C, D) and variances (C, D), "
+                f"not {weights.shape}, {means.shape} and {variances.shape}."
+            )
+        if not all(np.isfinite(values).all() for values in (weights, means, variances)):
+            raise InputError("The GMM has parameters that are not finite numbers.")
+        if not means.size or (variances <= 0).any():
+            raise InputError("A GMM's variances must be positive.")
+        if (weights < 0).any() or abs(weights.sum() - 1) > 1e-2:
+            raise InputError(
+                f"A GMM's weights are non-negative and sum to 1; these sum to {weights.sum():g}."
+            )
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "means", means)
+        object.__setattr__(self, "variances", variances)
+
+    def __repr__(self) -> str:
+        return "GMM({} components, {} dimensions)".format(*self.means.shape)
+
+    def statistics(self, utterances: Iterable[Array]) -> Statistics:
+        """Counts (n, C) and uncentred sums (n, C, D), from one (T, D) array an utterance."""
+        checked = [self._checked(frames) for frames in utterances]
+        tasks = [
+            (row, part) for row, frames in enumerate(checked) for part in blocks(len(frames), _TASK)
+        ]
+        counts = np.zeros((len(checked), *self.weights.shape))
+        sums = np.zeros((len(checked), *self.means.shape))
+        parts = in_threads(lambda task: self._moments(checked[task[0]][task[1]], 1)[0], tasks)
+        for (row, _), moments in zip(tasks, parts, strict=True):
+            counts[row] += moments[:, 0]
+            sums[row] += moments[:, 1:] + moments[:, :1] * self._centre
+        return Statistics(counts, sums)
+
+    def log_likelihood(self, frames: Array) -> Array:
+        """Of each frame: (T, D) to (T,)."""
+        frames = self._checked(frames)
+        result = np.empty(len(frames))
+        for block in blocks(len(frames), _BLOCK):
+            relative, best = self._relative_densities(self._powers(frames[block]))
+            result[block] = best + np.log(relative.sum(axis=1))
+        return result
+
+    def posteriors(self, frames: Array) -> Array:
+        """Of each component for each frame: (T, D) to (T, C), float32."""
+        relative, _ = self._relative_densities(self._powers(self._checked(frames)))
+        return relative / relative.sum(axis=1, keepdims=True)
+
+    def _moments(
+        self, frames: Array, order: int, squared_posteriors: bool = False
+    ) -> tuple[Array, float]:
+        """Posterior-weighted sums of [1, x, x^2] about `_centre`, (C, 1 + order D), and the
+        total log-likelihood."""
+        width = 1 + order * frames.shape[1]
+        moments = np.zeros((len(self.weights), width))
+        ones = np.ones(len(self.weights), np.float32)
+        log_likelihood = 0.0
+        for block in blocks(len(frames), _BLOCK):
+            powers = self._powers(frames[block])
+            relative, best = self._relative_densities(powers)
+            total = relative @ ones
+            log_likelihood += (best + np.log(total)).sum(dtype=np.float64)
+            if squared_posteriors:
+                relative, total = np.maximum(relative, 1e-9) ** 2, total**2
+            # Dividing the features is cheaper than normalising the posteriors.
+            moments += relative.T @ (powers[:, :width] / total[:, None])
+        if not np.isfinite(log_likelihood):
+            raise InputError("The frames hold values that are not finite, or are far too large.")
+        return moments, float(log_likelihood)
+
+    def _checked(self, frames: Array) -> Array:
+        frames = np.asarray(frames)
+        if frames.ndim != 2:
+            raise InputError(f"An utterance is one (T, D) array; this has shape {frames.shape}.")
+        if frames.shape[1] != self.means.shape[1]:
+            raise InputError(
+                f"The frames have {frames.shape[1]} dimensions, "
+                f"but the GMM has {self.means.shape[1]}."
+            )
+        return frames
+
+    def _powers(self, frames: Array) -> Array:
+        """[1, x, x^2] about `_centre`, which keeps float32 accurate: (T, 1 + 2 D)."""
+        dimensions = frames.shape[1]
+        centre = self._centre.astype(np.result_type(frames, np.float32))
+        centred = (frames - centre).astype(np.float32, copy=False)
+        powers = np.empty((len(frames), 1 + 2 * dimensions), np.float32)
+        powers[:, 0] = 1
+        powers[:, 1 : 1 + dimensions] = centred
+        powers[:, 1 + dimensions :] = centred * centred
+        return powers
+
+    def _relative_densities(self, powers: Array) -> tuple[Array, Array]:
+        """Weighted densities over each frame's best (T, C), and the log of that best (T,)."""
+        joint = powers @ self._coefficients
+        best = joint.max(axis=1, keepdims=True)
+        joint -= best
+        np.maximum(joint, _LOG_FLOOR, out=joint)
+        return np.exp(joint, out=joint), best[:, 0]
+
+    @cached_property
+    def _centre(self) -> Array:
+        """The mixture's mean, (D,), exactly representable in float32."""
+        return (self.weights @ self.means).astype(np.float32).astype(np.float64)
+
+    @cached_property
+    def _coefficients(self) -> Array:
+        """log(w N(x)) is `_powers` times this, (1 + 2 D, C)."""
+        means = self.means - self._centre
+        spread = (np.log(2 * np.pi * self.variances) + means**2 / self.variances).sum(axis=1)
+        constant = np.log(np.maximum(self.weights, 1e-300)) - spread / 2
+        rows = [constant[None], (means / self.variances).T, (-0.5 / self.variances).T]
+        return np.ascontiguousarray(np.vstack(rows), np.float32)

@@ -1,0 +1,106 @@
+"""Train a universal background model by EM, doubling the components as it goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.errors import InputError
+from ipdf_core.models.gmm import GMM
+from ipdf_core.parallel import in_threads
+
+VARIANCE_FLOOR = 0.01  # of the data's own variance
+_FEWEST_FRAMES = 3.0  # a component with fewer is empty
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """What an E step finds. Those of separate frames add."""
+
+    counts: Array  # (C,)
+    sums: Array  # (C, D), about the current means
+    squares: Array  # (C, D), likewise
+    log_likelihood: float
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(
+            self.counts + other.counts,
+            self.sums + other.sums,
+            self.squares + other.squares,
+            self.log_likelihood + other.log_likelihood,
+        )
+
+
+def e_step(gmm: GMM, frames: Array, squared_posteriors: bool = False) -> Moments:
+    """The moments of frames (T, D). Squared posteriors give those of the GLDS expansion."""
+    dimensions = gmm.means.shape[1]
+    total, log_likelihood = np.zeros((len(gmm.weights), 1 + 2 * dimensions)), 0.0
+    for moments, part in in_threads(
+        lambda block: gmm._moments(frames[block], 2, squared_posteriors), blocks(len(frames), 4096)
+    ):
+        total += moments
+        log_likelihood += part
+    counts, sums, squares = np.split(total, [1, 1 + dimensions], axis=1)
+    shift = gmm.means - gmm._centre
+    return Moments(
+        counts[:, 0],
+        sums - counts * shift,
+        squares - 2 * shift * sums + counts * shift**2,
+        log_likelihood,
+    )
+
+
+def m_step(gmm: GMM, moments: Moments, rng: np.random.Generator) -> GMM:
+    """Re-estimate with floored variances. Empty components make way for halves of heavy ones."""
+    alive = moments.counts >= min(_FEWEST_FRAMES, moments.counts.max())
+    counts = moments.counts[alive, None]
+    weights = counts[:, 0] / counts.sum()
+    step = moments.sums[alive] / counts
+    means = gmm.means[alive] + step
+    variances = moments.squares[alive] / counts - step**2
+    overall = weights @ (variances + (means - weights @ means) ** 2)
+    floor = VARIANCE_FLOOR * np.where(overall > 1e-20, overall, 1)
+    return grown(GMM(weights, means, np.maximum(variances, floor)), len(gmm.weights), rng)
+
+
+def grown(gmm: GMM, components: int, rng: np.random.Generator) -> GMM:
+    """Split the heaviest components, in random directions, until there are enough."""
+    while (missing := components - len(gmm.weights)) > 0:
+        heavy = np.argsort(-gmm.weights, kind="stable")[:missing]
+        deviations = np.sqrt(gmm.variances[heavy])
+        direction = rng.standard_normal(deviations.shape)
+        offset = 0.8 * deviations * direction / np.linalg.norm(direction, axis=1, keepdims=True)
+        weights, means = gmm.weights.copy(), gmm.means.copy()
+        weights[heavy] /= 2
+        means[heavy] -= offset
+        gmm = GMM(
+            np.concatenate([weights, weights[heavy]]),
+            np.vstack([means, gmm.means[heavy] + offset]),
+            np.vstack([gmm.variances, gmm.variances[heavy]]),
+        )
+    return gmm
+
+
+def schedule(components: int) -> list[int]:
+    """The number of components at each EM iteration."""
+    doublings = [2**power for power in range(1, (components - 1).bit_length())]
+    return [size for size in doublings for _ in range(4)] + [components] * 12
+
+
+def one_gaussian(frames: Array) -> GMM:
+    """Where training starts, from frames (T, D)."""
+    if not len(frames) or not np.isfinite(frames).all():
+        raise InputError("A GMM needs frames to train on, all of them finite numbers.")
+    variances = frames.var(axis=0, dtype=np.float64)
+    mean = frames.mean(axis=0, dtype=np.float64)
+    return GMM(np.ones(1), mean[None], np.where(variances > 1e-20, variances, 1)[None])
+
+
+def train_ubm(frames: Array, components: int, seed: int = 0) -> GMM:
+    """A GMM of frames (T, D) that are in memory."""
+    gmm = one_gaussian(frames)
+    for iteration, size in enumerate(schedule(components)):
+        rng = np.random.default_rng([seed, iteration])
+        gmm = grown(gmm, size, rng)
+        gmm = m_step(gmm, e_step(gmm, frames), rng)
+    return gmm
