@@ -1,11 +1,14 @@
 """A system's scored trials, whether computed here or read from a file."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.evaluation.curve import Curve
 
 _OWN_COLUMNS = ("enroll", "test", "score", "target", "enroll_speaker", "test_speaker")
 
@@ -31,6 +34,14 @@ class ScoredTrials:
     @property
     def nontargets(self) -> Array:
         return self.table["score"].to_numpy()[~self.table["target"].to_numpy()]
+
+    @cached_property
+    def curve(self) -> Curve:
+        """Sorted once, for every figure and plot; so never change `table` in place."""
+        try:
+            return Curve.of(self.targets, self.nontargets)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
 
     @property
     def conditions(self) -> list[str]:

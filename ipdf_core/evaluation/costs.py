@@ -1,0 +1,80 @@
+"""What a miss and a false alarm cost, and how likely a target is."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A detection cost. With several priors, a figure is the mean of each prior's own."""
+
+    p_target: float | tuple[float, ...] = 0.01
+    c_miss: float = 1.0
+    c_fa: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not self.priors or not all(0 < prior < 1 for prior in self.priors):
+            raise InputError(
+                f"The target prior is {self.p_target}. Give a fraction above 0 and below 1, "
+                "such as 0.01."
+            )
+        if not all(0 < cost < math.inf for cost in (self.c_miss, self.c_fa)):
+            raise InputError(
+                f"A miss costs {self.c_miss:g} and a false alarm {self.c_fa:g}. "
+                "Give two finite costs above 0."
+            )
+
+    @property
+    def priors(self) -> tuple[float, ...]:
+        return tuple(np.atleast_1d(self.p_target).tolist())
+
+    @property
+    def weights(self) -> Array:
+        """What the miss rate and the false-alarm rate are multiplied by, (priors, 2)."""
+        return np.array([(self.c_miss * p, self.c_fa * (1 - p)) for p in self.priors])
+
+    @property
+    def normalisers(self) -> Array:
+        """The cost of accepting or of rejecting everything, whichever is less, (priors,)."""
+        return self.weights.min(axis=1)
+
+    @property
+    def bayes_thresholds(self) -> Array:
+        """Where log-likelihood ratios should be cut, (priors,)."""
+        return np.log(self.weights[:, 1] / self.weights[:, 0])
+
+    def at(self, miss: Array, false_alarm: Array) -> Array:
+        """The raw cost of operating points, (...) -> (priors, ...)."""
+        return np.stack([a * miss + b * false_alarm for a, b in self.weights])
+
+    @property
+    def preset(self) -> str | None:
+        return next((name for name, cost in PRESETS.items() if cost == self), None)
+
+    def __str__(self) -> str:
+        priors = " and ".join(f"{prior:g}" for prior in self.priors)
+        text = f"target prior {priors}, miss cost {self.c_miss:g}, false-alarm cost {self.c_fa:g}"
+        return f"{text} ({self.preset})" if self.preset else text
+
+
+PRESETS = {
+    "sre06": Cost(0.01, c_miss=10),
+    "sre10": Cost(0.001),
+    "sre18": Cost((0.01, 0.005)),
+    "voxceleb": Cost(0.01),
+    "voxsrc": Cost(0.05),
+}
+DEFAULT_COST = "sre06"
+
+
+def as_cost(cost: Cost | str) -> Cost:
+    if isinstance(cost, Cost):
+        return cost
+    if cost.lower() not in PRESETS:
+        raise InputError(f"There is no cost named '{cost}'. Choose one of {', '.join(PRESETS)}.")
+    return PRESETS[cost.lower()]

@@ -1,0 +1,55 @@
+"""Who is on each side of a trial, as far as the list says."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ipdf_core.arrays import Array
+from ipdf_core.evaluation.trials import ScoredTrials
+
+
+@dataclass(frozen=True, eq=False)
+class Speakers:
+    """`enroll` and `test`, (trials,), index the sorted `names`; `test` may be unknown."""
+
+    unit: str  # what a name stands for, in the plural
+    names: pd.Index
+    enroll: Array
+    test: Array | None = None
+
+
+def speakers_of(result: ScoredTrials) -> Speakers | None:
+    """Speakers on both sides if known, else on the enrolment side, else enrolment ids."""
+    for unit, columns in (
+        ("speakers", ["enroll_speaker", "test_speaker"]),
+        ("enrolment speakers", ["enroll_speaker"]),
+        ("enrolment ids", ["enroll"]),
+    ):
+        if all(name in result.table and not result.table[name].hasnans for name in columns):
+            return _numbered(unit, [result.table[name] for name in columns])
+    return None
+
+
+def linked_speakers(result: ScoredTrials) -> Speakers:
+    """Stand-ins for unknown speakers: the ids that target trials join are one person."""
+    table, target = result.table, result.table["target"].to_numpy()
+    enrolments = len(table["enroll"].cat.categories)
+    enroll = table["enroll"].cat.codes.to_numpy(np.int32)
+    test = table["test"].cat.codes.to_numpy(np.int32) + enrolments
+    size = enrolments + len(table["test"].cat.categories)
+    links = coo_array((np.ones(target.sum()), (enroll[target], test[target])), shape=(size, size))
+    count, group = connected_components(links, directed=False)
+    unit = "groups of ids joined by target trials"
+    return Speakers(unit, pd.RangeIndex(count), group[enroll], group[test])
+
+
+def _numbered(unit: str, columns: list[pd.Series]) -> Speakers:
+    """Only names that occur, sorted, so that the numbers do not depend on the order of rows."""
+    sides = [(column.cat.categories, column.cat.codes.to_numpy()) for column in columns]
+    used = [known[np.bincount(codes, minlength=len(known)) > 0] for known, codes in sides]
+    names = used[0].union(used[-1]).sort_values()
+    numbers = (names.get_indexer(known).astype(np.int32)[codes] for known, codes in sides)
+    return Speakers(unit, names, *numbers)

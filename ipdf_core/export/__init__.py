@@ -1,0 +1,1 @@
+"""Results as text that other programs read: tables, score lists and the HTML report."""

@@ -1,0 +1,149 @@
+"""Detection error trade-off curves, on probit axes."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from ipdf_core.arrays import Array
+from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
+from ipdf_core.evaluation.curve import Curve
+from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, at_equal_error, at_least_cost
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.figures.style import GREY, GRID, new_figure, plain, translucent
+
+_TICKS = np.array([0.0001, 0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95, 99]) / 100
+_OFF_THE_AXES = 1e-9  # stands for a rate of 0, which probit axes cannot show
+_DASHES = ("solid", "dash", "dot", "dashdot")
+_HOVER = (
+    "threshold %{customdata[0]:.5~g}<br>miss %{customdata[1]:.3~%}"
+    "<br>false alarm %{customdata[2]:.4~%}"
+)
+
+_Range = tuple[float, float]
+
+
+def det_figure(
+    results: Sequence[ScoredTrials],
+    colours: Mapping[str, str],
+    cost: Cost | str = DEFAULT_COST,
+    *,
+    bands: bool = False,
+    rule_of_30: bool = False,
+) -> go.Figure:
+    """A curve a system, with a circle at its EER and a diamond at its minDCF.
+
+    `bands` adds pointwise 95% intervals. `rule_of_30` marks where fewer than 30 errors remain.
+    """
+    marks = [_marks(result.curve, as_cost(cost)) for result in results]
+    x_range, y_range = _ranges([result.curve for result in results], marks)
+    traces = [_diagonal()]
+    used: Counter[str] = Counter()
+    for result, points in zip(results, marks, strict=True):
+        colour = colours[result.name]
+        dash = _DASHES[used[colour] % len(_DASHES)]
+        used[colour] += 1
+        own = [_line(result.curve, colour, dash), _markers(points, colour, x_range, y_range)]
+        if bands:
+            own = _band(result, colour) + own
+        traces += [{**t, "name": plain(result.name), "legendgroup": result.name} for t in own]
+    traces += [_key("EER", "circle"), _key("minDCF", "diamond")]
+    if rule_of_30 and results:
+        traces.append(_rule_of_30([result.curve for result in results]))
+
+    figure = new_figure("False-alarm rate (%)", "Miss rate (%)", height=480)
+    figure.add_traces(traces)
+    legend = {"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top", "tracegroupgap": 0}
+    return figure.update_layout(xaxis=_axis(x_range), yaxis=_axis(y_range), legend=legend)
+
+
+def _probit(rates: ArrayLike) -> Array:
+    return ndtri(np.clip(rates, _OFF_THE_AXES, 1 - _OFF_THE_AXES))
+
+
+def _marks(curve: Curve, cost: Cost) -> Array:
+    """Threshold, miss rate and false-alarm rate at the EER and then each minDCF, (points, 3)."""
+    least = [(p.threshold, p.miss_rate, p.false_alarm_rate) for p in at_least_cost(curve, cost)]
+    return np.array([(at_equal_error(curve).threshold, curve.eer, curve.eer), *least])
+
+
+def _ranges(curves: Sequence[Curve], marks: Sequence[Array]) -> tuple[_Range, _Range]:
+    """Wide enough for every marked point, and no finer than the trials can resolve."""
+    points = np.vstack([*marks, (0, 0.05, 0.05)])[:, 1:]
+    shown = np.where((points > 0) & (points < 1), points, 0.05)
+    low, high = _probit(shown.min(axis=0)) - 0.4, _probit(shown.max(axis=0)) + 0.3
+    sizes = np.max([(len(c.targets), len(c.nontargets)) for c in curves] + [(50, 50)], axis=0)
+    low = np.minimum(low, _probit(np.maximum(0.8 / sizes, (0.003, 0.0003))))
+    high = np.maximum(high, _probit(0.5))
+    return (low[1], high[1]), (low[0], high[0])
+
+
+def _axis(limits: _Range) -> dict[str, Any]:
+    labels = [f"{100 * tick:g}" for tick in _TICKS]
+    return {"range": limits, "tickvals": _probit(_TICKS), "ticktext": labels, "tickangle": 0}
+
+
+def _line(curve: Curve, colour: str, dash: str) -> dict[str, Any]:
+    thresholds = curve.grid(400)  # thinned for drawing; every point drawn is exact
+    miss, false_alarm = curve.rates_at(thresholds)
+    return {
+        "x": _probit(false_alarm),
+        "y": _probit(miss),
+        "customdata": np.column_stack([thresholds, miss, false_alarm]),
+        "mode": "lines",
+        "line": {"color": colour, "width": 2, "dash": dash},
+        "hovertemplate": _HOVER,
+    }
+
+
+def _markers(points: Array, colour: str, x_range: _Range, y_range: _Range) -> dict[str, Any]:
+    """A point at a rate of 0 or 1 is drawn on the edge; its hover text has the true rates."""
+    others = len(points) - 1
+    return {
+        "x": np.clip(_probit(points[:, 2]), *x_range),
+        "y": np.clip(_probit(points[:, 1]), *y_range),
+        "customdata": points,
+        "text": ["EER"] + ["minDCF"] * others,
+        "mode": "markers",
+        "marker": {"color": colour, "size": 9, "symbol": ["circle"] + ["diamond"] * others},
+        "hovertemplate": "<b>%{text}</b><br>" + _HOVER,
+        "cliponaxis": False,
+        "showlegend": False,
+    }
+
+
+def _band(result: ScoredTrials, colour: str) -> list[dict[str, Any]]:
+    from ipdf_core.evaluation.intervals import det_band  # loads Numba, so only when asked
+
+    band = det_band(result)
+    if band is None:
+        return []
+    false_alarm, low, high = _probit(band)
+    outline = {"x": np.append(false_alarm, false_alarm[::-1]), "y": np.append(low, high[::-1])}
+    fill = {"mode": "none", "fill": "toself", "fillcolor": translucent(colour, 0.15)}
+    return [{**outline, **fill, "hoverinfo": "skip", "showlegend": False}]
+
+
+def _guide(x: ArrayLike, y: ArrayLike, **line: Any) -> dict[str, Any]:
+    return {"x": _probit(x), "y": _probit(y), "mode": "lines", "line": line, "hoverinfo": "skip"}
+
+
+def _diagonal() -> dict[str, Any]:
+    return {**_guide([0, 1], [0, 1], color=GRID, width=1), "showlegend": False}
+
+
+def _rule_of_30(curves: Sequence[Curve]) -> dict[str, Any]:
+    """Left of or below this corner, the smallest list has fewer than 30 errors of one kind."""
+    miss = ENOUGH_ERRORS / min(len(curve.targets) for curve in curves)
+    false_alarm = ENOUGH_ERRORS / min(len(curve.nontargets) for curve in curves)
+    corner = _guide([false_alarm, false_alarm, 1], [1, miss, miss], color=GREY, width=1, dash="dot")
+    return {**corner, "name": f"{ENOUGH_ERRORS} errors"}
+
+
+def _key(name: str, symbol: str) -> dict[str, Any]:
+    marker = {"color": GREY, "size": 8, "symbol": symbol}
+    return {"x": [None], "y": [None], "mode": "markers", "marker": marker, "name": name}

@@ -1,0 +1,64 @@
+"""What all figures share. Backgrounds are clear and lines grey, to suit light and dark pages."""
+
+import html
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colours without black and yellow, then mid-tones from Paul Tol's schemes.
+PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#999933",
+    "#AA4499",
+    "#44AA99",
+    "#EE6677",
+    "#8C8C8C",
+    "#CCBB44",
+)
+TARGET, NONTARGET = PALETTE[0], PALETTE[1]
+GREY = "#8C8C8C"
+GRID = "rgba(128, 128, 128, 0.2)"
+_CLEAR = "rgba(0, 0, 0, 0)"
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """A colour for each name, in order; the palette repeats when it runs out."""
+    return dict(zip(dict.fromkeys(names), cycle(PALETTE)))
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
+def plain(text: object) -> str:
+    """Users' text as Plotly should show it: not as tags, links or hover fields."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def new_figure(x_title: str = "", y_title: str = "", height: int = 420, **layout: Any) -> go.Figure:
+    """An empty figure in the house style; `layout` is passed on to `update_layout`."""
+    axis = {"showgrid": True, "gridcolor": GRID, "zeroline": False, "automargin": True}
+    figure = go.Figure(
+        layout={
+            "template": {"layout": {"colorway": PALETTE, "xaxis": axis, "yaxis": axis}},
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "paper_bgcolor": _CLEAR,
+            "plot_bgcolor": _CLEAR,
+            "colorway": PALETTE,
+            "hovermode": "closest",
+            "hoverlabel": {"namelength": -1},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
+            "xaxis": {**axis, "title": {"text": x_title}},
+            "yaxis": {**axis, "title": {"text": y_title}},
+        }
+    )
+    return figure.update_layout(**layout) if layout else figure

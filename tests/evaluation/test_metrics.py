@@ -1,0 +1,125 @@
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from llreval.pav_rocch import PAV, ROCCH
+from llreval.quick_eval import tarnon_2_eer_cllr_mincllr
+from llreval.utils import tarnon_2_scoreslabels
+from scipy.special import logit
+
+from ipdf_core.errors import InputError
+from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.curve import Curve
+from ipdf_core.evaluation.metrics import error_rates, evaluate, looks_reversed
+from ipdf_core.evaluation.thresholds import (
+    at_equal_error,
+    at_false_alarm_rate,
+    at_least_cost,
+    at_threshold,
+)
+
+
+def random_scores(seed):
+    """Either class may be the larger, and two seeds in three give many ties."""
+    rng = np.random.default_rng(seed)
+    sizes, places = rng.integers(1, 300, 2), (0, 1, 9)[seed % 3]
+    return rng.normal(1.5, 1.5, sizes[0]).round(places), rng.normal(-1, 1, sizes[1]).round(places)
+
+
+def every_point(targets, nontargets):
+    thresholds = np.append(np.unique(np.append(targets, nontargets)), np.inf)
+    at = thresholds[:, None]
+    return thresholds, (targets < at).mean(axis=1), (nontargets >= at).mean(axis=1)
+
+
+def test_worked_example():
+    metrics = evaluate([1, 3, 4], [0, 2])
+    assert (metrics.targets, metrics.nontargets) == (3, 2)
+    assert (metrics.eer, metrics.eer_rocch) == pytest.approx((1 / 3, 1 / 5))
+    assert (metrics.min_dcf, metrics.min_dcf_raw) == pytest.approx((1 / 3, 0.1 / 3))
+    assert metrics.act_dcf == pytest.approx(1 / 3)  # log(9.9) lies between 2 and 3
+
+
+def test_equal_scores_are_useless_and_separated_ones_perfect():
+    tied, apart = evaluate([0, 0], [0, 0, 0]), evaluate([800, 900], [-900, -800])
+    assert (tied.eer, tied.eer_rocch, tied.min_dcf) == (0.5, 0.5, 1)
+    assert (tied.cllr, tied.min_cllr) == pytest.approx((1, 1))
+    assert (apart.eer, apart.min_dcf, apart.act_dcf, apart.cllr, apart.min_cllr) == (0,) * 5
+
+
+def test_a_score_at_the_threshold_is_accepted():
+    assert evaluate([0.0], [0.0, -1.0], Cost(0.5)).act_dcf == 0.5
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_agrees_with_llreval(seed):
+    targets, nontargets = random_scores(seed)
+    metrics = evaluate(targets, nontargets, "voxsrc")
+    expected = tarnon_2_eer_cllr_mincllr(targets, nontargets)
+    assert (metrics.eer_rocch, metrics.cllr, metrics.min_cllr) == pytest.approx(expected, abs=1e-6)
+    hull = ROCCH(PAV(*tarnon_2_scoreslabels(targets, nontargets)))
+    assert metrics.min_dcf_raw == pytest.approx(hull.Bayes_error_rate(logit(0.05)))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_agrees_with_trying_every_threshold(seed):
+    targets, nontargets = random_scores(seed)
+    thresholds, miss, false_alarm = every_point(targets, nontargets)
+    curve, metrics = Curve.of(targets, nontargets), evaluate(targets, nontargets)
+    assert metrics.eer == pytest.approx(np.interp(0, miss - false_alarm, miss))
+    assert metrics.min_dcf == pytest.approx(np.min(miss + 9.9 * false_alarm))
+    assert asdict(error_rates(targets, nontargets)).items() <= asdict(metrics).items()
+
+    cost = Cost(0.01, 10)
+    assert at_least_cost(curve, cost)[0].dcf(cost) == pytest.approx(metrics.min_dcf)
+    for rate in (0, 0.03, 0.29, 1):
+        assert at_false_alarm_rate(curve, rate).threshold == thresholds[false_alarm <= rate][0]
+    equal = at_equal_error(curve)
+    gap = abs(equal.miss_rate - equal.false_alarm_rate)
+    assert gap == pytest.approx(np.abs(miss - false_alarm).min())
+
+
+def test_sre18_minimises_each_prior_by_itself():
+    scores = random_scores(2)
+    both, *each = (evaluate(*scores, cost) for cost in ("SRE18", Cost(0.01), Cost(0.005)))
+    assert both.min_dcf == pytest.approx(np.mean([metrics.min_dcf for metrics in each]))
+    assert both.act_dcf == pytest.approx(np.mean([metrics.act_dcf for metrics in each]))
+
+
+def test_errors_at_a_threshold():
+    point = at_threshold(Curve.of([1, 3, 4], [0, 2]), 2)
+    assert (point.misses, point.false_alarms, point.false_alarm_rate) == (1, 1, 0.5)
+
+
+def test_input_is_left_unsorted():
+    targets = np.array([3.0, 1.0])
+    evaluate(targets, [0])
+    assert targets.tolist() == [3, 1]
+
+
+def test_distances_look_reversed_and_noise_does_not():
+    rng = np.random.default_rng(0)
+    assert looks_reversed(Curve.of(rng.normal(-1, 1, 50), rng.normal(0, 1, 500)))
+    assert not looks_reversed(Curve.of(rng.normal(0, 1, 500), rng.normal(0, 1, 500)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([], [1]), "no target"),
+        (([1], []), "no non-target"),
+        (([1, np.nan], [0]), "1 of the target scores are NaN"),
+        (([1], [-np.inf, 0]), "non-target scores are NaN or infinite"),
+        ((["a"], [0]), "not an array of numbers"),
+        (([1], [0], "sre99"), "sre06, sre10"),
+    ],
+)
+def test_bad_input_is_named(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        evaluate(*arguments)
+
+
+@pytest.mark.parametrize("values", [(0,), (1,), (np.nan,), (0.1, 0), (0.1, 1, np.inf), ((),)])
+def test_impossible_costs_are_refused(values):
+    with pytest.raises(InputError):
+        Cost(*values)
