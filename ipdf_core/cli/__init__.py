@@ -10,7 +10,9 @@ from ipdf_core.cli.console import note
 from ipdf_core.errors import InputError
 
 # Command name: "module:function" in this package. Only the module that is called is imported.
-_COMMANDS: dict[str, str] = {}
+_COMMANDS: dict[str, str] = {
+    "eval": "evaluate:evaluate_lists",
+}
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,150 @@
+"""A corpus of recordings: a manifest, a folder of speaker folders or a Kaldi data folder."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ipdf_core.errors import InputError
+from ipdf_core.formats import manifest
+from ipdf_core.formats.delimited import peek_layout, read_table
+from ipdf_core.formats.kaldi_data import read_data_folder
+from ipdf_core.formats.source import Source, confine
+
+AUDIO = r"(?i)\.(wav|flac|sph|ogg|opus|mp3|m4a|aiff?|au|wv[12])$"
+_SPLITS = ("train", "enroll", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """One row an utterance: `id`, `path` and `speaker`, and whatever else is known.
+
+    That may be `label`, `session`, `sex` ("m", "f" or ""), `split`, `start` and `end` (seconds or
+    NaN) and `channel` (from 0, or NaN). Any other column is a condition.
+    """
+
+    table: pd.DataFrame
+    warnings: tuple[str, ...] = ()
+
+
+def read_corpus(path: Path, within: Path | None = None) -> Corpus:
+    """Opens no audio. No path may lead outside `within`, the folder of an upload."""
+    path = Path(path)
+    if not path.is_dir():
+        return _from_manifest(path, within)
+    while len(entries := visible(path)) == 1 and _is_wrapper(entries[0]):
+        path = entries[0]
+    if (path / "wav.scp").is_file():
+        table, warnings = read_data_folder(path, within)
+        return Corpus(table, tuple(warnings))
+    manifests = [entry for entry in entries if _is_manifest(entry)]
+    if len(manifests) > 1:
+        names = ", ".join(entry.name for entry in manifests)
+        raise InputError(f"{path}: it holds several manifests ({names}). Give one of them.")
+    return _from_manifest(manifests[0], within) if manifests else _from_folders(path, within)
+
+
+def visible(folder: Path) -> list[Path]:
+    return sorted(entry for entry in folder.iterdir() if not _hidden(entry.name))
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _is_wrapper(entry: Path) -> bool:
+    """A folder round the corpus, as a zip has, and not a lone speaker's own."""
+    if not entry.is_dir() or entry.is_symlink():
+        return False
+    return not all(re.search(AUDIO, inner.name) for inner in visible(entry))
+
+
+def _is_manifest(entry: Path) -> bool:
+    if not entry.is_file() or re.search(AUDIO, entry.name):
+        return False
+    if entry.stem.lower() == "manifest":
+        return True
+    with suppress(InputError):
+        return manifest.names_recordings(peek_layout(Source.of(entry), manifest.TITLES).header)
+    return False
+
+
+def _from_manifest(path: Path, within: Path | None) -> Corpus:
+    name = str(path.relative_to(within) if within else path)
+    if path.name == "wav.scp":
+        return read_corpus(path.parent, within)
+    table = read_table(Source(name, path), manifest.TITLES)
+    frame, warnings = manifest.utterances(table, ("path", "speaker"))
+    written = frame["path"].str.replace("\\", "/")
+    if "id" not in frame:
+        frame.insert(0, "id", _ids(written, frame))
+    manifest.check_ids(frame, table)
+    frame["path"] = [
+        str(confine(path.parent / text, within, f"{name}, line {line}"))
+        for text, line in zip(written, table.lines, strict=True)
+    ]
+    return Corpus(frame, tuple(warnings))
+
+
+def _ids(paths: pd.Series, frame: pd.DataFrame) -> pd.Series:
+    """The path without its extension, and as much more as tells the rows apart."""
+    ids = paths.str.replace(AUDIO, "", regex=True)
+    if ids.nunique() < paths.nunique():
+        ids = paths
+    for column in ("channel", "start"):
+        if column in frame and ids.duplicated().any():
+            ids = ids + frame[column].map(lambda value: f"-{value:.10g}")
+    return ids.str.replace(r"\s", "_", regex=True)  # ids are written between spaces
+
+
+def _from_folders(root: Path, within: Path | None) -> Corpus:
+    files, seen = [], set()
+    for folder, inner, names in os.walk(root, followlinks=True):
+        real = confine(Path(folder), within, folder).resolve()
+        inner[:] = [] if real in seen else sorted(name for name in inner if not _hidden(name))
+        if real not in seen:
+            files += [Path(folder, n) for n in sorted(names) if re.search(AUDIO, n) and n[0] != "."]
+        seen.add(real)
+
+    name = str(root.relative_to(within.parent) if within else root)
+    placed = [file for file in files if file.parent != root]
+    if not placed:
+        raise InputError(
+            f"{name}: no speaker folders with audio were found. Put each speaker's recordings "
+            "in a folder of their own, or give a manifest with path and speaker columns."
+        )
+    by_split = {file.relative_to(root).parts[0].lower() for file in placed} <= set(_SPLITS)
+    frame = pd.DataFrame([_place(file.relative_to(root).parts, by_split, name) for file in placed])
+    frame["id"] = _ids(frame["id"], frame)
+    if frame["id"].duplicated().any():
+        twice = frame["id"][frame["id"].duplicated()].iloc[0]
+        raise InputError(f"{name}: the recording {twice!r} is there twice. Remove one copy.")
+    frame.insert(1, "path", [str(confine(file, within, name)) for file in placed])
+    if frame["session"].isna().all():
+        del frame["session"]
+    else:
+        frame["session"] = frame["session"].fillna(frame["id"])
+    loose = len(files) - len(placed)
+    return Corpus(frame, (f"{name}: left out {loose} files in no speaker's folder.",) * (loose > 0))
+
+
+def _place(parts: tuple[str, ...], by_split: bool, name: str) -> dict[str, str | None]:
+    """Read [split/]speaker/[session/]file. LibriSpeech and VoxCeleb may lie at any depth."""
+    own = parts[by_split:]
+    if len(parts) >= 3 and parts[-1].startswith(f"{parts[-3]}-{parts[-2]}-"):
+        return {"id": parts[-1], "speaker": parts[-3], "session": parts[-2]}
+    if len(own) > 3 and re.fullmatch(r"id\d{5}", own[-3]):
+        own = own[-3:]
+    if len(own) not in (2, 3):
+        raise InputError(
+            f"{name}: it is unclear which folder of {'/'.join(parts)} is the speaker. Give the "
+            "folder that holds speaker/file or speaker/session/file, or give a manifest."
+        )
+    session = own[1] if len(own) == 3 else None
+    if by_split:
+        split = parts[0].lower()
+        return {"id": "/".join(parts), "speaker": own[0], "session": session, "split": split}
+    return {"id": "/".join(own), "speaker": own[0], "session": session}

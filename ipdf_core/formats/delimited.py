@@ -1,0 +1,217 @@
+"""The one reader of text tables: manifests, score lists, keys and labels. Cells stay text."""
+
+import csv
+import io
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.formats.layout import BLANKS, MISSING, SEPARATORS, Layout, find_layout
+from ipdf_core.formats.source import MAX_ROWS, Source, check_size
+
+MAX_LINE = 100_000
+MAX_COLUMNS = 500
+_BLOCK = 1 << 22
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    layout: Layout
+    columns: list[pa.ChunkedArray]
+    lines: Array  # (rows,) the line of the file that each row came from
+    warnings: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def title(self, column: int) -> str:
+        return (self.layout.header and self.layout.header[column]) or f"column {column + 1}"
+
+    def error(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.name}, line {self.lines[row]}: {message}")
+
+    def text(self, column: int) -> pd.Categorical:
+        return self.columns[column].dictionary_encode().to_pandas().array
+
+    def numbers(self, column: int) -> Array:
+        """(rows,) floats, with NaN for an empty cell. Decimal commas are understood."""
+        cells = self.columns[column]
+        try:
+            return cells.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            self._check_commas(column)
+        cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
+        valid = pc.match_substring_regex(cells, _NUMBER)
+        row = pc.index(pc.or_(valid, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))), False)
+        if row.as_py() >= 0:
+            raise self._not_a_number(row.as_py(), column, "is not a number")
+        return pc.if_else(valid, cells, "nan").cast(pa.float64()).to_numpy()
+
+    def _check_commas(self, column: int) -> None:
+        """Beside 0.5, or beside 984 alone, the comma of 1,002 may well mark thousands."""
+        cells = self.columns[column]
+        comma = pc.match_substring(cells, ",")
+        if not pc.any(comma).as_py():
+            return
+        grouped = pc.match_substring_regex(cells.filter(comma), r"^-?[1-9]\d{0,2},\d{3}$")
+        rival = r"\." if not pc.all(grouped).as_py() else r"\.|^-?\d+$"
+        if pc.any(pc.match_substring_regex(cells, rival)).as_py():
+            row = pc.index(comma, True).as_py()
+            raise self._not_a_number(row, column, "may have a decimal or a thousands comma")
+
+    def _not_a_number(self, row: int, column: int, cause: str) -> InputError:
+        cell = self.columns[column][row].as_py()[:60]
+        return self.error(row, f"{cell!r} in {self.title(column)} {cause}. Write it like -1234.5.")
+
+
+def read_table(source: Source, titles: Collection[str] = (), one_column: bool = False) -> Table:
+    """`titles` are the words that mark a header. `one_column` reads "0,5" as a single cell."""
+    blocks = _blocks(source)
+    first = next(blocks, "")
+    top = _top(first, source)
+    layout = find_layout(top, titles, one_column)
+    if layout.width > MAX_COLUMNS:
+        raise source.error(f"it has more than {MAX_COLUMNS} columns. Give one item a line.")
+
+    chunks, numbers, commented = [], [], 0
+    line, rows = layout.start + 1, 0
+    for block in chain(first.split("\n", layout.start)[layout.start :], blocks):
+        cells, offsets = _split(block, layout.separator, source.name, line)
+        columns, kept, comments = _columns(cells, layout, source.name, line + offsets)
+        chunks.append(columns)
+        numbers.append(kept.astype(np.uint32))
+        line, rows, commented = line + block.count("\n"), rows + len(kept), commented + comments
+        if rows > MAX_ROWS:
+            raise source.error(f"it has more than {MAX_ROWS:,} rows, which is the limit. Split it.")
+    if not rows:
+        raise source.error("it has no rows below its header. Check that it was saved in full.")
+
+    warnings = []
+    above = [text for text in top[: layout.start] if text.strip(" \t,;") and text[0] != "#"]
+    if above and not layout.header:
+        warnings.append(f"{source.name}: took {above[-1][:60]!r} for a title, and left it out.")
+    if commented:
+        warnings.append(f"{source.name}: left out {commented:,} rows that start with #.")
+    columns = [pa.chunked_array(parts, pa.string()) for parts in zip(*chunks, strict=True)]
+    return Table(source.name, layout, columns, np.concatenate(numbers), tuple(warnings))
+
+
+def peek_layout(source: Source, titles: Collection[str]) -> Layout:
+    return find_layout(_top(next(_blocks(source), ""), source), titles)
+
+
+def _top(block: str, source: Source) -> list[str]:
+    if not block.strip():
+        raise source.error("the file is empty. Check that it was saved in full.")
+    top = block.split("\n", 200)[:200]
+    if max(map(len, top)) > MAX_LINE:
+        raise _too_long(source)
+    return top
+
+
+def _too_long(source: Source) -> InputError:
+    return source.error(f"a line is longer than {MAX_LINE:,} characters. Give one item a line.")
+
+
+def _blocks(source: Source) -> Iterator[str]:
+    """Whole lines, a few megabytes at a time."""
+    head = source.head()
+    if head.startswith(b"PK\x03\x04"):
+        raise source.error("this is a workbook or a zip. Save the table as CSV, or unpack it.")
+    with source.open() as stream:
+        text = io.TextIOWrapper(stream, json.detect_encoding(head), errors="backslashreplace")
+        size = 0
+        while block := text.read(_BLOCK):
+            rest = text.readline(MAX_LINE)
+            block += rest
+            if '"' in block and block.count('"') % 2:  # a quoted cell runs over the line's end
+                block += text.readline(MAX_LINE)
+            if "\0" in block:
+                raise source.error("it holds NUL bytes, so it is not a text table. Save it as CSV.")
+            if len(rest) == MAX_LINE:
+                raise _too_long(source)
+            size += len(block)
+            check_size(source.name, size)
+            yield block
+
+
+def _split(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
+    """Each row's trimmed cells, and how many lines into the block the row starts."""
+    plain = block.isascii()
+    trim = pc.ascii_trim_whitespace if plain else pc.utf8_trim_whitespace
+    if '"' in block:
+        rows, offsets = _split_quoted(block, separator, name, line)
+    else:
+        lines = pc.split_pattern(pa.array([block]), "\n").values
+        offsets = np.arange(len(lines))
+        if separator == BLANKS:
+            split = pc.ascii_split_whitespace if plain else pc.utf8_split_whitespace
+            return split(trim(lines)), offsets
+        rows = pc.split_pattern(lines, separator)
+    return pa.ListArray.from_arrays(rows.offsets, trim(rows.values)), offsets
+
+
+def _split_quoted(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
+    lines = ["\n" if text.startswith("# ") else text for text in io.StringIO(block)]
+    if separator == BLANKS:
+        lines = [" ".join(text.split()) for text in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, offsets = [], [0]
+    try:
+        for row in reader:
+            rows.append(row or [""])
+            offsets.append(reader.line_num)
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line + offsets[-1]}: a quotation mark is not closed where its cell "
+            "ends. Close it, or remove it."
+        ) from error
+    return pa.array(rows, pa.list_(pa.string())), np.array(offsets[:-1])
+
+
+def _columns(
+    rows: pa.ListArray, layout: Layout, name: str, lines: Array
+) -> tuple[list[pa.Array], Array, int]:
+    """The columns of the rows that hold data, their lines, and how many were commented out."""
+    cells, offsets = rows.values, rows.offsets.to_numpy()
+    starts, widths = offsets[:-1], np.diff(offsets)
+    filled = np.append(0, np.cumsum(pc.binary_length(cells).to_numpy() > 0))
+    leading = cells.take(starts)
+    comment = pc.starts_with(leading, "#").to_numpy(zero_copy_only=False)
+    keep = (filled[offsets[1:]] > filled[starts]) & ~comment
+    if layout.header:  # files joined with cat repeat it
+        for row in np.flatnonzero(pc.equal(leading, layout.header[0])):
+            keep[row] &= tuple(rows[row].as_py()) != layout.header
+
+    wrong = filled[offsets[1:]] > filled[starts + np.minimum(widths, layout.width)]
+    if layout.separator == BLANKS:  # nothing shows which cell is the absent one
+        wrong |= widths < layout.width
+    if (bad := np.flatnonzero(wrong & keep)).size:
+        raise InputError(
+            f"{name}, line {lines[bad[0]]}: it has {widths[bad[0]]} cells between "
+            f"{SEPARATORS[layout.separator]} where the table has {layout.width}. "
+            "Mend or remove that line, or quote a cell that holds the separator."
+        )
+    comments = int(np.sum(comment & (widths == layout.width)))
+    starts, widths = starts[keep], widths[keep]
+    columns = [
+        cells.take(pa.array(starts + j, mask=widths <= j)).fill_null("")
+        for j in range(layout.width)
+    ]
+    return columns, lines[keep], comments
+
+
+def text_lines(source: Source) -> Iterator[str]:
+    """For files whose lines are not rows of cells."""
+    for block in _blocks(source):
+        yield from block.removesuffix("\n").split("\n")

@@ -1,0 +1,132 @@
+"""Kaldi's archives, script files and tagged objects, in text or binary.
+
+kaldiio's own loaders run pipes and pickles, so it is handed binary matrices and nothing else.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.formats.kaldi_data import locate, read_entries
+from ipdf_core.formats.source import Source
+
+_TOKEN = re.compile(rb"\s*(\S{1,1000})[ \t\r\n]?")
+_OPENING = re.compile(rb"\s*\[")
+_BINARY = re.compile(rb"(\0B)?(?=([FD][MV]|CM[23]?) )")
+_ARCHIVE = re.compile(rb"\s*[^\s\0]+ (\0B|\s*\[|PKL|NPY|RIFF|AUDIO)")
+_POSITION = re.compile(r"(.*?)(?::(\d+))?(?:\[(\d+:\d+|:)?(?:,(\d+:\d+|:))?\])?", re.DOTALL)
+
+
+class _Cursor:
+    """A place in a file. No size that the file declares is believed beyond its end."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.data, self.at = source, source.buffer(), 0
+        self.pending = b""
+
+    def read(self, size: int) -> bytes:
+        if self.pending:
+            marker, self.pending = self.pending, b""
+            return marker
+        if not 0 <= size <= len(self.data) - self.at:
+            raise ValueError("the file ends early")
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def token(self) -> str:
+        if not (match := _TOKEN.match(self.data, self.at)):
+            return ""
+        self.at = match.end()
+        return match[1].decode(errors="backslashreplace")
+
+    def at_array(self) -> bool:
+        return bool(_BINARY.match(self.data, self.at) or _OPENING.match(self.data, self.at))
+
+    def array(self, name: str) -> Array:
+        from kaldiio.matio import read_matrix_or_vector
+
+        if self.data[self.at : self.at + 3] == b"PKL":
+            raise self.source.error(
+                f"{name!r} is a pickle, and pickles are never loaded. Write plain Kaldi matrices."
+            )
+        try:
+            if binary := _BINARY.match(self.data, self.at):
+                self.at, self.pending = binary.end(), b"\0B"  # objects have one marker for all
+                return read_matrix_or_vector(self)
+            return self._text_array()
+        except (ValueError, AssertionError) as error:
+            raise self.source.error(
+                f"{name!r} is not a whole Kaldi matrix or vector. Write the file again."
+            ) from error
+
+    def _text_array(self) -> Array:
+        opening = _OPENING.match(self.data, self.at)
+        if not opening or (end := self.data.find(b"]", self.at)) < 0:
+            raise ValueError("no brackets")
+        text, self.at = self.data[opening.end() : end], end + 1
+        rows = [line.split() for line in text.splitlines() if line.strip()]
+        return np.array(rows if b"\n" in text else text.split(), dtype=float)
+
+
+def is_archive(source: Source) -> bool:
+    return bool(_ARCHIVE.match(source.head()))
+
+
+def read_object(source: Source) -> dict[str, Array]:
+    """A model's arrays by their tags, such as "WEIGHTS". A bare matrix is named "array"."""
+    cursor = _Cursor(source)
+    if cursor.at_array():
+        return {"array": cursor.array("the matrix")}
+    arrays = {}
+    if b"<FullGMM>" in source.head(20):
+        raise source.error("this GMM has full covariances. Convert it with fgmm-global-to-gmm.")
+    if re.match(rb"(\0B|\xef\xbb\xbf)?\s*<", source.head()):
+        for tag in re.finditer(rb"<([A-Z_]{1,20})>[ \t\r\n]", cursor.data):
+            if tag.start() >= cursor.at:
+                cursor.at = tag.end()
+                if cursor.at_array():
+                    name = tag[1].decode()
+                    if name in arrays:
+                        raise source.error("it holds several models. Save one by itself.")
+                    arrays[name] = cursor.array(name)
+    return arrays
+
+
+def read_archive(source: Source) -> Iterator[tuple[str, Array]]:
+    cursor = _Cursor(source)
+    while name := cursor.token():
+        yield name, cursor.array(name)
+
+
+def read_script(path: Path, within: Path | None = None) -> Iterator[tuple[str, Array]]:
+    """Lines of "id file.ark:offset[rows,columns]"."""
+
+    @lru_cache(maxsize=64)
+    def opened(target: str) -> _Cursor:
+        return _Cursor(Source(target, locate(target, str(path.name), path.parent, within)))
+
+    entries = read_entries(path, within)
+    places = {name: _position(text) for name, (text, _) in entries.items()}
+    for target, name in {place[0]: name for name, place in reversed(places.items())}.items():
+        locate(target, entries[name][1], path.parent, within)
+    for name, (target, offset, ranges) in places.items():
+        try:
+            cursor = opened(target)
+            cursor.at = offset
+            array = cursor.array(name)
+        except InputError as error:
+            raise InputError(f"{entries[name][1]}: {error}") from error
+        yield name, array[ranges[: array.ndim]]
+
+
+def _position(text: str) -> tuple[str, int, tuple[slice, ...]]:
+    match = _POSITION.fullmatch(text)
+    assert match  # every part but the first is optional
+    bounds = [re.findall(r"\d+", part or "") for part in match.groups()[2:]]
+    ranges = tuple(slice(int(b[0]), int(b[1]) + 1) if b else slice(None) for b in bounds)
+    return match[1], min(int(match[2] or 0), 2**62), ranges

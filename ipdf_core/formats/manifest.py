@@ -1,0 +1,132 @@
+"""A table of utterances: a corpus's manifest, or the labels of features and embeddings."""
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.formats.delimited import Table, read_table
+from ipdf_core.formats.layout import word
+from ipdf_core.formats.source import Source
+
+# Where a file has several titles for one column, the earliest here wins.
+_TITLES = {
+    "id": "id utteranceid uttid utterance utt segmentid segment",
+    "path": "path filepath audiopath wavpath audiofilepath audiofile wavfile file filename wav "
+    "audio",
+    "speaker": "speaker speakerid spk spkid speakername subjectid clientid",
+    "label": "label class",
+    "session": "session sessionid",
+    "sex": "sex gender",
+    "split": "split",
+    "start": "start starttime begin",
+    "end": "end endtime",
+    "channel": "channel side",
+}
+TITLES = frozenset(" ".join(_TITLES.values()).split())
+_SEXES = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("enroll", "enrol", "enrollment", "enrolment"), "enroll"),
+    **dict.fromkeys(("test", "testing", "probe"), "test"),
+}
+_CHANNELS = {"": np.nan, "a": 0, "b": 1, "left": 0, "right": 1, "l": 0, "r": 1}
+
+
+def read_labels(source: Source) -> tuple[pd.DataFrame, list[str]]:
+    """Kaldi's utt2spk, or a manifest with `id` in place of `path`; and any warnings."""
+    table = read_table(source, TITLES)
+    frame, warnings = utterances(table, ("id", "speaker"))
+    check_ids(frame, table)
+    return frame, warnings
+
+
+def names_recordings(header: tuple[str, ...]) -> bool:
+    words = {word(title) for title in header}
+    speakers = f"{_TITLES['speaker']} {_TITLES['label']}"
+    return bool(words & set(_TITLES["path"].split()) and words & set(speakers.split()))
+
+
+def utterances(table: Table, required: tuple[str, str]) -> tuple[pd.DataFrame, list[str]]:
+    """One row an utterance, under our own column names; and any warnings."""
+    names = _names(table, required)
+    frame = pd.DataFrame(
+        {
+            name: table.numbers(j) if name in ("start", "end") else table.columns[j].to_pandas()
+            for name, j in names.items()
+        }
+    )
+    if "speaker" not in frame and "label" in frame:
+        frame["speaker"] = frame["label"]
+    for name in required:
+        if name not in frame:
+            raise table.error(
+                0,
+                f"no {name} column is named above this row. Start the file with a header "
+                f"such as: {','.join(required)}",
+            )
+    for name in dict.fromkeys([*required, *frame.columns.intersection(["id", "label"])]):
+        if (empty := np.flatnonzero(frame[name] == "")).size:
+            raise table.error(empty[0], f"the {name} is empty. Fill it in, or remove the row.")
+    warnings = [*table.warnings, *_near_namesakes(frame["speaker"], table.name)]
+    return frame, warnings + _tidy(frame, table)
+
+
+def check_ids(frame: pd.DataFrame, table: Table) -> None:
+    if (again := np.flatnonzero(frame["id"].duplicated())).size:
+        name = frame["id"].iloc[again[0]]
+        first = table.lines[np.flatnonzero(frame["id"] == name)[0]]
+        raise table.error(again[0], f"{name!r} is also on line {first}. List each utterance once.")
+
+
+def _names(table: Table, required: tuple[str, str]) -> dict[str, int]:
+    header = table.layout.header
+    words = [word(title) for title in header]
+    if not TITLES.intersection(words) and required[0] == "id" and table.layout.width == 2:
+        return {"id": 0, "speaker": 1}
+    names = {}
+    for name, titles in _TITLES.items():
+        if title := next((title for title in titles.split() if title in words), None):
+            if words.count(title) > 1:
+                raise table.error(0, f"two columns are named {title}. Rename or remove one.")
+            names[name] = words.index(title)
+    others = {title: j for j, title in enumerate(header) if title and j not in names.values()}
+    return names | others
+
+
+def _tidy(frame: pd.DataFrame, table: Table) -> list[str]:
+    """Spell sex, split and channel one way, in place."""
+    warnings = []
+    if "sex" in frame:
+        given = frame["sex"].str.lower()
+        frame["sex"] = given.map(_SEXES).fillna("").astype("str")
+        if odd := sorted(set(given) - {*_SEXES, ""}):
+            warnings.append(f"{table.name}: a sex of {odd[0]!r} is not m or f, so it is unknown.")
+    if "split" in frame and (frame["split"] == "").all():
+        del frame["split"]
+    if "split" in frame:
+        split = frame["split"].str.lower().map(_SPLITS)
+        if (bad := np.flatnonzero(split.isna())).size:
+            value = frame["split"].iloc[bad[0]]
+            raise table.error(bad[0], f"the split is {value!r}. Write train, enroll or test.")
+        frame["split"] = split
+    if "channel" in frame:
+        given = frame["channel"].str.lower()
+        channels = _CHANNELS | {f"{n}{point}": n for n in range(64) for point in ("", ".0")}
+        if given.isin(channels).all():
+            frame["channel"] = given.map(channels).astype(float)
+        else:  # "telephone" or "microphone": a condition, and no side of a call
+            frame["channel type"] = frame.pop("channel")
+            warnings.append(f"{table.name}: channel is not 0, 1, A or B, so it is a condition.")
+    if "start" in frame and "end" in frame:
+        bad = np.flatnonzero((frame["start"] < 0) | (frame["end"] <= frame["start"]))
+        if bad.size:
+            raise table.error(bad[0], "start and end mark no audio. Give both in seconds.")
+    return warnings
+
+
+def _near_namesakes(speakers: pd.Series, name: str) -> list[str]:
+    distinct = speakers.drop_duplicates()
+    folded = distinct.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    if not folded.duplicated().any():
+        return []
+    first, second = distinct[folded == folded[folded.duplicated()].iloc[0]].iloc[:2]
+    return [f"{name}: {first!r} and {second!r} count as two speakers. Spell one speaker one way."]

@@ -1,0 +1,99 @@
+"""Finding each trial of a key in a score list, by its ids."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.formats.corpus import AUDIO
+from ipdf_core.formats.trials import Listing
+
+
+@dataclass(frozen=True)
+class Match:
+    rows: Array  # (key rows,) the row of the score list, or -1
+    unused: Array  # the rows of the score list that are not in the key
+
+
+def find_ids(ids: pd.Index, known: pd.Index) -> Array:
+    """Each id's place in `known`, or -1. An extension or a slash's direction may differ."""
+    places = known.get_indexer(ids)
+    if (absent := places < 0).any():
+        stems = _stems(known)
+        unique = np.flatnonzero(~stems.duplicated(keep=False))
+        places[absent] = np.append(unique, -1)[stems[unique].get_indexer(_stems(ids[absent]))]
+    return places
+
+
+def _stems(ids: pd.Index) -> pd.Index:
+    return ids.str.normalize("NFC").str.replace("\\", "/").str.replace(AUDIO, "", regex=True)
+
+
+def overlap(key: Listing, enroll: list[str], test: list[str]) -> float:
+    """The share of the pairs whose two ids the key knows."""
+    found = [
+        find_ids(pd.Index(ids), key.frame[side].cat.categories) >= 0
+        for side, ids in (("enroll", enroll), ("test", test))
+    ]
+    return float(np.mean(found[0] & found[1]))
+
+
+def match(scores: Listing, key: Listing) -> Match:
+    """Both sides are coded as one integer a trial and sorted, so that look-ups run in order."""
+    listed, wanted = _codes(scores.frame, key.frame)
+    by_listed, by_wanted = np.argsort(listed), np.argsort(wanted)
+    listed, wanted = listed[by_listed], wanted[by_wanted]
+    _refuse_conflicts(key, "label", wanted, by_wanted)
+
+    in_key = wanted[np.searchsorted(wanted, listed).clip(max=len(wanted) - 1)] == listed
+    if not in_key.any():
+        raise InputError(
+            f"{scores.name}: none of its trials is in the key {key.name}. It starts with "
+            f"{scores.trial(0)} and the key with {key.trial(0)}. Give the key of this list, with "
+            "the same ids in the same order."
+        )
+    unused = by_listed[~in_key]
+    listed, by_listed = listed[in_key], by_listed[in_key]
+    _refuse_conflicts(scores, "score", listed, by_listed)
+
+    places = np.searchsorted(listed, wanted).clip(max=len(listed) - 1)
+    rows = np.empty(len(wanted), np.int64)
+    rows[by_wanted] = np.where(listed[places] == wanted, by_listed[places], -1)
+    return Match(rows, unused)
+
+
+def _codes(scores: pd.DataFrame, key: pd.DataFrame) -> tuple[Array, Array]:
+    """A number for each trial, the same in both tables; -1 for ids that the key lacks."""
+    listed, wanted = np.zeros(len(scores), np.int64), np.zeros(len(key), np.int64)
+    absent = np.zeros(len(scores), bool)
+    for role in ("enroll", "test", "side"):
+        if role not in scores or role not in key:
+            continue
+        ours, theirs = scores[role], key[role]
+        if role == "side":
+            ours, theirs = (c.str.lower().astype("category") for c in (ours, theirs))
+        known = theirs.cat.categories
+        codes = find_ids(ours.cat.categories, known)[ours.cat.codes.to_numpy()]
+        absent |= codes < 0
+        listed = listed * len(known) + codes
+        wanted = wanted * len(known) + theirs.cat.codes.to_numpy()
+    listed[absent] = -1
+    return listed, wanted
+
+
+def _refuse_conflicts(listing: Listing, role: str, codes: Array, rows: Array) -> None:
+    """A trial may be listed twice, but not with two values. `codes` are sorted."""
+    again = np.flatnonzero(codes[1:] == codes[:-1])
+    values = listing.frame[role].to_numpy()
+    first, second = values[rows[again]], values[rows[again + 1]]
+    differ = (first != second) & ~(np.isnan(first) & np.isnan(second))
+    if differ.any():
+        at = again[np.argmax(differ)]
+        earlier, later = sorted(rows[at : at + 2])
+        other = "" if listing.lines is None else f" from that on line {listing.lines[earlier]}"
+        raise InputError(
+            f"{listing.place(later)}: the trial {listing.trial(later)} is listed twice, with a "
+            f"different {role}{other}. Keep one of them."
+        )

@@ -1,0 +1,210 @@
+"""Score lists, with their own labels or with a key, as scored trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.errors import InputError
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.formats import matching
+from ipdf_core.formats.delimited import read_table
+from ipdf_core.formats.roles import infer_roles
+from ipdf_core.formats.source import Source, SourceLike
+from ipdf_core.formats.trials import Listing, read_listing, same_text
+from ipdf_core.formats.vocabulary import TITLES
+
+Names = Sequence[str] | None  # the user's own names for a file's columns, in order
+
+
+@dataclass(frozen=True)
+class Loaded:
+    trials: ScoredTrials
+    account: tuple[str, ...]  # how its files were read, a sentence each
+
+
+def load_scores(
+    source: SourceLike,
+    key: SourceLike | None = None,
+    *,
+    lower_is_better: bool = False,
+    columns: Names = None,
+    key_columns: Names = None,
+) -> ScoredTrials:
+    labels = None if key is None else read_key(key, key_columns)
+    return read_scores(source, labels, lower_is_better=lower_is_better, columns=columns).trials
+
+
+def read_lists(
+    sources: Sequence[SourceLike],
+    key: SourceLike | None = None,
+    *,
+    lower_is_better: bool = False,
+    columns: Names = None,
+    key_columns: Names = None,
+) -> list[Loaded]:
+    """Several systems on one key, under names that differ."""
+    labels = None if key is None else read_key(key, key_columns)
+    names = distinct_names([Source.of(source).name for source in sources])
+    return [
+        read_scores(source, labels, lower_is_better=lower_is_better, columns=columns, name=name)
+        for source, name in zip(sources, names, strict=True)
+    ]
+
+
+def read_key(source: SourceLike, columns: Names = None) -> Listing:
+    """Read once, a key serves any number of lists."""
+    return read_listing(Source.of(source), "key", columns)
+
+
+def read_scores(
+    source: SourceLike,
+    key: Listing | None = None,
+    *,
+    lower_is_better: bool = False,
+    columns: Names = None,
+    name: str = "",
+) -> Loaded:
+    source = Source.of(source)
+    overlap = partial(matching.overlap, key) if key else None
+    scores = read_listing(source, "scores", columns, overlap)
+    files = [scores, key] if key else [scores]
+    warnings = [warning for file in files for warning in file.warnings]
+    if key:
+        frame = _join(scores, key, warnings)
+    elif "label" in scores.frame:
+        frame = scores.frame
+    else:
+        raise source.error(
+            "no column clearly says which trials are targets, and a system's own decisions are "
+            "not the truth. Give a key, with --key. Or, if it does hold labels, name its "
+            "columns in order, as in --columns enroll,test,label,score."
+        )
+    trials = _finish(frame, source.name, name, lower_is_better, warnings, keyed=bool(key))
+    return Loaded(trials, (*(f"{file.name}: {file.account}." for file in files), _counts(trials)))
+
+
+def read_classes(
+    targets: SourceLike, nontargets: SourceLike, *, lower_is_better: bool = False
+) -> Loaded:
+    """One file of scores for each class."""
+    parts, account = [], []
+    warnings: list[str] = []
+    for label, source in ((1, Source.of(targets)), (0, Source.of(nontargets))):
+        table = read_table(source, TITLES, one_column=True)
+        roles = infer_roles(table, "scores")
+        at = roles.index("score") if "score" in roles else len(roles) - 1
+        parts.append(pd.DataFrame({"score": table.numbers(at), "label": np.int8(label)}))
+        warnings += table.warnings
+        account.append(f"{source.name}: {len(table):,} scores in {table.title(at)}.")
+    frame = pd.concat(parts, ignore_index=True)
+    trials = _finish(frame, Source.of(targets).name, "", lower_is_better, warnings, keyed=True)
+    return Loaded(trials, (*account, _counts(trials)))
+
+
+def distinct_names(paths: Sequence[str]) -> list[str]:
+    """File names, with as many folders as tell them apart: Kaldi calls every list "scores"."""
+    parts = [PurePath(path).parts for path in paths]
+    for depth in range(1, max(map(len, parts), default=0) + 1):
+        names = [PurePath(*part[-depth:]).as_posix() for part in parts]
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _join(scores: Listing, key: Listing, warnings: list[str]) -> pd.DataFrame:
+    """The key's trials that have a score, in the key's order."""
+    if not {"enroll", "test"} <= set(scores.frame):
+        return _join_by_order(scores, key, warnings)
+    match = matching.match(scores, key)
+    found = match.rows >= 0
+    if (lost := np.flatnonzero(~found & (key.frame["label"].to_numpy() >= 0))).size:
+        warnings.append(
+            f"{scores.name}: {len(lost):,} of the key's {len(found):,} trials have no score and "
+            f"are left out, such as {key.trial(lost[0])} ({key.place(lost[0])})."
+        )
+    if match.unused.size:
+        first = match.unused.min()
+        warnings.append(
+            f"{scores.name}: {len(match.unused):,} of its trials are not in the key and are left "
+            f"out, such as {scores.trial(first)} ({scores.place(first)})."
+        )
+    frame = key.frame if found.all() else key.frame[found].reset_index(drop=True)
+    rows = match.rows[found]
+    if "label" in scores.frame:
+        own = scores.frame["label"].to_numpy()[rows]
+        if differ := np.count_nonzero(own != frame["label"].to_numpy()):
+            warnings.append(f"{scores.name}: {differ:,} of its labels differ; the key's are used.")
+    extra = [column for column in scores.frame if column == "score" or column not in frame]
+    return frame.assign(**{column: scores.frame[column].array.take(rows) for column in extra})
+
+
+def _join_by_order(scores: Listing, key: Listing, warnings: list[str]) -> pd.DataFrame:
+    if len(scores.frame) != len(key.frame) or key.lines is None:
+        raise InputError(
+            f"{scores.name}: it has no pair of ids, and its {len(scores.frame):,} scores cannot be "
+            f"set beside the {len(key.frame):,} trials of {key.name} line by line. "
+            "Write lines of: enroll test score"
+        )
+    warnings.append(f"{scores.name}: it has no ids, so it is matched to the key line by line.")
+    return key.frame.assign(score=scores.frame["score"].to_numpy())
+
+
+def _finish(
+    frame: pd.DataFrame, file: str, name: str, flip: bool, warnings: list[str], *, keyed: bool
+) -> ScoredTrials:
+    labelled, finite = frame["label"].to_numpy() >= 0, np.isfinite(frame["score"].to_numpy())
+    if unscored := np.count_nonzero(labelled & ~finite):
+        warnings.append(f"{file}: left out {unscored:,} trials whose score is empty, nan or inf.")
+    if not (labelled & finite).all():
+        frame = frame[labelled & finite].reset_index(drop=True)
+    frame = frame.assign(target=frame["label"] == 1).drop(columns="label")
+    if flip:
+        frame["score"] = -frame["score"]
+    for column in frame.select_dtypes("category"):
+        if not np.bincount(
+            frame[column].cat.codes, minlength=len(frame[column].cat.categories)
+        ).all():
+            frame[column] = frame[column].cat.remove_unused_categories()
+
+    trials = ScoredTrials(name or PurePath(file).name, frame)
+    targets, nontargets = trials.targets, trials.nontargets
+    if not (len(targets) and len(nontargets)):
+        raise InputError(
+            f"{file}: it gives {len(targets):,} target and {len(nontargets):,} non-target trials "
+            "with a score. Error rates need both kinds. Check the labels."
+        )
+    if not keyed and len(frame) >= 20 and targets.min() > nontargets.max():
+        warnings.append(
+            f"{file}: its labels follow its scores exactly. If they are the system's own "
+            "decisions, give a key."
+        )
+    return ScoredTrials(trials.name, _with_speakers(frame), warnings=tuple(warnings))
+
+
+def _with_speakers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Ids such as id10270/clip/1.wav give their speaker, if that explains every label."""
+    if "enroll_speaker" in frame or not {"enroll", "test"} <= set(frame):
+        return frame
+    for mark in "/-_":
+        speakers = {f"{side}_speaker": _prefixes(frame[side], mark) for side in ("enroll", "test")}
+        if np.array_equal(same_text(*speakers.values()), frame["target"]):
+            return frame.assign(**speakers)
+    return frame
+
+
+def _prefixes(ids: pd.Series, mark: str) -> pd.Series:
+    prefixes = pd.Categorical(ids.cat.categories.str.replace(f"{mark}.*", "", regex=True))
+    return pd.Series(prefixes[ids.cat.codes.to_numpy()])
+
+
+def _counts(trials: ScoredTrials) -> str:
+    table = trials.table
+    targets = int(table["target"].sum())
+    counts = f"{trials.name}: {targets:,} target and {len(table) - targets:,} non-target trials"
+    if "enroll_speaker" in table:
+        counts += f" of {len(table['enroll_speaker'].cat.categories):,} enrolled speakers"
+    return counts + (f"; conditions: {', '.join(trials.conditions)}." if trials.conditions else ".")

@@ -1,0 +1,97 @@
+"""A user's file, on disk or uploaded, and the limits on its size."""
+
+import gzip
+import io
+import mmap
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from ipdf_core.errors import InputError
+
+GB = 10**9
+MAX_BYTES = 4 * GB  # of a table, a model or an array held in memory, once unpacked
+MAX_ROWS = 50_000_000
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{name}: it holds more than {MAX_BYTES / GB:g} GB once unpacked, which is the limit. "
+            "Split it into smaller files."
+        )
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is what messages call the file. `content` is its path, or an upload's bytes."""
+
+    name: str
+    content: Path | bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, source: "Source | Path | str") -> "Source":
+        return source if isinstance(source, Source) else cls(str(source), Path(source))
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.name}: {message}")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, gunzipped if they are gzipped."""
+        try:
+            with self._raw() as raw:
+                packed = raw.read(3) == b"\x1f\x8b\x08"
+                raw.seek(0)
+                stream: Any = gzip.GzipFile(fileobj=raw) if packed else raw
+                yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.error("the file is damaged or cut short. Copy it again.") from error
+
+    def head(self, size: int = 1024) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def buffer(self) -> bytes | mmap.mmap:
+        """All the bytes. A plain file is mapped, so it may be larger than memory."""
+        with self.open() as stream:
+            if isinstance(stream, gzip.GzipFile):
+                whole = io.BytesIO()
+                while block := stream.read(1 << 24):
+                    whole.write(block)
+                    check_size(self.name, whole.tell())
+                return whole.getvalue()
+            if isinstance(self.content, bytes):
+                return self.content
+            empty = not self.content.stat().st_size
+            return b"" if empty else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def _raw(self) -> IO[bytes]:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        try:
+            if self.content.is_file():
+                return self.content.open("rb")
+            if self.content.is_dir():
+                raise self.error("this is a folder. Give the file inside it.")
+            if self.content.exists():
+                raise self.error("this is a pipe or a device. Save it as a file first.")
+        except OSError as error:
+            raise self.error(f"cannot be read ({error.strerror}). Check the path.") from error
+        raise self.error("no such file. Check the path.")
+
+
+SourceLike = Source | Path | str
+
+
+def confine(path: Path, within: Path | None, where: str) -> Path:
+    """The absolute path. A path named inside an upload must stay inside that upload."""
+    if within is not None and not path.resolve().is_relative_to(within.resolve()):
+        raise InputError(
+            f"{where}: the path leads outside the upload. "
+            "Use paths relative to this file, and upload the files with it."
+        )
+    return path.absolute()
