@@ -36,6 +36,11 @@ def common_trials(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
     return _share_speakers(aligned)
 
 
+def count_common(results: Sequence[ScoredTrials]) -> int:
+    """How many trials all of these systems have. They must have ids."""
+    return len(results[0].table if _same_rows(results, _SIDES) else _common_rows(results)[0])
+
+
 def trial_mismatch(results: Sequence[ScoredTrials]) -> str | None:
     """A warning if the systems were not scored on the same trials, as far as one can tell."""
     if len(results) < 2:
@@ -45,9 +50,7 @@ def trial_mismatch(results: Sequence[ScoredTrials]) -> str | None:
     if not all(map(has_ids, results)):
         counts = {(len(result.table), result.table["target"].sum()) for result in results}
         return f"{warning}." if len(counts) > 1 else None
-    if _same_rows(results, _SIDES):
-        return None
-    common = len(_common_rows(results)[0])
+    common = count_common(results)
     if all(len(result.table) == common for result in results):
         return None
     return f"{warning}; {common:,} are common to all."

@@ -1,5 +1,6 @@
 """Confidence intervals, and whether one system is really better than another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,6 +75,11 @@ def paired_test(a: ScoredTrials, b: ScoredTrials, cost: Cost | str | None = None
     elif sizes != {len(a.table)}:
         sentence += f" Only the {len(a.table):,} trials that both have were used."
     return PairedTest(figure_a - figure_b, (low, high), better if real else None, sentence)
+
+
+def ranked(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
+    """The lowest EER first."""
+    return sorted(results, key=lambda result: result.curve.eer)
 
 
 def _figure(result: ScoredTrials, cost: Cost | str | None) -> tuple[float, Array]:

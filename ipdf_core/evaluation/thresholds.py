@@ -54,7 +54,7 @@ def at_equal_error(curve: Curve) -> OperatingPoint:
 
     nearest = []
     for scores in (curve.targets, curve.nontargets):
-        crossing = bisect_left(scores, 0, key=gap)
+        crossing = bisect_left(scores, True, key=lambda threshold: gap(threshold) >= 0)
         nearest += scores[max(crossing - 1, 0) : crossing + 1].tolist()
     return at_threshold(curve, min(nearest, key=lambda threshold: abs(gap(threshold))))
 

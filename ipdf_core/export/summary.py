@@ -1,10 +1,12 @@
-"""The table of error rates that commands, pages and reports all show."""
+"""The tables that commands, pages and reports all show."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from ipdf_core.evaluation import thresholds
+from ipdf_core.evaluation.breakdown import by_condition
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.metrics import summarise
 from ipdf_core.evaluation.trials import ScoredTrials
@@ -15,6 +17,40 @@ def summary_table(
 ) -> pd.DataFrame:
     """A row a system, in the units that the headings name."""
     return pd.DataFrame([_row(result, cost, with_intervals) for result in results])
+
+
+def threshold_table(result: ScoredTrials, cost: Cost) -> pd.DataFrame:
+    """The usual operating points. Thresholds are text with every digit, to be copied."""
+    curve = result.curve
+    points = {"Equal error": thresholds.at_equal_error(curve)}
+    for prior, point in zip(cost.priors, thresholds.at_least_cost(curve, cost), strict=True):
+        points[f"Least cost at prior {prior:g}"] = point
+    for rate in (0.01, 0.001):
+        points[f"False alarms at most {100 * rate:g}%"] = thresholds.at_false_alarm_rate(
+            curve, rate
+        )
+    return pd.DataFrame(
+        {
+            "Operating point": name,
+            "Threshold": repr(point.threshold),
+            "Miss %": 100 * point.miss_rate,
+            "False alarm %": 100 * point.false_alarm_rate,
+            "Misses": point.misses,
+            "False alarms": point.false_alarms,
+            "DCF": point.dcf(cost),
+        }
+        for name, point in points.items()
+    )
+
+
+def conditions_of(results: Sequence[ScoredTrials]) -> list[str]:
+    return list(dict.fromkeys(name for result in results for name in result.conditions))
+
+
+def condition_table(results: Sequence[ScoredTrials], condition: str, cost: Cost) -> pd.DataFrame:
+    """The systems that have this condition, side by side under each of its values."""
+    parts = [by_condition(r, condition, cost) for r in results if condition in r.conditions]
+    return pd.concat(parts).sort_values("Value", kind="stable", ignore_index=True)
 
 
 def cost_note(cost: Cost) -> str:

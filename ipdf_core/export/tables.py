@@ -1,11 +1,13 @@
-"""Any table as CSV, LaTeX or Markdown. Users' text stays text in each."""
+"""Any table as CSV, HTML, LaTeX or Markdown. Users' text stays text in each."""
 
+import html
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
-_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _LATEX = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -38,10 +40,26 @@ def cells(table: pd.DataFrame) -> list[list[str]]:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
+def inert(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def to_csv(table: pd.DataFrame) -> str:
-    """Unrounded. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.apply(lambda column: column if is_numeric_dtype(column) else _inert(column))
-    return safe.to_csv(index=False, header=list(_inert(table.columns.to_series())))
+    """Unrounded."""
+    safe = table.astype(object).map(lambda cell: inert(cell) if isinstance(cell, str) else cell)
+    return safe.rename(columns=inert).to_csv(index=False)
+
+
+def to_html(table: pd.DataFrame) -> str:
+    styles = [' class="number"' if is_numeric_dtype(dtype) else "" for dtype in table.dtypes]
+
+    def row(tag: str, texts: Iterable[str]) -> str:
+        pairs = zip(styles, map(html.escape, texts), strict=True)
+        return "<tr>" + "".join(f"<{tag}{style}>{text}</{tag}>" for style, text in pairs) + "</tr>"
+
+    rows = [row("th", table.columns), *(row("td", texts) for texts in cells(table))]
+    return "<table>" + "\n".join(rows) + "</table>"
 
 
 def to_markdown(table: pd.DataFrame, note: str = "") -> str:
@@ -61,10 +79,6 @@ def to_latex(table: pd.DataFrame, note: str = "") -> str:
     comments = [f"% {line}" for line in note.splitlines()]
     body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*comments, rf"\begin{{tabular}}{{{alignment}}}", *body, "\\end{tabular}\n"])
-
-
-def _inert(column: pd.Series) -> pd.Series:
-    return column.map(lambda text: re.sub(_FORMULA, "'", str(text)), na_action="ignore")
 
 
 def _markdown(text: object) -> str:

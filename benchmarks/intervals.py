@@ -1,0 +1,58 @@
+"""How often the 95% intervals hold the truth on synthetic speakers, and what they take.
+
+python -m benchmarks.intervals [--corpora 1000]
+"""
+
+import argparse
+from time import perf_counter
+
+import numpy as np
+
+from ipdf_core.evaluation.intervals import intervals, paired_test
+from ipdf_core.evaluation.metrics import summarise
+from ipdf_core.figures.det import det_figure
+from tests.synthetic_trials import anonymous, bare, synthetic, true_eer, true_min_dcf
+
+SEPARATION = 3.0
+
+
+def outcomes(speakers, seed):
+    """Whether each interval covers, then whether the paired test calls equal systems unequal."""
+    a, b = (
+        synthetic(name, speakers=speakers, separation=SEPARATION, seed=seed, noise_seed=number)
+        for number, name in enumerate("ab")
+    )
+    found = [intervals(result) for result in (a, anonymous(a), bare(a))]
+    covered = [low <= true_eer(SEPARATION) <= high for low, high in (f.eer for f in found)]
+    low, high = found[0].min_dcf
+    return *covered, low <= true_min_dcf(SEPARATION) <= high, paired_test(a, b).winner is not None
+
+
+def coverage(corpora):
+    print("speakers  EER by speaker  by enrolment id  by trial  minDCF by speaker  false winners")
+    for speakers in (10, 30, 100):
+        shares = np.mean([outcomes(speakers, seed) for seed in range(corpora)], axis=0)
+        print("{:8}  {:14.1%}  {:15.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))
+
+
+def timing():
+    det_figure([synthetic()], {"a": "#000000"}, bands=True)  # imports and compilation
+    for speakers, takes in ((74, 7), (1054, 3)):
+        result = synthetic(speakers=speakers, takes=takes)
+        start = perf_counter()
+        summarise(result.curve)
+        det_figure([result], {"a": "#000000"})
+        drawn = perf_counter()
+        intervals(result)
+        print(
+            f"{len(result.table):,} trials of {speakers:,} speakers: figures and DET "
+            f"{drawn - start:.3f} s, intervals {perf_counter() - drawn:.3f} s"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--corpora", type=int, default=1000)
+    corpora = parser.parse_args().corpora
+    timing()
+    coverage(corpora)

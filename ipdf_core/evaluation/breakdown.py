@@ -1,0 +1,96 @@
+"""Where a system fails: in which conditions, for which speakers, on which trials."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.arrays import Array
+from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.curve import Curve
+from ipdf_core.evaluation.metrics import summarise
+from ipdf_core.evaluation.speakers import speakers_of
+from ipdf_core.evaluation.thresholds import at_equal_error
+from ipdf_core.evaluation.trials import ScoredTrials
+
+MOST_VALUES = 50
+
+
+def by_condition(result: ScoredTrials, condition: str, cost: Cost) -> pd.DataFrame:
+    """A row for each of the commonest `MOST_VALUES` values of a condition column.
+
+    The miss and false-alarm rates are at one threshold, the whole list's EER point, which shows
+    the shifts between conditions that their own EERs hide.
+    """
+    column, threshold = result.table[condition], at_equal_error(result.curve).threshold
+    score, target = result.table["score"].to_numpy(), result.table["target"].to_numpy()
+    codes = column.cat.codes.to_numpy()
+    names = ["", *column.cat.categories]  # a missing value has the code -1
+    sizes = np.bincount(codes.astype(int) + 1)
+    commonest = np.argsort(-sizes, kind="stable")[: min(MOST_VALUES, np.count_nonzero(sizes))]
+    rows = []
+    for position in np.sort(commonest):
+        inside = codes == position - 1
+        rates = _rates(score[inside & target], score[inside & ~target], threshold, cost)
+        rows.append({"System": result.name, "Value": str(names[position]) or "(unknown)", **rates})
+    return pd.DataFrame(rows)
+
+
+def by_speaker(result: ScoredTrials) -> pd.DataFrame | None:
+    """Each speaker's mean scores, and errors at the EER point, with the most errors first.
+
+    A non-target trial counts for both its speakers. None if the list has no ids.
+    """
+    speakers = speakers_of(result)
+    if speakers is None:
+        return None
+    score, target = result.table["score"].to_numpy(), result.table["target"].to_numpy()
+    accepted = score >= at_equal_error(result.curve).threshold
+    sides = [(speakers.enroll, ~target)]
+    if speakers.test is not None:
+        sides.append((speakers.test, ~target & (speakers.test != speakers.enroll)))
+
+    def totals(who: Array, rows: Array, wrong: Array) -> Array:
+        """Trials, summed scores and errors, (3, speakers)."""
+        who, size = who[rows].astype(np.intp), len(speakers.names)
+        return np.array([np.bincount(who, w, size) for w in (None, score[rows], wrong[rows])])
+
+    own = totals(speakers.enroll, target, ~accepted)
+    others = np.sum([totals(who, rows, accepted) for who, rows in sides], axis=0)
+    with np.errstate(invalid="ignore"):  # a speaker may have trials of one kind only
+        columns = {
+            "Speaker" if "speakers" in speakers.unit else "Enrolment id": speakers.names,
+            "Misses": own[2].astype(int),
+            "Targets": own[0].astype(int),
+            "False alarms": others[2].astype(int),
+            "Non-targets": others[0].astype(int),
+            "Mean target score": own[1] / own[0],
+            "Mean non-target score": others[1] / others[0],
+        }
+    ranking = ["Misses", "False alarms"]
+    return pd.DataFrame(columns).sort_values(ranking, ascending=False, ignore_index=True)
+
+
+def worst_trials(result: ScoredTrials, target: bool, count: int = 20) -> pd.DataFrame:
+    """The lowest-scoring targets or the highest-scoring non-targets, worst first."""
+    sign, ordered = (1, result.curve.targets) if target else (-1, result.curve.nontargets[::-1])
+    table, edge = result.table, ordered[:count][-1]
+    score = sign * table["score"].to_numpy()
+    rows = np.flatnonzero((table["target"].to_numpy() == target) & (score <= sign * edge))
+    worst = table.iloc[rows[np.argsort(score[rows], kind="stable")[:count]]].drop(columns="target")
+    # As plain text, so that twenty rows do not carry every id of the list with them.
+    text = {name: object for name in worst.columns if name != "score"}
+    return worst.astype(text).reset_index(drop=True)
+
+
+def _rates(targets: Array, nontargets: Array, threshold: float, cost: Cost) -> dict[str, Any]:
+    both = len(targets) and len(nontargets)
+    metrics = summarise(Curve.of(targets, nontargets), cost) if both else None
+    return {
+        "EER %": 100 * metrics.eer if metrics else np.nan,
+        "minDCF": metrics.min_dcf if metrics else np.nan,
+        "Miss %": 100 * np.mean(targets < threshold) if len(targets) else np.nan,
+        "False alarm %": 100 * np.mean(nontargets >= threshold) if len(nontargets) else np.nan,
+        "Targets": len(targets),
+        "Non-targets": len(nontargets),
+    }

@@ -1,0 +1,38 @@
+"""How to read each result, in the same words on the page and in the report."""
+
+from ipdf_core.evaluation.breakdown import MOST_VALUES
+from ipdf_core.evaluation.intervals import intervals
+from ipdf_core.evaluation.trials import ScoredTrials
+
+DET = (
+    "Lower left is better. Bands are 95% intervals at each point. Left of or below the dotted "
+    "corner a curve rests on fewer than 30 errors."
+)
+MANY_TESTS = (
+    "Each test stands alone. Among many pairs of equal systems, about 1 in 20 will seem to differ."
+)
+CONDITIONS = (
+    "Miss and false-alarm rates are at one threshold, the system's EER point over all trials. "
+    f"The {MOST_VALUES} commonest values are listed."
+)
+COST = (
+    "Scores read as log-likelihood ratios (solid) against the best threshold in hindsight "
+    "(dashed). The gap is lost to calibration; above 1, ignoring the scores costs less."
+)
+TIPPETT = (
+    "Calibrated curves lie on either side of 0. Targets to its left and non-targets to its right "
+    "are misleading evidence."
+)
+ZOO = (
+    "A point a speaker, or an enrolment id where speakers are unknown; larger with more misses. "
+    "Doves are easy. Worms match others well and themselves badly. Lines are quartiles."
+)
+
+
+def alone(result: ScoredTrials) -> str:
+    """The verdict when there is nothing to compare with."""
+    sentence = f"{result.name} has an EER of {result.curve.eer:.2%}"
+    if found := intervals(result):
+        low, high = found.eer
+        sentence += f" (95% interval {low:.2%} to {high:.2%}, resampling {found.resampled})"
+    return f"{sentence}."

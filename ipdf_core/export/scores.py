@@ -1,0 +1,28 @@
+"""Scored trials as a CSV file, which `ipdf eval` reads back."""
+
+import io
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.export.tables import inert
+
+
+def scores_csv(result: ScoredTrials) -> bytes:
+    """Every column, at full precision. Arrow writes millions of rows far faster than pandas."""
+    columns = {inert(str(name)): _column(column) for name, column in result.table.items()}
+    file = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(columns), file)
+    return file.getvalue()
+
+
+def _column(column: pd.Series) -> pa.Array:
+    if column.name == "score":
+        return pa.array(column)
+    if column.name == "target":
+        return pa.DictionaryArray.from_arrays(column.to_numpy("int8"), ["nontarget", "target"])
+    codes = column.cat.codes.to_numpy()
+    names = pa.array([inert(str(name)) for name in column.cat.categories], pa.string())
+    return pa.DictionaryArray.from_arrays(codes, names, mask=codes < 0)

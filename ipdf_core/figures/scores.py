@@ -1,0 +1,139 @@
+"""Views of the scores themselves: their distributions, calibration and speakers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.special import expit, logit
+
+from ipdf_core.arrays import Array
+from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.curve import Curve
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.figures.style import GREY, NONTARGET, TARGET, new_figure, plain, translucent
+
+_MOST_SPEAKERS = 3000  # drawn in a zoo plot
+_DOTTED = {"color": GREY, "width": 1, "dash": "dot"}
+
+
+def score_range(curve: Curve) -> tuple[float, float]:
+    """All but the furthest thousandth of each class: one wild score must not flatten a plot."""
+    ends = [(s[len(s) // 1000], s[-1 - len(s) // 1000]) for s in (curve.targets, curve.nontargets)]
+    low, high = float(np.min(ends)), float(np.max(ends))
+    margin = 0.03 * (high - low) or max(1.0, abs(low))
+    return low - margin, high + margin
+
+
+def distribution_figure(result: ScoredTrials, threshold: float | None = None) -> go.Figure:
+    """A histogram of each class, as a share of that class."""
+    curve = result.curve
+    bins = int(np.clip(2 * np.sqrt(min(len(curve.targets), len(curve.nontargets))), 12, 100))
+    edges = np.linspace(*score_range(curve), bins + 1)
+    figure = new_figure("Score", "Share of the class (%)", height=380)
+    for name, scores, colour in (
+        ("Non-targets", curve.nontargets, NONTARGET),
+        ("Targets", curve.targets, TARGET),
+    ):
+        shares = 100 * np.diff(np.searchsorted(scores, edges)) / len(scores)
+        figure.add_scatter(
+            x=edges,
+            y=np.append(shares, 0),
+            name=f"{name} ({len(scores):,})",
+            mode="lines",
+            line={"color": colour, "shape": "hv", "width": 1.5},
+            fill="tozeroy",
+            fillcolor=translucent(colour, 0.3),
+            hovertemplate="from %{x:.4~g}: %{y:.2f}%",
+        )
+    if threshold is not None and np.isfinite(threshold):
+        figure.add_vline(threshold, line={**_DOTTED, "width": 2}, name="Threshold", showlegend=True)
+    return figure
+
+
+def tippett_figure(results: Sequence[ScoredTrials], colours: Mapping[str, str]) -> go.Figure:
+    """The share of each class at or above each likelihood ratio; scores are natural logs."""
+    figure = new_figure("log₁₀ likelihood ratio", "Trials at or above it (%)")
+    for result in results:
+        low, high = score_range(result.curve)
+        thresholds = np.linspace(low, high, 400)
+        miss, false_alarm = result.curve.rates_at(thresholds)
+        shares = {"targets": 100 * (1 - miss), "non-targets": 100 * false_alarm}
+        _add_pair(figure, result.name, colours[result.name], thresholds / np.log(10), shares)
+    _add_key(figure, "targets", "non-targets")
+    return figure.add_vline(0, line=_DOTTED)
+
+
+def cost_figure(
+    results: Sequence[ScoredTrials], colours: Mapping[str, str], cost: Cost
+) -> go.Figure:
+    """Actual and minimum normalised cost at every prior; the gap is the loss to calibration."""
+    priors = np.append(expit(np.linspace(logit(1e-4), logit(0.9), 200)), cost.priors)
+    sweep = Cost(tuple(np.sort(priors)), cost.c_miss, cost.c_fa)
+    figure = new_figure("Target prior", "Normalised cost")
+    for result in results:
+        hull, at_bayes = result.curve.hull, result.curve.rates_at(sweep.bayes_thresholds)
+        costs = {
+            "actDCF": np.diagonal(sweep.at(*at_bayes)) / sweep.normalisers,
+            "minDCF": sweep.at(hull.miss, hull.false_alarm).min(axis=1) / sweep.normalisers,
+        }
+        _add_pair(figure, result.name, colours[result.name], np.array(sweep.priors), costs)
+    _add_key(figure, "actDCF", "minDCF")
+    for prior in cost.priors:
+        figure.add_vline(prior, line=_DOTTED)
+    figure.update_xaxes(type="log", dtick=1, tickformat="~g")
+    return figure.update_yaxes(range=(0, 1.2))
+
+
+def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
+    """A point for each row of `by_speaker`, with Yager and Dunstone's names for the corners."""
+    across, up = "Mean target score", "Mean non-target score"
+    everyone = speakers.dropna()
+    shown = everyone.head(_MOST_SPEAKERS)
+    if len(everyone) > _MOST_SPEAKERS:  # those with the most errors, and a sample of the rest
+        half = _MOST_SPEAKERS // 2
+        shown = pd.concat([everyone[:half], everyone[half:].sample(half, random_state=0)])
+    figure = new_figure(across, up, showlegend=False)
+    figure.add_scatter(
+        x=shown[across],
+        y=shown[up],
+        text=[plain(name) for name in shown.iloc[:, 0]],
+        customdata=shown[["Misses", "Targets", "False alarms", "Non-targets"]].to_numpy(),
+        mode="markers",
+        marker={
+            "color": colour,
+            "opacity": 0.7,
+            "size": (7 if len(shown) < 300 else 4)
+            + 14 * np.sqrt(shown["Misses"] / max(shown["Misses"].max(), 1)),
+        },
+        hovertemplate="<b>%{text}</b><br>%{customdata[0]} misses in %{customdata[1]}<br>"
+        "%{customdata[2]} false alarms in %{customdata[3]}<extra></extra>",
+    )
+    for quartile in (0.25, 0.75) if len(everyone) else ():
+        figure.add_vline(everyone[across].quantile(quartile), line=_DOTTED)
+        figure.add_hline(everyone[up].quantile(quartile), line=_DOTTED)
+    for name, x, y in (("phantoms", 0, 0), ("doves", 1, 0), ("worms", 0, 1), ("chameleons", 1, 1)):
+        corner = {"x": x, "y": y, "xref": "paper", "yref": "paper"}
+        figure.add_annotation(text=name, showarrow=False, font_color=GREY, **corner)
+    return figure
+
+
+def _add_pair(figure: go.Figure, name: str, colour: str, x: Array, ys: dict[str, Array]) -> None:
+    """A system's solid and dashed curves, under one legend entry."""
+    for (label, y), dash in zip(ys.items(), ("solid", "dash"), strict=True):
+        figure.add_scatter(
+            x=x,
+            y=y,
+            name=plain(name),
+            legendgroup=name,
+            showlegend=dash == "solid",
+            mode="lines",
+            line={"color": colour, "dash": dash, "width": 2},
+            hovertemplate=label + " %{y:.3~f} at %{x:.3~g}",
+        )
+
+
+def _add_key(figure: go.Figure, solid: str, dashed: str) -> None:
+    for name, dash in ((solid, "solid"), (dashed, "dash")):
+        line = {"color": GREY, "dash": dash}
+        figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name=name)

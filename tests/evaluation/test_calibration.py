@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+
+from ipdf_core.errors import InputError
+from ipdf_core.evaluation.calibration import fit_fusion
+from ipdf_core.evaluation.held_out import fuse_across_speakers, fuse_on_development
+from tests.synthetic_trials import anonymous, bare, synthetic
+
+
+def rescored(result, scores):
+    return replace(result, table=result.table.assign(score=scores))
+
+
+@pytest.mark.parametrize("prior", [0.5, 0.01])
+def test_agrees_with_scikit_learn(prior):
+    rng = np.random.default_rng(0)
+    target = rng.random(4000) < 0.2
+    scores = rng.normal(size=(4000, 2)) + target[:, None] * [2, 1]
+    weight = np.where(target, prior / target.mean(), (1 - prior) / (~target).mean())
+    reference = LogisticRegression(C=1e9, tol=1e-10).fit(scores, target, weight)
+    fusion = fit_fusion(scores, target, prior)
+    assert fusion.weights == pytest.approx(reference.coef_[0], rel=1e-3)
+    assert fusion.bias == pytest.approx(reference.intercept_[0] - logit(prior), rel=1e-3)
+
+
+def test_recovers_the_likelihood_ratio_of_two_gaussians_in_any_unit():
+    target = np.arange(100_000) % 2 == 0
+    scores = np.random.default_rng(0).normal(2.0 * target)
+    fusion = fit_fusion(1e-6 * scores + 5, target)
+    assert fusion(1e-6 * np.array([0, 1, 2]) + 5) == pytest.approx([-2, 0, 2], abs=0.05)
+
+
+def test_positive_weights_drop_a_reversed_system():
+    target = np.arange(1000) % 2 == 0
+    scores = np.random.default_rng(0).normal(target[:, None] * [2.0, -1.0])
+    assert fit_fusion(scores, target).weights[1] < 0
+    assert fit_fusion(scores, target, positive=True).weights[1] == 0
+
+
+def test_separated_and_constant_scores_stay_finite():
+    fusion = fit_fusion([[0, 7], [1, 7], [5, 7], [6, 7]], [0, 0, 1, 1])
+    assert -100 < fusion([1, 7]) < -3 < 3 < fusion([5, 7]) < 100
+
+
+@pytest.mark.parametrize("known", [lambda result: result, anonymous])
+def test_a_speakers_other_trials_cannot_affect_their_own(known):
+    result = synthetic(speakers=15)
+    table = result.table
+    involved = (table["enroll_speaker"] == "s0") | (table["test_speaker"] == "s0")
+    changed = involved & (np.arange(len(table)) % 2 == 0)
+    before, after = (
+        fuse_across_speakers([known(rescored(result, scores))]).result.table["score"]
+        for scores in (table["score"], table["score"].mask(changed, 9.0))
+    )
+    assert before[involved & ~changed].equals(after[involved & ~changed])
+    assert not np.allclose(before[~involved], after[~involved])
+
+
+def test_cross_validation_calibrates_and_fusion_helps():
+    a, b = synthetic("a"), synthetic("b", seed=1)
+    skewed = rescored(a, 20 * a.table["score"] + 100)
+    assert skewed.curve.cllr > 10
+    for result in (skewed, bare(skewed)):
+        assert fuse_across_speakers([result]).result.curve.cllr < a.curve.min_cllr + 0.05
+    fused = fuse_across_speakers([a, b])
+    assert fused.result.name == "a + b, fused"
+    assert fused.result.curve.eer < 0.6 * min(a.curve.eer, b.curve.eer)
+
+
+def test_a_separate_list_is_used_and_the_same_one_refused():
+    whole = synthetic()
+    early = [whole.table[side].cat.codes < 15 for side in ("enroll_speaker", "test_speaker")]
+    development, result = whole.where(early[0] & early[1]), whole.where(~early[0] & ~early[1])
+    fused = fuse_on_development([result], [development])
+    fusion = fit_fusion(development.table["score"], development.table["target"])
+    assert fused.result.targets == pytest.approx(fusion(result.targets))
+    assert "flatters" not in fused.method
+    assert "flatters" in fuse_on_development([result], [whole.where(early[0])]).method
+    for pair in ([result], [whole]), ([bare(result)], [bare(result)]):
+        with pytest.raises(InputError, match="has 3,600 of the trials"):
+            fuse_on_development(*pair)
+
+
+def test_too_little_to_fit_on_is_refused():
+    with pytest.raises(InputError, match="too few speakers"):
+        fuse_across_speakers([synthetic(speakers=3)])
+    with pytest.raises(InputError, match="both target and non-target"):
+        fit_fusion([1, 2], [True, True])

@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ipdf_core.evaluation.bootstrap import resample
+from ipdf_core.evaluation.costs import PRESETS
+from ipdf_core.evaluation.intervals import det_band, intervals, paired_test
+from ipdf_core.evaluation.metrics import evaluate
+from ipdf_core.evaluation.speakers import speakers_of
+from tests.synthetic_trials import anonymous, bare, synthetic, true_eer, without
+
+
+def test_a_draw_is_the_list_with_its_speakers_repeated():
+    result = synthetic(speakers=12, takes=3, separation=1.5)
+    speakers, draws = speakers_of(result), resample(result)
+    drawn = np.bincount(np.random.default_rng(0).integers(12, size=12), minlength=12)
+    times = drawn[speakers.enroll] * np.where(result.table["target"], 1, drawn[speakers.test])
+    copy = replace(result, table=result.table.loc[result.table.index.repeat(times)])
+    expected = evaluate(copy.targets, copy.nontargets)
+    assert draws.eer[0] == pytest.approx(expected.eer, abs=0.003)
+    assert draws.min_dcf(PRESETS["sre06"])[0] == pytest.approx(expected.min_dcf)
+
+
+def test_resampling_speakers_covers_and_resampling_trials_does_not():
+    corpora = [synthetic(speakers=25, takes=4, seed=seed) for seed in range(100)]
+
+    def coverage(results):
+        ends = np.array([intervals(result).eer for result in results])
+        return np.mean((ends[:, 0] <= true_eer(3)) & (true_eer(3) <= ends[:, 1]))
+
+    assert 0.88 <= coverage(corpora) <= 0.99
+    assert coverage(map(bare, corpora)) < 0.8
+
+
+def test_says_what_was_resampled():
+    result = synthetic()
+    assert intervals(result).resampled == "30 speakers"
+    assert intervals(without(result, "test_speaker")).resampled == "30 enrolment speakers"
+    assert intervals(anonymous(result)).resampled == "120 enrolment ids"
+    assert intervals(bare(result)).resampled == "14,400 trials"
+
+
+def test_row_and_category_order_do_not_matter():
+    result = synthetic()
+    table = result.table.sample(frac=1, random_state=0)
+    names = [*table["test_speaker"].cat.categories[::-1], "absent"]
+    table["test_speaker"] = pd.Categorical(table["test_speaker"], names)
+    assert intervals(replace(result, table=table)) == intervals(result)
+
+
+def test_band_surrounds_the_curve():
+    result = synthetic()
+    false_alarm, low, high = det_band(result)
+    miss = np.interp(-false_alarm, -result.curve.false_alarm, result.curve.miss)
+    middle = (false_alarm > 0.005) & (false_alarm < 0.2)
+    assert np.all((low < miss)[middle] & (miss < high)[middle])
+
+
+def test_pairing_finds_a_lead_that_overlapping_intervals_hide():
+    a, b = synthetic("a"), synthetic("b", separation=3.25)
+    assert intervals(b).eer[1] > intervals(a).eer[0]
+    test, mirrored = paired_test(a, b), paired_test(b, a)
+    assert test.winner == "b"
+    assert test.difference == pytest.approx(a.curve.eer - b.curve.eer)
+    assert 0 < test.interval[0] < test.difference < test.interval[1]
+    assert test.sentence.startswith("b is better than a: EER")
+    assert f"{100 * test.interval[0]:.2f} to {100 * test.interval[1]:.2f}" in test.sentence
+    assert mirrored.sentence == test.sentence
+    assert "minDCF" in paired_test(a, b, "sre06").sentence
+
+
+def test_equal_systems_seldom_have_a_winner():
+    pairs = [(synthetic(seed=seed), synthetic("b", seed=seed, noise_seed=1)) for seed in range(40)]
+    assert sum(paired_test(*pair).winner is not None for pair in pairs) <= 4
+    assert "cannot tell a from b" in paired_test(synthetic(), synthetic("b")).sentence
+
+
+def test_too_few_speakers_give_no_interval_and_no_winner():
+    a, b = synthetic(speakers=3, separation=0), synthetic("b", speakers=3, separation=9)
+    assert intervals(a) is None
+    assert det_band(a) is None
+    assert paired_test(a, b).winner is None
+    assert "needs 5 speakers and there are 3" in paired_test(a, b).sentence
+
+
+def test_unequal_lists_and_missing_ids_are_declared():
+    a, b = synthetic(), synthetic("b", separation=4)
+    part = anonymous(b).where(np.arange(14_400) < 10_000)
+    assert "30 speakers). Only the 10,000 trials" in paired_test(a, part).sentence
+    assert "unpaired" in paired_test(bare(a), b).sentence
