@@ -1,1 +1,34 @@
-"""IPDF Lab."""
+"""IPDF Lab. These names are its public interface; everything else may change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ipdf_core.errors import InputError
+    from ipdf_core.evaluation.metrics import evaluate
+    from ipdf_core.formats.models import load_gmm
+    from ipdf_core.models.gmm import GMM
+    from ipdf_core.models.statistics import Statistics
+    from ipdf_core.scoring.model import Model
+
+__all__ = ["GMM", "InputError", "Model", "Statistics", "evaluate", "load_gmm"]
+
+# Imported on first use, so that a command loads only the libraries that it needs.
+_HOMES = {
+    "GMM": "models.gmm",
+    "InputError": "errors",
+    "Model": "scoring.model",
+    "Statistics": "models.statistics",
+    "evaluate": "evaluation.metrics",
+    "load_gmm": "formats.models",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -19,6 +19,7 @@ _thread = threading.local()
 _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
+_cores: int | None = None
 
 
 class Mapper(Protocol):
@@ -29,7 +30,17 @@ class Mapper(Protocol):
     ) -> Iterator[Result]: ...
 
 
+def use_cores(count: int | None) -> None:
+    """Limit this process to `count` cores; None is all of them."""
+    global _cores
+    _cores = count
+    if count:
+        _controller().limit(limits=count, user_api="blas")
+
+
 def cores() -> int:
+    if _cores:
+        return _cores
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -51,7 +62,7 @@ def in_threads(
         waiting: deque[Future[Result]] = deque()
         try:
             for item in chain(first, rest):
-                waiting.append(pool.submit(as_worker, function, item))
+                waiting.append(pool.submit(_as_worker, function, item))
                 if len(waiting) > 2 * jobs:
                     yield waiting.popleft().result()
             while waiting:
@@ -65,8 +76,13 @@ def for_each(function: Callable[[Item], object], items: Iterable[Item]) -> None:
     deque(in_threads(function, items), maxlen=0)
 
 
-def as_worker(function: Callable[[Item], Result], item: Item) -> Result:
-    """Call `function` on this pool thread alone."""
+def alone(function: Callable[[Item], Result], item: Item) -> Result:
+    """Call `function` on one core, from a thread of somebody else's pool."""
+    with _one_blas_thread():
+        return _as_worker(function, item)
+
+
+def _as_worker(function: Callable[[Item], Result], item: Item) -> Result:
     _thread.is_worker = True
     return function(item)
 

@@ -11,6 +11,11 @@ from ipdf_core.errors import InputError
 
 # Command name: "module:function" in this package. Only the module that is called is imported.
 _COMMANDS: dict[str, str] = {
+    "app": "app:app",
+    "train": "train:train",
+    "table": "table:table",
+    "score": "score:score",
+    "classify": "classify:classify",
     "eval": "evaluate:evaluate_lists",
 }
 

@@ -35,6 +35,12 @@ class Statistics:
     def __add__(self, other: "Statistics") -> "Statistics":
         return Statistics(self.counts + other.counts, self.sums + other.sums)
 
+    def centred(self, means: Array) -> Array:
+        """`F - N m` for means (C, D), as a new (n, C, D) float32 array."""
+        precision = np.result_type(self.sums, np.float32)
+        expected = self.counts.astype(precision)[:, :, None] * means.astype(precision)
+        return np.subtract(self.sums, expected, out=expected).astype(np.float32, copy=False)
+
     def pooled(self, groups: Iterable[Sequence[int] | Array] | None = None) -> "Statistics":
         """One row for each group of rows, or for all of them: enrolment on several utterances."""
         rows = [np.asarray(group) for group in ([range(len(self))] if groups is None else groups)]

@@ -1,0 +1,36 @@
+"""ipdf app"""
+
+import os
+from typing import Annotated
+
+import typer
+
+from ipdf_core.cli.console import WorkspaceArgument
+from ipdf_core.workspace.locations import APP_FOLDER
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+WORKSPACE_VARIABLE = "IPDF_WORKSPACE"
+
+
+def app(
+    workspace: WorkspaceArgument = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, show_default="8501, or the next free one")
+    ] = None,
+    headless: Annotated[bool, typer.Option("--headless", help="Open no browser.")] = False,
+    address: Annotated[
+        str, typer.Option(help="Listen here. Off loopback, pages take no server paths.")
+    ] = LOOPBACK[0],
+) -> None:
+    """Open the dashboard."""
+    from streamlit.web import cli
+
+    from ipdf_core.workspace.store import Workspace
+
+    os.environ[WORKSPACE_VARIABLE] = str(Workspace.open(workspace).folder)
+    flags = [f"--server.address={address}", f"--server.headless={headless}"]
+    if port:
+        flags.append(f"--server.port={port}")
+    if address not in LOOPBACK:
+        flags.append("--server.allowedHosts=*")
+    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="ipdf")

@@ -1,0 +1,31 @@
+"""The options that choose systems and their trials."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ipdf_core.cli.console import warn
+
+if TYPE_CHECKING:
+    from ipdf_core.scoring.system import System
+    from ipdf_core.workspace.store import Workspace
+
+SYSTEM_HELP = "Such as gm/nap/nap, or with settings: gm/nap/nap,relevance=4,u=20."
+NormOption = Annotated[str | None, typer.Option(help="none, z, t, zt, s or as.", show_default="zt")]
+EnrollByOption = Annotated[
+    str, typer.Option(help="Pool the enrolment utterances that share this column, such as speaker.")
+]
+
+
+def chosen_systems(
+    workspace: "Workspace", texts: Sequence[str] | None, norm: str | None
+) -> dict[str, "System"]:
+    """Each system under the name that it is printed with; Table 1's by default."""
+    from ipdf_core.scoring.paper import TABLE_1
+    from ipdf_core.scoring.system import System
+
+    if norm is None and (norm := workspace.experiment.usual_norm) == "none":
+        warn(["There are too few training speakers for a cohort, so scores are not normalised."])
+    systems = [System.parse(text, norm) for text in texts or TABLE_1]
+    return {system.text(norm.lower()): system for system in systems}

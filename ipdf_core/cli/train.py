@@ -1,0 +1,74 @@
+"""ipdf train"""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ipdf_core.cli.console import JsonFlag, note, print_json, progress_bars, warn
+
+if TYPE_CHECKING:
+    from ipdf_core.workspace.store import Workspace
+
+_SKIPPED_SHOWN = 20
+
+
+def _adaptive(text: str) -> Any:
+    return typer.Option(help=text, show_default="to suit the corpus")
+
+
+def train(
+    corpus: Annotated[
+        Path, typer.Argument(help="A manifest, a folder of speaker folders or a Kaldi data folder.")
+    ],
+    out: Annotated[Path, typer.Option(help="The workspace to make, or to resume.")],
+    components: Annotated[int | None, _adaptive("The size of the UBM.")] = None,
+    nuisance_rank: Annotated[int | None, _adaptive("The rank of U.")] = None,
+    speaker_rank: Annotated[int | None, _adaptive("The rank of V.")] = None,
+    relevance: Annotated[float, typer.Option(help="The MAP relevance factor.")] = 0.1,
+    channel: Annotated[
+        int | None,
+        typer.Option(min=1, help="The side of a call to use, from 1.", show_default="mix them"),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the split and the UBM.")] = 0,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Cores.", show_default="all")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train a workspace on recordings. Run it again to resume."""
+    from ipdf_core.formats.corpus import read_corpus
+    from ipdf_core.parallel import in_threads, use_cores
+    from ipdf_core.workspace import training
+    from ipdf_core.workspace.cluster import on_cluster
+    from ipdf_core.workspace.settings import Settings
+
+    side = None if channel is None else channel - 1
+    settings = Settings(components, nuisance_rank, speaker_rank, relevance, side, seed)
+    recordings = read_corpus(corpus)
+    use_cores(jobs)
+    workers = on_cluster(scheduler) if scheduler else nullcontext(in_threads)
+    with workers as mapper, progress_bars() as progress:
+        workspace = training.train(recordings, out, settings, progress, mapper)
+    announce(workspace, out, as_json)
+
+
+def announce(workspace: "Workspace", out: Path, as_json: bool) -> None:
+    """Say what a new workspace holds, and what was left out."""
+    reasons = list(workspace.skipped.items())
+    warn(f"Skipped {name}: {why}" for name, why in reasons[:_SKIPPED_SHOWN])
+    if len(reasons) > _SKIPPED_SHOWN:
+        warn([f"{len(reasons)} utterances were skipped in all; {out}/workspace.json lists them."])
+    for sentence in workspace.notes:
+        note(sentence)
+    components, dimensions = workspace.experiment.model.ubm.means.shape
+    facts = {
+        "utterances": len(workspace.utterances),
+        "speakers": workspace.utterances["speaker"].nunique(),
+        "components": components,
+        "dimensions": dimensions,
+    }
+    if as_json:
+        print_json({**facts, "skipped": workspace.skipped})
+    else:
+        note(f"{out} is ready: " + ", ".join(f"{n:,} {name}" for name, n in facts.items()) + ".")

@@ -1,0 +1,60 @@
+"""Batches of small symmetric systems, kept as half matrices.
+
+The layout is LAPACK's rectangular full packed one, which its Cholesky routines work on in place.
+"""
+
+from functools import cache
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ipdf_core.arrays import Array, blocks
+
+_JITTERS = (1e-6, 1e-4, 1e-2, 1.0)  # relative to the diagonal; the later ones rescue singular fits
+
+
+def component_grams(weighted: Array, basis: Array) -> Array:
+    """Each component's `weighted_c' basis_c`: two (C, D, R) to (C, R (R + 1) / 2) float32."""
+    components, _, rank = basis.shape
+    grams = np.empty((components, rank * (rank + 1) // 2), np.float32)
+    for block in blocks(components, 16):
+        grams[block] = pack(weighted[block].transpose(0, 2, 1) @ basis[block])
+    return grams
+
+
+def pack(matrices: Array) -> Array:
+    """(n, R, R) to (n, R (R + 1) / 2)."""
+    return matrices.reshape(len(matrices), -1).take(_layout(matrices.shape[1])[0], axis=1)
+
+
+def unpack(packed: Array, rank: int) -> Array:
+    """(n, R (R + 1) / 2) to (n, R, R)."""
+    return packed.take(_layout(rank)[1], axis=1)
+
+
+def solve(packed: Array, right_sides: Array, ridge: Array) -> Array:
+    """Solve `(A + ridge I) x = b` for each row: (n, R (R + 1) / 2), (n, R), (n,) to (n, R)."""
+    rank = right_sides.shape[1]
+    diagonal = np.diagonal(_layout(rank)[1])
+    original = packed[:, diagonal]
+    shifted = original + ridge[:, None] + 1e-12 * original.max(axis=1, keepdims=True) + 1e-30
+    solutions = np.zeros_like(right_sides)
+    for row, matrix in enumerate(packed):
+        for jitter in _JITTERS:
+            matrix[diagonal] = shifted[row] + jitter * original[row]
+            factor, failed = lapack.spftrf(rank, matrix, uplo="L")
+            if not failed:
+                column = right_sides[row, :, None]
+                solutions[row] = lapack.spftrs(rank, factor, column, uplo="L")[0][:, 0]
+                break
+    return solutions
+
+
+@cache
+def _layout(rank: int) -> tuple[Array, Array]:
+    """Each packed entry's flat place in the full matrix, and the reverse, (R, R)."""
+    places = np.arange(rank * rank, dtype=np.float64).reshape(rank, rank)
+    forward = lapack.dtrttf(places, uplo="L")[0].astype(np.intp)
+    backward = np.zeros((rank, rank), np.intp)
+    backward.flat[forward] = np.arange(len(forward))
+    return forward, np.maximum(backward, backward.T)

@@ -1,0 +1,171 @@
+"""Subspaces of supervectors by EM: `offset = basis @ factors`, with standard normal factors.
+
+Training passes over the statistics a batch at a time, so memory does not follow the corpus.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import scipy.linalg
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.models.gmm import GMM
+from ipdf_core.models.normal_equations import component_grams, pack, unpack
+from ipdf_core.models.statistics import StatisticsSource
+from ipdf_core.parallel import in_threads
+from ipdf_core.progress import Progress, silent
+
+ITERATIONS = 4
+_BATCH = 128
+_PCA_ROWS = 2048
+
+# A batch is counts (n, C) and centred sums in units of the UBM's deviations (n, C, D).
+Batch = tuple[Array, Array]
+Loader = Callable[[], Batch]
+
+
+def train_nuisance(
+    ubm: GMM,
+    statistics: StatisticsSource,
+    speakers: Sequence[Array],
+    rank: int,
+    iterations: int = ITERATIONS,
+    progress: Progress = silent,
+) -> Array:
+    """U, (C D, rank): how utterances differ from their own speaker. `speakers` lists rows."""
+
+    def load(groups: list[Array]) -> Batch:
+        counts, sums = _whitened(ubm, statistics, np.concatenate(groups))
+        ends = np.cumsum([len(rows) for rows in groups])[:-1]
+        for own_counts, own_sums in zip(np.split(counts, ends), np.split(sums, ends), strict=True):
+            mean = own_sums.sum(axis=0) / (own_counts.sum(axis=0)[:, None] + 1e-6)
+            own_sums -= own_counts[:, :, None] * mean
+        return counts, sums
+
+    # A speaker with very many utterances is taken in parts, each spread over all of them.
+    parts = [
+        rows[start::step]
+        for rows in speakers
+        if len(rows) > 1
+        for step in [-(-len(rows) // _BATCH)]
+        for start in range(step)
+    ]
+    loaders = [partial(load, batch) for batch in _batches(parts)]
+    return _train(ubm, loaders, rank, iterations, partial(progress, "Nuisance subspace"))
+
+
+def train_speaker(
+    ubm: GMM,
+    statistics: StatisticsSource,
+    speakers: Sequence[Array],
+    rank: int,
+    iterations: int = ITERATIONS,
+    progress: Progress = silent,
+) -> Array:
+    """V, (C D, rank): how speakers differ, from each one's pooled statistics."""
+
+    def load(groups: Sequence[Array]) -> Batch:
+        counts = np.zeros((len(groups), *ubm.weights.shape), np.float32)
+        sums = np.zeros((len(groups), *ubm.means.shape), np.float32)
+        rows = np.concatenate(groups)
+        owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        for block in blocks(len(rows), _BATCH):
+            for owner, *own in zip(
+                owners[block], *_whitened(ubm, statistics, rows[block]), strict=True
+            ):
+                counts[owner] += own[0]
+                sums[owner] += own[1]
+        return counts, sums
+
+    loaders = [partial(load, speakers[block]) for block in blocks(len(speakers), _BATCH)]
+    return _train(ubm, loaders, rank, iterations, partial(progress, "Speaker subspace"))
+
+
+def _whitened(ubm: GMM, statistics: StatisticsSource, rows: Array) -> Batch:
+    part = statistics[rows]
+    counts = np.where(part.counts > 1e-6, part.counts, 0).astype(np.float32)
+    sums = part.centred(ubm.means)
+    sums *= (ubm.variances**-0.5).astype(np.float32)
+    sums[counts == 0] = 0
+    return counts, sums
+
+
+def _batches(groups: list[Array]) -> list[list[Array]]:
+    """Consecutive groups, gathered until they hold a batch of rows."""
+    batches: list[list[Array]] = []
+    for rows in groups:
+        if not batches or sum(map(len, batches[-1])) >= _BATCH:
+            batches.append([])
+        batches[-1].append(rows)
+    return batches
+
+
+def _train(
+    ubm: GMM,
+    loaders: Sequence[Loader],
+    rank: int,
+    iterations: int,
+    report: Callable[[int, int], None],
+) -> Array:
+    """The rank is lowered where the data cannot fill it."""
+    if not loaders or not rank:
+        return np.zeros((ubm.means.size, 0), np.float32)
+    report(0, iterations + 1)
+    basis = _weighted_pca(loaders, rank)
+    for iteration in range(iterations if basis.size else 0):
+        report(iteration + 1, iterations + 1)
+        basis = _em_iteration(basis, loaders)
+    report(iterations + 1, iterations + 1)
+
+    # A rotation leaves the prior as it is, and makes a lower rank a slice.
+    weighted = (basis * np.sqrt(ubm.weights)[:, None, None]).reshape(ubm.means.size, -1)
+    rotation = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1]
+    in_feature_units = basis * np.sqrt(ubm.variances)[:, :, None]
+    return (in_feature_units.reshape(ubm.means.size, -1) @ rotation).astype(np.float32)
+
+
+def _weighted_pca(loaders: Sequence[Loader], rank: int) -> Array:
+    """A starting basis, (C, D, at most rank), from batches spread over the corpus."""
+    step = -(-len(loaders) * _BATCH // _PCA_ROWS)
+    counts, scaled = map(np.concatenate, zip(*(load() for load in loaders[::step]), strict=True))
+    scaled /= np.sqrt(counts + 1)[:, :, None]
+    rows = scaled.reshape(len(counts), -1)
+    first = max(len(rows) - rank, 0)
+    values, vectors = scipy.linalg.eigh(rows @ rows.T, subset_by_index=(first, len(rows) - 1))
+    directions = rows.T @ vectors[:, values > max(1e-5 * values[-1], 1e-10)]
+    scale = np.sqrt(len(rows) * (counts.mean(axis=0) + 1))
+    return directions.reshape(*scaled.shape[1:], directions.shape[1]) / scale[:, None, None]
+
+
+def _em_iteration(basis: Array, loaders: Sequence[Loader]) -> Array:
+    """One step, (C, D, R) to the same."""
+    components, dimensions, rank = basis.shape
+    flat = basis.reshape(-1, rank)
+    grams = component_grams(basis, basis)
+
+    def expect(load: Loader) -> tuple[Array, Array, Array]:
+        counts, sums = load()
+        sums = sums.reshape(len(counts), -1)
+        covariances = np.linalg.inv(unpack(counts @ grams, rank) + np.eye(rank, dtype=np.float32))
+        factors = (covariances @ (sums @ flat)[:, :, None])[:, :, 0]
+        seconds = pack(covariances + factors[:, :, None] * factors[:, None, :])
+        return counts, seconds, sums.T @ factors
+
+    normals, cross = np.zeros_like(grams), np.zeros(flat.shape)
+    spread, seen = np.zeros(grams.shape[1]), 0
+    for counts, seconds, part in in_threads(expect, loaders):
+        normals += counts.T @ seconds
+        cross += part
+        spread += seconds.sum(axis=0)
+        seen += len(counts)
+
+    # Minimum divergence: fold the factors' actual spread into the basis.
+    whitener = np.linalg.cholesky(unpack(spread[None] / seen, rank)[0])
+    targets = cross.reshape(components, dimensions, rank).transpose(0, 2, 1)
+
+    def maximise(block: slice) -> Array:
+        matrices = unpack(normals[block], rank) + 1e-3 * np.eye(rank)
+        return np.linalg.solve(matrices, targets[block]).transpose(0, 2, 1) @ whitener
+
+    return np.concatenate(list(in_threads(maximise, blocks(components, 16))), dtype=np.float32)

@@ -1,0 +1,109 @@
+"""The compensations: each is one least-squares fit, and a choice of what to keep."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.scoring.comparisons import UBM_METRIC, UTTERANCE_METRIC, Comparison, Metric
+from ipdf_core.scoring.model import Model, rank
+from ipdf_core.scoring.projection import Projection
+from ipdf_core.scoring.supervectors import Supervectors
+
+
+@dataclass(frozen=True)
+class Compensation:
+    subspaces: tuple[str, ...]  # the model's subspaces that are fitted together, U first
+    metric: Metric | None  # None is the comparison's own
+    formula: str  # LaTeX
+    sentence: str
+    keeps_speaker: bool = False  # the result is V b, not d - U a
+
+
+COMPENSATIONS = {
+    "none": Compensation((), UBM_METRIC, r"d", "Leaves the supervector as it is."),
+    "nap": Compensation(
+        ("nuisance",),
+        UBM_METRIC,
+        r"d - U\hat a,\quad \hat a = \arg\min_a \lVert d - Ua \rVert_{w\Sigma^{-1}}",
+        "Removes the nuisance directions under one fixed metric, the UBM's.",
+    ),
+    "fa": Compensation(
+        ("nuisance",),
+        UTTERANCE_METRIC,
+        r"d - U\hat a,\quad \hat a = \arg\min_a \lVert d - Ua \rVert_{\lambda\Sigma^{-1}}",
+        "Removes the nuisance directions under the utterance's own metric.",
+    ),
+    "matched": Compensation(
+        ("nuisance",),
+        None,
+        r"d - U\hat a,\quad \hat a = \arg\min_a \lVert d - Ua \rVert_{\text{comparison}}",
+        "Removes the nuisance directions under the metric that the comparison uses.",
+    ),
+    "jfa": Compensation(
+        ("nuisance", "speaker"),
+        UTTERANCE_METRIC,
+        r"V\hat b,\quad \hat a, \hat b = \arg\min \lVert d - Ua - Vb \rVert_{\lambda\Sigma^{-1}}",
+        "Fits nuisance and speaker directions together, and keeps only the speaker part.",
+        keeps_speaker=True,
+    ),
+    "oblique": Compensation(
+        ("nuisance", "speaker"),
+        UTTERANCE_METRIC,
+        r"d - U\hat a,\quad \hat a, \hat b = \arg\min \lVert d - Ua - Vb "
+        r"\rVert_{\lambda\Sigma^{-1}}",
+        "Fits nuisance and speaker directions together, and removes only the nuisance part.",
+    ),
+}
+
+
+class Compensator:
+    """A compensation made ready for one model and comparison."""
+
+    def __init__(self, name: str, model: Model, comparison: Comparison, ridge: float = 0.0) -> None:
+        if not 0 <= ridge < math.inf:
+            raise InputError(f"The ridge must be 0 or more, not {ridge}.")
+        self.definition = COMPENSATIONS[name]
+        for subspace in self.definition.subspaces:
+            if getattr(model, subspace) is None:
+                raise InputError(f"The {name} compensation needs a model with {subspace}=.")
+        self._ridge = ridge
+        self._split = rank(model.nuisance)
+        self._fit = _projection(
+            model, self.definition.subspaces, self.definition.metric or comparison.metric
+        )
+
+    @property
+    def speaker_basis(self) -> Array:
+        """V, (C D, rank)."""
+        return self._fit.basis[:, self._split :]
+
+    def factors(self, vectors: Supervectors) -> tuple[Array, Array]:
+        """The coordinates in U (n, rank) and in V (n, rank); rank 0 where one is not fitted."""
+        both = self._fit.coordinates(vectors, self._ridge)
+        return both[:, : self._split], both[:, self._split :]
+
+    def __call__(self, vectors: Supervectors) -> Supervectors:
+        if not self.definition.subspaces:
+            return vectors
+        nuisance, speaker = self.factors(vectors)
+        if self.definition.keeps_speaker:
+            return vectors.with_offsets(speaker @ self.speaker_basis.T)
+        removed = nuisance @ self._fit.basis[:, : self._split].T
+        return vectors.with_offsets(np.subtract(vectors.flat, removed, out=removed))
+
+
+def _projection(model: Model, subspaces: tuple[str, ...], metric: Metric) -> Projection:
+    """Kept on the model, since systems and sides share their fits."""
+    if (subspaces, metric) not in model._fits:
+        ubm, diagonal = model.ubm, metric.diagonal(model)
+        # On the scale of w / S, so that a ridge of 1 means the same under every metric.
+        size = (ubm.weights[:, None] ** metric.power * diagonal * ubm.variances).sum()
+        basis = np.hstack(
+            [np.empty((ubm.means.size, 0), np.float32), *(getattr(model, s) for s in subspaces)]
+        )
+        scaled = diagonal * ubm.means.shape[1] / size
+        model._fits[subspaces, metric] = Projection(basis, scaled, metric.power)
+    return model._fits[subspaces, metric]

@@ -1,0 +1,84 @@
+"""Score normalisation. Each kind is a mean and a deviation for each side, from a cohort."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+
+ADAPTIVE_COHORT = 100
+
+
+@dataclass(frozen=True)
+class Norm:
+    """Moments are (n, 2): mean and deviation. Cohort scores of NaN are left out of them."""
+
+    label: str
+    formula: str  # LaTeX
+    sentence: str
+    by_enroll: bool = False
+    by_test: bool = False
+    chained: bool = False  # T-norm after Z-norm, rather than the average of the two
+    closest: int | None = None  # use only this many of the highest cohort scores
+
+    def moments(self, cohort_scores: Array) -> Array:
+        """Of each row of (n, cohort) scores."""
+        scores = np.asarray(cohort_scores, np.float64)
+        if self.closest is not None and self.closest < scores.shape[1]:
+            scores = -np.partition(-scores, self.closest, axis=1)[:, : self.closest]
+        known = ~np.isnan(scores)
+        count = known.sum(axis=1)
+        mean = np.where(known, scores, 0).sum(axis=1) / np.maximum(count, 1)
+        squares = np.square(np.where(known, scores - mean[:, None], 0)).sum(axis=1)
+        deviation = np.sqrt(squares / np.maximum(count - 1, 1))
+        return np.column_stack([mean, np.where(deviation > 0, deviation, 1)])
+
+    def test_moments(self, cohort_by_test: Array, cohort_moments: Array | None) -> Array:
+        """From (cohort, n) scores. Chained, the cohort's models are Z-normed first."""
+        if cohort_moments is not None:
+            cohort_by_test = (cohort_by_test - cohort_moments[:, :1]) / cohort_moments[:, 1:]
+        return self.moments(cohort_by_test.T)
+
+    def apply(self, scores: Array, enroll: Array, test: Array) -> Array:
+        """Scores (n,), with the moments of each trial's two sides."""
+        z = (scores - enroll[:, 0]) / enroll[:, 1] if self.by_enroll else scores
+        if not self.by_test:
+            return z
+        t = ((z if self.chained else scores) - test[:, 0]) / test[:, 1]
+        return (z + t) / 2 if self.by_enroll and not self.chained else t
+
+
+_SYMMETRIC = r"\tfrac12 \left( \frac{s - \mu_x}{\sigma_x} + \frac{s - \mu_y}{\sigma_y} \right)"
+
+NORMS = {
+    "none": Norm("raw", "s", "Leaves the scores as they are."),
+    "z": Norm(
+        "Z-norm",
+        r"(s - \mu_x) / \sigma_x",
+        "Standardises each model by its scores against other speakers.",
+        by_enroll=True,
+    ),
+    "t": Norm(
+        "T-norm",
+        r"(s - \mu_y) / \sigma_y",
+        "Standardises each test utterance by its scores against other speakers' models.",
+        by_test=True,
+    ),
+    "zt": Norm(
+        "ZT-norm",
+        r"(z - \mu_y^{z}) / \sigma_y^{z},\quad z = (s - \mu_x) / \sigma_x",
+        "Z-norm, then T-norm against Z-normed cohort models, as in the paper.",
+        by_enroll=True,
+        by_test=True,
+        chained=True,
+    ),
+    "s": Norm("S-norm", _SYMMETRIC, "The average of Z-norm and T-norm.", True, True),
+    "as": Norm(
+        "adaptive S-norm",
+        _SYMMETRIC,
+        f"S-norm against only the {ADAPTIVE_COHORT} cohort utterances closest to each side.",
+        by_enroll=True,
+        by_test=True,
+        closest=ADAPTIVE_COHORT,
+    ),
+}

@@ -1,0 +1,41 @@
+"""The least-squares fit of supervectors to a basis, under a diagonal metric."""
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.models.normal_equations import component_grams, solve
+from ipdf_core.scoring.supervectors import Supervectors
+
+
+class Projection:
+    """Minimises `T |d - basis a|^2 + ridge |a|^2` under the metric `lambda^power * diagonal`.
+
+    `basis` is (C D, R) and `diagonal` (C, D). What no utterance affects is computed here, once.
+    """
+
+    def __init__(self, basis: Array, diagonal: Array, power: float) -> None:
+        self.basis = np.ascontiguousarray(basis, np.float32)
+        self.power = power
+        weighted = self.basis * diagonal.reshape(-1, 1).astype(np.float32)
+        if power and basis.size:
+            shape = (*diagonal.shape, -1)
+            self._grams = component_grams(weighted.reshape(shape), self.basis.reshape(shape))
+            self._weighted = weighted
+        else:
+            # One normal matrix serves all. In its eigenvectors even the ridge is a division.
+            normal = weighted.T.astype(np.float64) @ self.basis
+            scale = 1 / np.sqrt(np.diag(normal).clip(1e-300))
+            scaled = np.linalg.eigvalsh(normal * scale * scale[:, None])
+            values, vectors = np.linalg.eigh(normal)
+            redundant = int((scaled < 1e-6).sum())
+            self._values = values[redundant:].astype(np.float32)
+            self._vectors = vectors[:, redundant:].astype(np.float32)
+            self._weighted = weighted @ self._vectors
+
+    def coordinates(self, vectors: Supervectors, ridge: float = 0.0) -> Array:
+        """The fitted `a`, (n, R)."""
+        penalty = ridge / np.maximum(vectors.frames, 1e-6)
+        products = vectors.scaled(self.power) @ self._weighted
+        if self.power and self.basis.size:
+            return solve(vectors.weights**self.power @ self._grams, products, penalty)
+        return (products / (self._values + penalty[:, None])) @ self._vectors.T

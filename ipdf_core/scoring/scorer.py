@@ -1,0 +1,68 @@
+"""What every system shares: a score is `left(x) @ right(y)`, so each side is mapped once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.parallel import cores, for_each
+
+_BLOCK = 128
+
+
+class Scorer(ABC):
+    @abstractmethod
+    def left(self, enroll: Any) -> Array:
+        """(n, K) from a batch of enrolment utterances."""
+
+    @abstractmethod
+    def right(self, test: Any) -> Array:
+        """(n, K) from a batch of test utterances."""
+
+    def product(self, left: Array, right: Array) -> Array:
+        """Every pair, (n_left, n_right)."""
+        result = np.empty((len(left), len(right)), np.float32)
+        share = max(-(-len(left) // cores()), 32)
+        for_each(
+            lambda rows: np.matmul(left[rows], right.T, out=result[rows]), blocks(len(left), share)
+        )
+        return result
+
+    def pairs(self, left: Array, right: Array, rows: Array, columns: Array) -> Array:
+        """Only the listed pairs, (n_pairs,)."""
+        return self.product(left, right)[rows, columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Utterances that are loaded a block at a time."""
+
+    length: int
+    load: Callable[[Any], Any]  # a slice or rows, to what the scorer takes
+    speakers: Array | None = None  # (length,) codes, to keep a speaker out of its own cohort
+
+    def __getitem__(self, chosen: slice | Array) -> "Side":
+        rows = np.arange(self.length)[chosen]
+        if len(rows) == self.length and (rows == np.arange(self.length)).all():
+            return self
+        speakers = None if self.speakers is None else self.speakers[rows]
+        return Side(len(rows), lambda part: self.load(rows[part]), speakers)
+
+    def mapped(self, function: Callable[[Any], Array]) -> Array:
+        """`function` of every utterance, (length, K)."""
+        empty = function(self.load(slice(0, 0)))
+        result = np.empty((self.length, empty.shape[1]), empty.dtype)
+
+        def fill(block: slice) -> None:
+            result[block] = function(self.load(block))
+
+        for_each(fill, blocks(self.length, _BLOCK))
+        return result
+
+
+def score_matrix(scorer: Scorer, enroll: Side, test: Side) -> Array:
+    """Raw scores, (n_enroll, n_test)."""
+    return scorer.product(enroll.mapped(scorer.left), test.mapped(scorer.right))

@@ -1,0 +1,55 @@
+"""An utterance as the paper's parameter vector."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.models.gmm import GMM
+from ipdf_core.models.statistics import Statistics
+
+_NEGLIGIBLE = 1e-7  # frames; smaller counts only breed denormal numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Supervectors:
+    offsets: Array  # (n, C, D) float32: d, the MAP means less the UBM's
+    weights: Array  # (n, C) float32: lambda, the ML mixture weights
+    frames: Array  # (n,)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, rows: slice | Array) -> "Supervectors":
+        return Supervectors(self.offsets[rows], self.weights[rows], self.frames[rows])
+
+    @property
+    def flat(self) -> Array:
+        """The offsets as (n, C D)."""
+        return self.offsets.reshape(len(self), self.offsets.shape[1] * self.offsets.shape[2])
+
+    def scaled(self, power: float) -> Array:
+        """`lambda^power d`, (n, C D). It is `flat` itself, not a copy, at power 0."""
+        if not power:
+            return self.flat
+        return (self.offsets * (self.weights**power)[:, :, None]).reshape(self.flat.shape)
+
+    def with_offsets(self, flat: Array) -> "Supervectors":
+        return replace(self, offsets=flat.reshape(self.offsets.shape))
+
+
+def adapt(ubm: GMM, statistics: Statistics, relevance: float) -> Supervectors:
+    """Relevance MAP means and ML weights."""
+    if statistics.sums.shape[1:] != ubm.means.shape:
+        raise InputError(
+            "The statistics are of {} components x {} dimensions, but the UBM has {} x {}.".format(
+                *statistics.sums.shape[1:], *ubm.means.shape
+            )
+        )
+    seen = statistics.counts > _NEGLIGIBLE
+    counts = np.where(seen, statistics.counts, 0).astype(np.float32)
+    offsets = statistics.centred(ubm.means)
+    offsets *= (seen / np.maximum(counts + np.float32(relevance), _NEGLIGIBLE))[:, :, None]
+    frames = counts.sum(axis=1)
+    return Supervectors(offsets, counts / np.maximum(frames, _NEGLIGIBLE)[:, None], frames)

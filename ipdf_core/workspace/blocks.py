@@ -1,0 +1,108 @@
+"""Features and statistics on disk, in blocks of utterances that are written independently."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.models.gmm import GMM
+from ipdf_core.models.statistics import Statistics
+from ipdf_core.workspace.files import map_array, read_json, reading, write_array, write_json
+
+BLOCK_SIZE = 64
+
+
+def features_path(folder: Path, block: int, suffix: str = "npy") -> Path:
+    return folder / "features" / f"{block:05d}.{suffix}"
+
+
+def statistics_path(folder: Path, block: int, part: str) -> Path:
+    return folder / "statistics" / f"{block:05d}.{part}.npy"
+
+
+def write_features(
+    folder: Path, block: int, utterances: Sequence[Array], skipped: dict[str, str]
+) -> None:
+    """The index is written last, and marks the block as done."""
+    frames = np.concatenate(utterances, dtype=np.float32) if utterances else np.empty((0, 0))
+    write_array(features_path(folder, block), frames)
+    index = {"lengths": [len(frames) for frames in utterances], "skipped": skipped}
+    write_json(features_path(folder, block, "json"), index)
+
+
+def read_features(folder: Path, block: int) -> list[Array]:
+    """One memory-mapped (T, D) array an utterance."""
+    ends = np.cumsum(read_json(features_path(folder, block, "json"))["lengths"], dtype=int)
+    return np.split(np.asarray(map_array(features_path(folder, block))), ends)[:-1]
+
+
+def write_statistics(folder: Path, block: int, statistics: Statistics) -> None:
+    """The counts are written last, and mark the block as done."""
+    write_array(statistics_path(folder, block, "sums"), statistics.sums.astype(np.float32))
+    write_array(statistics_path(folder, block, "counts"), statistics.counts.astype(np.float32))
+
+
+def write_compact_statistics(folder: Path, block: int, statistics: Statistics, ubm: GMM) -> None:
+    """A byte a number: centred, whitened sums in steps of 1/127 of each component's largest."""
+    whitened = statistics.centred(ubm.means) / np.sqrt(ubm.variances)
+    steps = (np.abs(whitened).max(axis=2) / 127).astype(np.float16)
+    codes = whitened / np.maximum(steps.astype(np.float32), 1e-30)[:, :, None]
+    write_array(statistics_path(folder, block, "codes"), codes.round().clip(-127, 127).astype("i1"))
+    write_array(statistics_path(folder, block, "steps"), steps)
+    write_array(statistics_path(folder, block, "counts"), statistics.counts.astype(np.float32))
+
+
+class StoredBlocks:
+    """A workspace's statistics, indexed by row like `Statistics`, and its frames."""
+
+    def __init__(self, folder: Path, sizes: Sequence[int], ubm: GMM, compact: bool = False) -> None:
+        self._folder, self._compact = folder, compact
+        self._starts = np.cumsum([0, *sizes])
+        self._rows = np.arange(self._starts[-1])
+        self._means = ubm.means.astype(np.float32)
+        self._deviations = np.sqrt(ubm.variances).astype(np.float32)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, rows: Any) -> Statistics:
+        places = list(self._places(np.atleast_1d(self._rows[rows])))
+        length = sum(len(wanted) for _, wanted, _ in places)
+        counts = np.empty((length, len(self._means)), np.float32)
+        sums = np.empty((length, *self._means.shape), np.float32)
+        for block, wanted, within in places:
+            with reading(statistics_path(self._folder, block, "*")):
+                counts[wanted] = self._part(block, "counts", within)
+                if self._compact:
+                    values = self._part(block, "codes", within) * self._deviations
+                    values *= self._part(block, "steps", within).astype(np.float32)[:, :, None]
+                    sums[wanted] = values + counts[wanted][:, :, None] * self._means
+                else:
+                    sums[wanted] = self._part(block, "sums", within)
+        return Statistics(counts, sums)
+
+    def frames(self, rows: Array) -> list[Array]:
+        """One (T, D) array for each row."""
+        found: dict[int, Array] = {}
+        for block, wanted, within in self._places(rows):
+            stored = read_features(self._folder, block)
+            found.update(zip(wanted, (np.array(stored[row]) for row in within), strict=True))
+        return [found[position] for position in range(len(rows))]
+
+    def _part(self, block: int, part: str, within: Array) -> Array:
+        stored = map_array(statistics_path(self._folder, block, part))
+        if len(stored) != self._starts[block + 1] - self._starts[block]:
+            raise ValueError("the block has the wrong number of rows")
+        consecutive = (np.diff(within) == 1).all()
+        return stored[within[0] : within[-1] + 1] if consecutive else stored[within]
+
+    def _places(self, rows: Array) -> list[tuple[int, Array, Array]]:
+        """Each block in use, with the positions in `rows` that it serves and its own rows."""
+        owners = np.searchsorted(self._starts, rows, side="right") - 1
+        return [
+            (int(block), wanted, rows[wanted] - self._starts[block])
+            for block in np.unique(owners)
+            for wanted in [np.flatnonzero(owners == block)]
+        ]

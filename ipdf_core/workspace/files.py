@@ -1,0 +1,67 @@
+"""Atomic writes and pickle-free reads. A file is either whole or absent."""
+
+import json
+import os
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+
+PARTIAL = ".partial"
+_header_lock = threading.Lock()  # NumPy parses headers with ast, which 3.11 cannot do in threads
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_array(path: Path, values: Array) -> None:
+    with replacing(path) as file:
+        np.save(file, values, allow_pickle=False)
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value, indent=2).encode() + b"\n")
+
+
+def map_array(path: Path) -> Array:
+    """Memory-mapped. Callers copy what they need and let go, so that the pages are released."""
+    with reading(path), _header_lock:
+        return np.load(path, mmap_mode="r", allow_pickle=False)
+
+
+def read_json(path: Path) -> Any:
+    with reading(path):
+        return json.loads(path.read_bytes())
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn any failure to read a workspace's own file into a message that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, EOFError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{path} is missing or damaged. Restore it, or train into a new folder."
+        ) from error

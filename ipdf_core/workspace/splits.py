@@ -1,0 +1,87 @@
+"""Which utterances train, enrol and test, and which form the cohort."""
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.arrays import Array
+
+MAX_COHORT = 1000
+_MAX_EVALUATED = 5000  # utterances; more would add trials by the million and little certainty
+
+
+def with_splits(utterances: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list[str]]:
+    """The table with `session` and `split` filled in, and sentences that say how."""
+    table, notes = utterances.reset_index(drop=True), []
+    sessions = table.get("session", table["id"])
+    table["session"] = sessions.where(sessions != "", table["id"])
+    if "split" not in table:
+        if (
+            (table.groupby("speaker")["session"].nunique() > 1).sum()
+            < 2
+            <= (table["speaker"].value_counts() > 1).sum()
+        ):
+            table["session"] = table["id"]
+            notes.append(
+                "Hardly any speaker has two sessions, so each file counts as its own. Error "
+                "rates will be optimistic."
+            )
+        held_out = _evaluation_speakers(table, np.random.default_rng(seed))
+        table["split"] = np.where(table["speaker"].isin(held_out), "test", "train")
+        notes.append(
+            f"No split was given, so seed {seed} set {len(held_out)} of the "
+            f"{table['speaker'].nunique()} speakers aside for trials; the others train the model."
+        )
+
+    evaluated = table["split"] != "train"
+    if table.loc[evaluated, "split"].nunique() == 1:
+        table.loc[evaluated, "split"] = np.where(_enrolling(table[evaluated]), "enroll", "test")
+        notes.append("Of each trial speaker's sessions, a third enrol and the rest are tests.")
+    shared = set(table.loc[evaluated, "speaker"]) & set(table.loc[~evaluated, "speaker"])
+    if shared:
+        notes.append(
+            f"{len(shared)} speaker(s) are in both training and trials, so error rates will be "
+            "optimistic."
+        )
+    return table, notes
+
+
+def rows_of(utterances: pd.DataFrame, split: str) -> Array:
+    return np.flatnonzero(utterances["split"] == split)
+
+
+def grouped(utterances: pd.DataFrame, rows: Array, column: str = "speaker") -> list[Array]:
+    """`rows`, divided by a column, in order of first appearance."""
+    codes = pd.factorize(utterances[column].iloc[rows])[0]
+    ends = np.bincount(codes).cumsum()
+    return np.split(rows[np.argsort(codes, kind="stable")], ends)[:-1]
+
+
+def cohort_rows(utterances: pd.DataFrame) -> Array:
+    """Two utterances of each training session, spread evenly if there are too many."""
+    training = utterances.reset_index(drop=True).query("split == 'train'")
+    rows = training.groupby(["speaker", "session"]).head(2).index.to_numpy()
+    return evenly(rows, MAX_COHORT)
+
+
+def evenly(rows: Array, most: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, most).astype(int)] if len(rows) > most else rows
+
+
+def _evaluation_speakers(table: pd.DataFrame, rng: np.random.Generator) -> list[str]:
+    """A third of the speakers who can give a target trial, leaving someone to train on."""
+    speakers = table.groupby("speaker").agg(sessions=("session", "nunique"), size=("id", "size"))
+    speakers = speakers.iloc[rng.permutation(len(speakers))]
+    able = int((speakers["sessions"] > 1).sum())
+    if not able or len(speakers) < 3:
+        return []
+    ordered = speakers.sort_values("sessions", key=lambda count: count < 2, kind="stable")
+    affordable = int((ordered["size"].cumsum() <= _MAX_EVALUATED).sum())
+    return list(ordered.index[: max(min(able // 3, affordable), 2)])
+
+
+def _enrolling(table: pd.DataFrame) -> pd.Series:
+    """Every third session of a speaker, or every third file where there is only one session."""
+    sessions = table.groupby("speaker")["session"]
+    number = sessions.transform(lambda names: pd.factorize(names)[0]).astype(int)
+    number = number.where(sessions.transform("nunique") > 1, sessions.cumcount() + 1)
+    return number % 3 == 0
