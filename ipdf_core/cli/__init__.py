@@ -17,6 +17,8 @@ _COMMANDS: dict[str, str] = {
     "score": "score:score",
     "classify": "classify:classify",
     "eval": "evaluate:evaluate_lists",
+    "import": "import_:import_data",
+    "report": "report:report",
 }
 
 

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ipdf_core.cli import costs
-from ipdf_core.cli.console import JsonFlag, note, warn
+from ipdf_core.cli.console import JsonFlag, note, print_table, warn
 from ipdf_core.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from ipdf_core.evaluation.costs import Cost
     from ipdf_core.evaluation.trials import ScoredTrials
     from ipdf_core.formats.scores import Loaded
 
@@ -44,11 +47,25 @@ def evaluate_lists(
     p_target: costs.PTargetOption = None,
     c_miss: costs.CMissOption = None,
     c_fa: costs.CFaOption = None,
+    intervals: Annotated[
+        bool, typer.Option("--intervals", help="Add intervals, and say which system is better.")
+    ] = False,
+    by: Annotated[str | None, typer.Option(help="A row for each value of this condition.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also save the table, as .csv, .tex or .md.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Error rates of score lists from any toolkit."""
+    from ipdf_core.evaluation.cautions import cautions
+    from ipdf_core.export.tables import cells
     from ipdf_core.formats.scores import read_classes
 
+    inputs = [*(scores or ()), key, targets, nontargets]
+    if out and out.suffix.lower() not in (".csv", ".tex", ".md"):
+        raise InputError(f"{out}: a table is saved as .csv, .tex or .md. Choose one of these.")
+    if as_json and (intervals or by) and not out:
+        raise InputError("--json has each system's own figures only. Use --out table.csv instead.")
     chosen = costs.chosen_cost(cost, p_target, c_miss, c_fa)
     if scores and not (targets or nontargets):
         results = load_lists(scores, key, lower_is_better, columns, key_columns)
@@ -59,7 +76,20 @@ def evaluate_lists(
             "Give score lists (ipdf eval SCORES --key KEY), or else one file for each class "
             "(ipdf eval --targets FILE --nontargets FILE)."
         )
-    costs.print_results(results, chosen, as_json)
+    if out and out.exists() and any(map(out.samefile, filter(None, inputs))):
+        raise InputError(f"{out} is one of the files to read. Save the table under another name.")
+    if not (intervals or by or out):
+        costs.print_results(results, chosen, as_json)
+        return
+
+    table, caption = _table(results, chosen, intervals, by)
+    if out:
+        _save(table, caption, out)
+    if as_json:
+        costs.print_results(results, chosen, as_json)
+        return
+    warn(cautions(results))
+    print_table(list(table.columns), cells(table), caption)
 
 
 def load_lists(
@@ -87,3 +117,42 @@ def _announce(lists: Sequence["Loaded"]) -> list["ScoredTrials"]:
         note(line)
     warn(dict.fromkeys(warning for loaded in lists for warning in loaded.trials.warnings))
     return [loaded.trials for loaded in lists]
+
+
+def _table(
+    results: Sequence["ScoredTrials"], cost: "Cost", intervals: bool, by: str | None
+) -> tuple["pd.DataFrame", str]:
+    """The table that was asked for, and the sentences that go under it."""
+    from ipdf_core.export import summary
+
+    caption = [summary.cost_note(cost)]
+    if by is None:
+        table = summary.summary_table(results, cost, with_intervals=intervals)
+        caption += [summary.interval_note(results)] if intervals else []
+    else:
+        known = summary.conditions_of(results)
+        name = by if by in known else {name.lower(): name for name in known}.get(by.lower())
+        if name is None:
+            raise InputError(
+                f"No condition is called {by!r}; these lists have {', '.join(known) or 'none'}. "
+                "A further column of the key is one, and --key-columns can name it."
+            )
+        table = summary.condition_table(results, name, cost)
+        caption = [f"Costs: {cost}.", "Misses and false alarms are at the whole list's EER point."]
+    if intervals:
+        from ipdf_core.evaluation.intervals import paired_test
+
+        best, *others = sorted(results, key=lambda result: result.curve.eer)
+        caption += [paired_test(best, other).sentence for other in others]
+    return table, "\n".join(caption)
+
+
+def _save(table: "pd.DataFrame", caption: str, out: Path) -> None:
+    from ipdf_core.export import tables
+    from ipdf_core.workspace.files import replacing
+
+    with_caption = {".tex": tables.to_latex, ".md": tables.to_markdown}.get(out.suffix.lower())
+    with replacing(out) as file:
+        text = with_caption(table, caption) if with_caption else tables.to_csv(table)
+        file.write(text.encode(errors="replace"))
+    note(f"Wrote {out}")

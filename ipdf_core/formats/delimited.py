@@ -1,10 +1,10 @@
 """The one reader of text tables: manifests, score lists, keys and labels. Cells stay text."""
 
-import csv
 import io
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -14,8 +14,10 @@ import pyarrow.compute as pc
 
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
-from ipdf_core.formats.layout import BLANKS, MISSING, SEPARATORS, Layout, find_layout
+from ipdf_core.formats.cells import parse_block
+from ipdf_core.formats.layout import MISSING, Layout, find_layout
 from ipdf_core.formats.source import MAX_ROWS, Source, check_size
+from ipdf_core.parallel import in_threads
 
 MAX_LINE = 100_000
 MAX_COLUMNS = 500
@@ -83,14 +85,13 @@ def read_table(source: Source, titles: Collection[str] = (), one_column: bool = 
     if layout.width > MAX_COLUMNS:
         raise source.error(f"it has more than {MAX_COLUMNS} columns. Give one item a line.")
 
-    chunks, numbers, commented = [], [], 0
-    line, rows = layout.start + 1, 0
-    for block in chain(first.split("\n", layout.start)[layout.start :], blocks):
-        cells, offsets = _split(block, layout.separator, source.name, line)
-        columns, kept, comments = _columns(cells, layout, source.name, line + offsets)
+    body = chain(first.split("\n", layout.start)[layout.start :], blocks)
+    parse = partial(parse_block, layout=layout, name=source.name)
+    chunks, numbers, rows, commented = [], [], 0, 0
+    for columns, kept, comments in in_threads(parse, _numbered(body, layout.start + 1)):
         chunks.append(columns)
         numbers.append(kept.astype(np.uint32))
-        line, rows, commented = line + block.count("\n"), rows + len(kept), commented + comments
+        rows, commented = rows + len(kept), commented + comments
         if rows > MAX_ROWS:
             raise source.error(f"it has more than {MAX_ROWS:,} rows, which is the limit. Split it.")
     if not rows:
@@ -145,70 +146,10 @@ def _blocks(source: Source) -> Iterator[str]:
             yield block
 
 
-def _split(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
-    """Each row's trimmed cells, and how many lines into the block the row starts."""
-    plain = block.isascii()
-    trim = pc.ascii_trim_whitespace if plain else pc.utf8_trim_whitespace
-    if '"' in block:
-        rows, offsets = _split_quoted(block, separator, name, line)
-    else:
-        lines = pc.split_pattern(pa.array([block]), "\n").values
-        offsets = np.arange(len(lines))
-        if separator == BLANKS:
-            split = pc.ascii_split_whitespace if plain else pc.utf8_split_whitespace
-            return split(trim(lines)), offsets
-        rows = pc.split_pattern(lines, separator)
-    return pa.ListArray.from_arrays(rows.offsets, trim(rows.values)), offsets
-
-
-def _split_quoted(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
-    lines = ["\n" if text.startswith("# ") else text for text in io.StringIO(block)]
-    if separator == BLANKS:
-        lines = [" ".join(text.split()) for text in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, offsets = [], [0]
-    try:
-        for row in reader:
-            rows.append(row or [""])
-            offsets.append(reader.line_num)
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {line + offsets[-1]}: a quotation mark is not closed where its cell "
-            "ends. Close it, or remove it."
-        ) from error
-    return pa.array(rows, pa.list_(pa.string())), np.array(offsets[:-1])
-
-
-def _columns(
-    rows: pa.ListArray, layout: Layout, name: str, lines: Array
-) -> tuple[list[pa.Array], Array, int]:
-    """The columns of the rows that hold data, their lines, and how many were commented out."""
-    cells, offsets = rows.values, rows.offsets.to_numpy()
-    starts, widths = offsets[:-1], np.diff(offsets)
-    filled = np.append(0, np.cumsum(pc.binary_length(cells).to_numpy() > 0))
-    leading = cells.take(starts)
-    comment = pc.starts_with(leading, "#").to_numpy(zero_copy_only=False)
-    keep = (filled[offsets[1:]] > filled[starts]) & ~comment
-    if layout.header:  # files joined with cat repeat it
-        for row in np.flatnonzero(pc.equal(leading, layout.header[0])):
-            keep[row] &= tuple(rows[row].as_py()) != layout.header
-
-    wrong = filled[offsets[1:]] > filled[starts + np.minimum(widths, layout.width)]
-    if layout.separator == BLANKS:  # nothing shows which cell is the absent one
-        wrong |= widths < layout.width
-    if (bad := np.flatnonzero(wrong & keep)).size:
-        raise InputError(
-            f"{name}, line {lines[bad[0]]}: it has {widths[bad[0]]} cells between "
-            f"{SEPARATORS[layout.separator]} where the table has {layout.width}. "
-            "Mend or remove that line, or quote a cell that holds the separator."
-        )
-    comments = int(np.sum(comment & (widths == layout.width)))
-    starts, widths = starts[keep], widths[keep]
-    columns = [
-        cells.take(pa.array(starts + j, mask=widths <= j)).fill_null("")
-        for j in range(layout.width)
-    ]
-    return columns, lines[keep], comments
+def _numbered(blocks: Iterator[str], line: int) -> Iterator[tuple[int, str]]:
+    for block in blocks:
+        yield line, block
+        line += block.count("\n")
 
 
 def text_lines(source: Source) -> Iterator[str]:

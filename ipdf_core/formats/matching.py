@@ -9,6 +9,7 @@ from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
 from ipdf_core.formats.corpus import AUDIO
 from ipdf_core.formats.trials import Listing
+from ipdf_core.parallel import in_threads
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,7 @@ def overlap(key: Listing, enroll: list[str], test: list[str]) -> float:
 
 def match(scores: Listing, key: Listing) -> Match:
     """Both sides are coded as one integer a trial and sorted, so that look-ups run in order."""
-    listed, wanted = _codes(scores.frame, key.frame)
-    by_listed, by_wanted = np.argsort(listed), np.argsort(wanted)
-    listed, wanted = listed[by_listed], wanted[by_wanted]
+    (listed, by_listed), (wanted, by_wanted) = in_threads(_sorted, _codes(scores.frame, key.frame))
     _refuse_conflicts(key, "label", wanted, by_wanted)
 
     in_key = wanted[np.searchsorted(wanted, listed).clip(max=len(wanted) - 1)] == listed
@@ -62,6 +61,11 @@ def match(scores: Listing, key: Listing) -> Match:
     rows = np.empty(len(wanted), np.int64)
     rows[by_wanted] = np.where(listed[places] == wanted, by_listed[places], -1)
     return Match(rows, unused)
+
+
+def _sorted(codes: Array) -> tuple[Array, Array]:
+    order = np.argsort(codes)
+    return codes[order], order
 
 
 def _codes(scores: pd.DataFrame, key: pd.DataFrame) -> tuple[Array, Array]:

@@ -48,10 +48,11 @@ def read_lists(
 ) -> list[Loaded]:
     """Several systems on one key, under names that differ."""
     labels = None if key is None else read_key(key, key_columns)
-    names = distinct_names([Source.of(source).name for source in sources])
+    files = [Source.of(source) for source in sources]
+    names = distinct_names([file.name for file in files])
     return [
         read_scores(source, labels, lower_is_better=lower_is_better, columns=columns, name=name)
-        for source, name in zip(sources, names, strict=True)
+        for source, name in zip(files, names, strict=True)
     ]
 
 
@@ -93,7 +94,8 @@ def read_classes(
     """One file of scores for each class."""
     parts, account = [], []
     warnings: list[str] = []
-    for label, source in ((1, Source.of(targets)), (0, Source.of(nontargets))):
+    targets = Source.of(targets)
+    for label, source in ((1, targets), (0, Source.of(nontargets))):
         table = read_table(source, TITLES, one_column=True)
         roles = infer_roles(table, "scores")
         at = roles.index("score") if "score" in roles else len(roles) - 1
@@ -101,7 +103,7 @@ def read_classes(
         warnings += table.warnings
         account.append(f"{source.name}: {len(table):,} scores in {table.title(at)}.")
     frame = pd.concat(parts, ignore_index=True)
-    trials = _finish(frame, Source.of(targets).name, "", lower_is_better, warnings, keyed=True)
+    trials = _finish(frame, targets.name, "", lower_is_better, warnings, keyed=True)
     return Loaded(trials, (*account, _counts(trials)))
 
 

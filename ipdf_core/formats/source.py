@@ -25,6 +25,14 @@ def check_size(name: str, size: int) -> None:
         )
 
 
+def _read_all(stream: io.BufferedIOBase, name: str) -> bytes:
+    whole = io.BytesIO()
+    while block := stream.read(1 << 24):
+        whole.write(block)
+        check_size(name, whole.tell())
+    return whole.getvalue()
+
+
 @dataclass(frozen=True)
 class Source:
     """`name` is what messages call the file. `content` is its path, or an upload's bytes."""
@@ -34,7 +42,12 @@ class Source:
 
     @classmethod
     def of(cls, source: "Source | Path | str") -> "Source":
-        return source if isinstance(source, Source) else cls(str(source), Path(source))
+        if isinstance(source, Source):
+            return source
+        if Path(source).is_fifo():  # as from <(command), which can be read only once
+            with Path(source).open("rb") as stream:
+                return cls(str(source), _read_all(stream, str(source)))
+        return cls(str(source), Path(source))
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.name}: {message}")
@@ -59,11 +72,7 @@ class Source:
         """All the bytes. A plain file is mapped, so it may be larger than memory."""
         with self.open() as stream:
             if isinstance(stream, gzip.GzipFile):
-                whole = io.BytesIO()
-                while block := stream.read(1 << 24):
-                    whole.write(block)
-                    check_size(self.name, whole.tell())
-                return whole.getvalue()
+                return _read_all(stream, self.name)
             if isinstance(self.content, bytes):
                 return self.content
             empty = not self.content.stat().st_size
@@ -78,7 +87,7 @@ class Source:
             if self.content.is_dir():
                 raise self.error("this is a folder. Give the file inside it.")
             if self.content.exists():
-                raise self.error("this is a pipe or a device. Save it as a file first.")
+                raise self.error("this is not a regular file. Save it as one first.")
         except OSError as error:
             raise self.error(f"cannot be read ({error.strerror}). Check the path.") from error
         raise self.error("no such file. Check the path.")

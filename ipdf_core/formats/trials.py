@@ -14,6 +14,7 @@ from ipdf_core.formats.layout import SEPARATORS, word
 from ipdf_core.formats.roles import Kind, Overlap, given_roles, how_to_name, infer_roles
 from ipdf_core.formats.source import MAX_ROWS, Source, SourceLike
 from ipdf_core.formats.vocabulary import FLAGS, IGNORE, TITLES, WORDS
+from ipdf_core.parallel import in_threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +75,21 @@ def _from_text(
 ) -> Listing:
     table = read_table(source, TITLES)
     roles = given_roles(table, names) if names else infer_roles(table, kind, overlap)
-    columns: dict[str, pd.Categorical] = {}
     warnings = list(table.warnings)
-    for at, role in enumerate(roles):
-        if role == "score":
-            columns[role] = table.numbers(at)
-        elif role == "label":
-            columns[role] = _labels(table, at, warnings)
-        elif role != IGNORE:
-            columns[role] = table.text(at)
-            if role in ("enroll", "test") and "" in columns[role].categories:
-                row = int(np.argmax(columns[role] == ""))
-                raise table.error(row, f"the {role} id is empty. Fill it in, or remove the row.")
+
+    def convert(at: int) -> Array | pd.Categorical:
+        if roles[at] == "score":
+            return table.numbers(at)
+        if roles[at] == "label":
+            return _labels(table, at, warnings)
+        cells = table.text(at)
+        if roles[at] in ("enroll", "test") and "" in cells.categories:
+            row = int(np.argmax(cells == ""))
+            raise table.error(row, f"the {roles[at]} id is empty. Fill it in, or remove the row.")
+        return cells
+
+    used = {role: at for at, role in enumerate(roles) if role != IGNORE}
+    columns = dict(zip(used, in_threads(convert, used.values()), strict=True))
     header = f" below a header on line {table.layout.start}" if table.layout.header else ""
     account = (
         f"{len(table):,} rows{header}, split at {SEPARATORS[table.layout.separator]} "

@@ -1,0 +1,43 @@
+"""`ipdf import`: a workspace from another toolkit's features, statistics or embeddings."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ipdf_core.cli.console import note, progress_bars, warn
+
+
+def import_data(
+    data: Annotated[
+        list[Path], typer.Argument(help="Features, statistics or embeddings: files or folders.")
+    ],
+    out: Annotated[Path, typer.Option(help="The workspace folder to make.")],
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            help="A Kaldi utt2spk, or a table with id and speaker, and perhaps session, sex, split.",
+            show_default="in the data, or an utt2spk beside it",
+        ),
+    ] = None,
+    ubm: Annotated[
+        Path | None, typer.Option(help="A GMM. Statistics need one; features may have one.")
+    ] = None,
+    nuisance: Annotated[Path | None, typer.Option(help="U, instead of training it.")] = None,
+    speaker: Annotated[Path | None, typer.Option(help="V, instead of training it.")] = None,
+) -> None:
+    """Make a workspace from another toolkit's files."""
+    from ipdf_core.workspace.imports import Materials, import_workspace
+
+    with progress_bars() as progress:
+        materials = Materials(data, labels, ubm, nuisance, speaker)
+        workspace, warnings = import_workspace(materials, out, progress)
+    warn([*warnings, *workspace.skipped.values()])
+    for sentence in workspace.notes:
+        note(sentence)
+    table = workspace.utterances
+    print(
+        f"Imported the {workspace.kind} of {len(table):,} utterances by "
+        f"{table['speaker'].nunique():,} speakers. Next: ipdf table {shlex.quote(str(out))}"
+    )

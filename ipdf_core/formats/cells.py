@@ -1,0 +1,86 @@
+"""A block of a table's lines, cut into columns of text by Arrow's kernels."""
+
+import csv
+import io
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.formats.layout import BLANKS, SEPARATORS, Layout
+
+
+def parse_block(
+    block: tuple[int, str], layout: Layout, name: str
+) -> tuple[list[pa.Array], Array, int]:
+    """From a first line's number and text: columns, each row's line, and rows commented out."""
+    line, text = block
+    rows, offsets = _split(text, layout.separator, name, line)
+    return _columns(rows, layout, name, line + offsets)
+
+
+def _split(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
+    """Each row's trimmed cells, and how many lines into the block the row starts."""
+    plain = block.isascii()
+    trim = pc.ascii_trim_whitespace if plain else pc.utf8_trim_whitespace
+    if '"' in block:
+        rows, offsets = _split_quoted(block, separator, name, line)
+    else:
+        lines = pc.split_pattern(pa.array([block]), "\n").values
+        offsets = np.arange(len(lines))
+        if separator == BLANKS:
+            split = pc.ascii_split_whitespace if plain else pc.utf8_split_whitespace
+            return split(trim(lines)), offsets
+        rows = pc.split_pattern(lines, separator)
+    return pa.ListArray.from_arrays(rows.offsets, trim(rows.values)), offsets
+
+
+def _split_quoted(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
+    lines = ["\n" if text.startswith("# ") else text for text in io.StringIO(block)]
+    if separator == BLANKS:
+        lines = [" ".join(text.split()) for text in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, offsets = [], [0]
+    try:
+        for row in reader:
+            rows.append(row or [""])
+            offsets.append(reader.line_num)
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line + offsets[-1]}: a quotation mark is not closed where its cell "
+            "ends. Close it, or remove it."
+        ) from error
+    return pa.array(rows, pa.list_(pa.string())), np.array(offsets[:-1])
+
+
+def _columns(
+    rows: pa.ListArray, layout: Layout, name: str, lines: Array
+) -> tuple[list[pa.Array], Array, int]:
+    cells, offsets = rows.values, rows.offsets.to_numpy()
+    starts, widths = offsets[:-1], np.diff(offsets)
+    filled = np.append(0, np.cumsum(pc.binary_length(cells).to_numpy() > 0))
+    leading = cells.take(starts)
+    comment = pc.starts_with(leading, "#").to_numpy(zero_copy_only=False)
+    keep = (filled[offsets[1:]] > filled[starts]) & ~comment
+    if layout.header:  # files joined with cat repeat it
+        for row in np.flatnonzero(pc.equal(leading, layout.header[0])):
+            keep[row] &= tuple(rows[row].as_py()) != layout.header
+
+    wrong = filled[offsets[1:]] > filled[starts + np.minimum(widths, layout.width)]
+    if layout.separator == BLANKS:  # nothing shows which cell is the absent one
+        wrong |= widths < layout.width
+    if (bad := np.flatnonzero(wrong & keep)).size:
+        raise InputError(
+            f"{name}, line {lines[bad[0]]}: it has {widths[bad[0]]} cells between "
+            f"{SEPARATORS[layout.separator]} where the table has {layout.width}. "
+            "Mend or remove that line, or quote a cell that holds the separator."
+        )
+    comments = int(np.sum(comment & (widths == layout.width)))
+    starts, widths = starts[keep], widths[keep]
+    columns = [
+        cells.take(pa.array(starts + j, mask=widths <= j)).fill_null("")
+        for j in range(layout.width)
+    ]
+    return columns, lines[keep], comments
