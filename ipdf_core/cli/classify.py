@@ -1,0 +1,99 @@
+"""ipdf classify: train, test, save and apply a sequence classifier."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, progress_bars, warn
+from ipdf_core.errors import InputError
+
+if TYPE_CHECKING:
+    from ipdf_core.workspace.classification import Experiment
+
+_CORPUS = "A manifest or a folder of class folders. With --apply, also any recordings or folders."
+
+
+def classify(
+    corpus: Annotated[list[Path], typer.Argument(help=_CORPUS, metavar="CORPUS")],
+    states: Annotated[int, typer.Option(min=1, max=64, help="HMM states; 1 is a GMM.")] = 8,
+    mixtures: Annotated[int, typer.Option(min=1, max=512, help="Gaussians in a state.")] = 2,
+    order: Annotated[int, typer.Option(min=1, max=2, help="2 adds second derivatives.")] = 1,
+    by_speaker: Annotated[
+        bool, typer.Option("--leave-one-speaker-out", help="Test on each speaker in turn.")
+    ] = False,
+    save: Annotated[Path | None, typer.Option(help="Write the classifier to this file.")] = None,
+    apply: Annotated[Path | None, typer.Option(help="Label clips with a saved classifier.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Classify clips with HMMs, and with augmented models trained by maximum margin and CML."""
+    from ipdf_core.formats.classifier import classifier_bytes
+    from ipdf_core.models.hmm_training import Topology
+    from ipdf_core.scorespace.classifier import Settings
+    from ipdf_core.scorespace.spaces import ScoreSpace
+    from ipdf_core.workspace.classification import read_classes, run_experiment
+    from ipdf_core.workspace.files import replacing
+
+    settings = Settings(Topology(states, mixtures), ScoreSpace(order=order))
+    if apply:
+        if save or by_speaker or settings != Settings():
+            raise InputError("--apply uses the classifier as it was saved. Drop the other options.")
+        return _apply(apply, corpus, as_json)
+    if len(corpus) > 1:
+        raise InputError("Train on one corpus, or label these files with --apply CLASSIFIER.")
+    if save:
+        _check_destination(save, by_speaker)
+    listed = read_classes(corpus[0])
+    warn(listed.warnings)
+    try:
+        with progress_bars() as progress:
+            experiment = run_experiment(listed.table, settings, by_speaker, progress)
+    except InputError as error:
+        raise InputError(f"{corpus[0]}: {error}") from error
+    _report(experiment, as_json)
+    if save and experiment.classifier:
+        with replacing(save) as file:
+            file.write(classifier_bytes(experiment.classifier, experiment.front_end))
+        note(f"Saved {save}. Use it with: ipdf classify --apply FILE CLIP...")
+    return None
+
+
+def _check_destination(save: Path, by_speaker: bool) -> None:
+    if by_speaker:
+        raise InputError("Leaving speakers out trains several classifiers. Save without it.")
+    if save.is_dir() or not save.parent.is_dir():
+        raise InputError(f"Cannot write {save}. Name a file in a folder that exists.")
+    if save.exists():
+        from ipdf_core.formats.classifier import load_classifier
+
+        try:
+            load_classifier(save)
+        except InputError as error:
+            raise InputError(f"{save} exists and is no classifier. Choose another name.") from error
+
+
+def _report(experiment: "Experiment", as_json: bool) -> None:
+    outcome = experiment.outcome
+    note(experiment.division)
+    if experiment.classifier:
+        chosen = "max-margin {:g}, cml {:g}".format(*experiment.classifier.penalties)
+        note(f"Penalties, by cross-validation on the training clips: {chosen}.")
+    if as_json:
+        return print_json([{"name": n, "error": outcome.error(n)} for n in outcome.decisions])
+    table = outcome.table()
+    return print_table(list(table.columns), table.to_numpy().tolist())
+
+
+def _apply(file: Path, paths: list[Path], as_json: bool) -> None:
+    from ipdf_core.formats.classifier import load_classifier
+    from ipdf_core.workspace.classification import new_clips, read_frames
+
+    classifier, front_end = load_classifier(file)
+    clips = new_clips(paths)
+    with progress_bars() as progress:
+        sequences, warnings = read_frames(clips, front_end, classifier.shortest, progress)
+    warn(warnings)
+    table = classifier.label(sequences, clips["id"].tolist())
+    if as_json:
+        return print_json(table.to_dict("records"))
+    return print_table(list(table.columns), table.to_numpy().tolist())

@@ -1,0 +1,29 @@
+"""Synthetic "words": vowel-like buzzes whose resonances glide, said by made-up voices."""
+
+import numpy as np
+
+from ipdf_core.frontend.audio import Audio
+
+RATE = 8000
+# The first two formants, in Hz, at the start and at the end.
+WORDS = {
+    "ai": ((700, 1250), (400, 1950)),
+    "ei": ((560, 1650), (370, 2050)),
+    "oi": ((560, 1000), (400, 1900)),
+    "au": ((700, 1300), (430, 1000)),
+    "ou": ((560, 1080), (400, 930)),
+}
+
+
+def synthetic_word(word: str, voice: int, take: int) -> Audio:
+    """A voice fixes the pitch and the size of the tract; a take varies everything a little."""
+    pitch, tract = np.random.default_rng(voice).uniform((90, 0.9), (220, 1.1))
+    rng = np.random.default_rng([list(WORDS).index(word), voice, take])
+    time = np.linspace(0, 1, int(RATE * rng.uniform(0.25, 0.45)))
+    start, end = np.array(WORDS[word]) * tract * rng.lognormal(0, 0.08, (2, 2))
+    formants = start + np.outer(time ** rng.uniform(0.6, 1.6), end - start)
+    harmonics = np.arange(pitch, 3000, pitch) * rng.uniform(0.9, 1.1)
+    gains = (1 / (1 + ((harmonics - formants[..., None]) / 110) ** 2)).sum(axis=1)
+    phases = 2 * np.pi * np.outer(np.arange(len(time)) / RATE, harmonics)
+    voiced = (gains * np.sin(phases)).sum(axis=1) * np.sin(np.pi * time) ** 0.3
+    return Audio((0.1 * voiced + rng.normal(0, 0.01, len(time))).astype(np.float32), RATE)

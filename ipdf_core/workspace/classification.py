@@ -1,0 +1,157 @@
+"""From a corpus on disk to a tested sequence classifier, for the command and the page alike."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
+from ipdf_core.formats.corpus import AUDIO, Corpus, read_corpus, visible
+from ipdf_core.frontend.audio import Audio, read_audio, sample_rate
+from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.progress import Progress, silent
+from ipdf_core.scorespace import outcome
+from ipdf_core.scorespace.classifier import Classifier, Settings
+from ipdf_core.scorespace.clips import Clips, seeded_test_set
+from ipdf_core.scorespace.synthetic_words import RATE, WORDS, synthetic_word
+
+LONGEST_SECONDS = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    outcome: outcome.Outcome
+    division: str  # a sentence on what was trained and tested
+    front_end: WordFrontEnd
+    classifier: Classifier | None = None  # there is no single one after leaving speakers out
+
+
+def read_classes(path: Path, within: Path | None = None) -> Corpus:
+    """`read_corpus`, except that a class's folder may not be empty: it would vanish unnoticed."""
+    corpus = read_corpus(path, within)
+    table = corpus.table
+    owners = zip(map(Path, table["path"]), table["speaker"], strict=True)
+    roots = {file.parent.parent for file, name in owners if file.parent.name == name}
+    if path.is_dir() and "label" not in table:
+        for folder in (entry for root in sorted(roots) for entry in visible(root)):
+            if (
+                folder.is_dir()
+                and folder.name not in set(table["speaker"])
+                and not _recordings(folder)
+            ):
+                raise InputError(
+                    f"The folder of class {folder.name!r} holds no recordings. Add some, or "
+                    "remove the folder."
+                )
+    return corpus
+
+
+def run_experiment(
+    table: pd.DataFrame, settings: Settings, by_speaker: bool = False, progress: Progress = silent
+) -> Experiment:
+    """`table` is a `Corpus`'s. Its labels are checked before any audio is read."""
+    speakers = table["speaker"].to_numpy(str)
+    labels = table["label"].to_numpy(str) if "label" in table else speakers
+    if by_speaker:
+        outcome.check_speakers(labels, speakers)
+    else:
+        test, division = _divided(table, labels, speakers)
+    rates = (sample_rate(Path(path)) for path in table["path"].unique())
+    front_end = WordFrontEnd(min(WordFrontEnd.rate, *rates))
+    sequences, _ = read_frames(table, front_end, settings.topology.shortest, progress)
+    clips = Clips(sequences, labels, table["id"].to_numpy(str), speakers)
+    if by_speaker:
+        division = f"Tested each of {len(set(speakers))} speakers after training on the others."
+        return Experiment(
+            outcome.leave_speakers_out(clips, settings, progress), division, front_end
+        )
+    classifier, result = outcome.hold_out(clips, test, settings, progress)
+    return Experiment(result, division, front_end, classifier)
+
+
+def _divided(table: pd.DataFrame, labels: Array, speakers: Array) -> tuple[Array, str]:
+    if "split" in table:
+        test, how = (table["split"] == "test").to_numpy(), "the corpus's own split"
+    else:
+        test, how = seeded_test_set(labels, speakers)
+    outcome.check_division(labels, test)
+    return test, f"Trained on {np.sum(~test):,} clips and tested on {test.sum():,}: {how}."
+
+
+def clip_frames(audio: Audio, name: str, front_end: WordFrontEnd, shortest: int) -> Array:
+    if audio.seconds > LONGEST_SECONDS:
+        raise InputError(
+            f"{name} lasts {audio.seconds:.0f} s, and a clip may last {LONGEST_SECONDS}. "
+            "Cut it, or give start and end columns in a manifest."
+        )
+    frames = front_end.frames(audio, shortest)
+    if frames is None:
+        raise InputError(f"{name} is silent. Record it again, or leave it out.")
+    return frames
+
+
+def read_frames(
+    table: pd.DataFrame, front_end: WordFrontEnd, shortest: int, progress: Progress = silent
+) -> tuple[list[Array], list[str]]:
+    """Each row's (T, D) frames, and any warning."""
+    sequences, rates = [], []
+    for done, row in enumerate(table.to_dict("records"), 1):
+        known: dict[str, Any] = {
+            name: kind(row[name])
+            for name, kind in (("channel", int), ("start", float), ("end", float))
+            if not math.isnan(row.get(name, math.nan))
+        }
+        audio = read_audio(Path(row["path"]), name=row["id"], **known)
+        sequences.append(clip_frames(audio, row["id"], front_end, shortest))
+        rates.append(audio.rate)
+        progress("Reading clips", done, len(table))
+    return sequences, rate_warnings(rates, front_end)
+
+
+def rate_warnings(rates: Sequence[int], front_end: WordFrontEnd) -> list[str]:
+    narrow = sum(rate < front_end.rate for rate in rates)
+    return [
+        f"{narrow} clip(s) are sampled below the classifier's {front_end.rate} Hz, and lack a "
+        "band that it relies on. Expect more errors."
+    ] * (narrow > 0)
+
+
+def new_clips(paths: Sequence[Path]) -> pd.DataFrame:
+    """Rows with `id` and `path`, from recordings, folders of them and manifests."""
+    tables = []
+    for path in paths:
+        if (path / "wav.scp").is_file() or not (path.is_dir() or re.search(AUDIO, path.name)):
+            tables.append(read_corpus(path).table)
+        else:
+            files = list(map(str, _recordings(path) if path.is_dir() else [path]))
+            if not files:
+                raise InputError(f"{path}: it holds no recordings. Give WAV, FLAC or Ogg files.")
+            tables.append(pd.DataFrame({"id": files, "path": files}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _recordings(folder: Path) -> list[Path]:
+    entries = visible(folder)
+    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+    own = [entry for entry in entries if re.search(AUDIO, entry.name) and entry not in inner]
+    return own + [file for each in inner for file in _recordings(each)]
+
+
+def demo_experiment(settings: Settings, progress: Progress = silent) -> Experiment:
+    """On synthetic words, made on the spot: 5 words, 4 voices and 16 takes."""
+    front_end = WordFrontEnd(RATE)
+    said = list(product(WORDS, range(4), range(16)))
+    shortest = settings.topology.shortest
+    sequences = [clip_frames(synthetic_word(*each), "", front_end, shortest) for each in said]
+    words, _, takes = map(np.array, zip(*said, strict=True))
+    test = takes >= 10
+    classifier, result = outcome.hold_out(Clips.of(sequences, words), test, settings, progress)
+    division = f"Trained on {np.sum(~test)} synthetic words and tested on {test.sum()} others."
+    return Experiment(result, division, front_end, classifier)

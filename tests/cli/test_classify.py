@@ -1,0 +1,146 @@
+import io
+import json
+import shutil
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from ipdf_core.cli import main
+from ipdf_core.errors import InputError
+from ipdf_core.formats.classifier import load_classifier
+from ipdf_core.formats.source import Source
+from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.scorespace.synthetic_words import RATE, synthetic_word
+
+# Written by version 1.0 from the synthetic corpus below, with SMALL. Never write it again.
+FORMAT_1 = Path(__file__).with_name("classifier-format-1.npz")
+SMALL = ["--states", "3", "--mixtures", "1"]
+
+
+def write_corpus(folder):
+    lines = ["path,label,speaker,split"]
+    for word, voice, take in product(("ei", "au", "oi"), range(3), range(4)):
+        name = f"{word}/{voice}-{take}.wav"
+        (folder / word).mkdir(exist_ok=True)
+        soundfile.write(folder / name, synthetic_word(word, voice, take).samples, RATE)
+        lines.append(f"{name},{word},v{voice},{'test' if take == 3 else 'train'}")
+    (folder / "manifest.csv").write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_corpus(tmp_path)
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*arguments, status=0):
+        with pytest.raises(SystemExit) as end:
+            main(["classify", *map(str, arguments)])
+        printed = capsys.readouterr()
+        assert end.value.code == status, printed.err
+        return printed
+
+    return call
+
+
+def test_train_save_and_apply(corpus, run):
+    printed = run(corpus / "manifest.csv", *SMALL, "--save", corpus / "saved", "--json")
+    errors = {each["name"]: each["error"] for each in json.loads(printed.out)}
+    assert list(errors) == ["base", "max-margin", "cml"]
+    assert max(errors.values()) < 0.25
+    assert "Trained on 27 clips and tested on 9: the corpus's own split" in printed.err
+
+    tested = sorted(corpus.glob("*/*-3.wav"))
+    rows = json.loads(run("--apply", corpus / "saved", *tested, "--json").out)
+    for system, error in errors.items():
+        assert np.mean([row[system] != Path(row["id"]).parent.name for row in rows]) == error
+    assert len(json.loads(run("--apply", corpus / "saved", corpus / "ei", "--json").out)) == 12
+
+
+def test_folders_are_divided_by_a_seed(corpus, run):
+    (corpus / "manifest.csv").unlink()
+    assert "a quarter of each class's clips" in run(corpus, *SMALL, "--order", "2").err
+    assert "both a label and a speaker" in run(corpus, "--leave-one-speaker-out", status=1).err
+
+
+def test_leaving_one_speaker_out(corpus, run):
+    table = run(corpus, *SMALL, "--leave-one-speaker-out").out
+    assert "of 36" in table
+    assert "[v2]" in table
+
+
+def test_format_1_keeps_opening_and_deciding_alike():
+    classifier, front_end = load_classifier(FORMAT_1)
+    assert front_end == WordFrontEnd(8000, 10, 24, 2, 35.0, 2)
+    clips = [front_end.frames(synthetic_word(word, 0, 9)) for word in ("au", "ei", "oi")]
+    decided = classifier.decide(clips).values()
+    assert [each.choices.tolist() for each in decided] == [[0, 1, 2]] * 3
+    np.testing.assert_allclose(
+        [each.margins[0, 0] for each in decided], [14.8296, 0.9468, 14.8153], rtol=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("header", lambda h: str(h).replace('"format": 1', '"format": 2'), "format 2.*Upgrade"),
+        ("header", lambda h: str(h).replace("8000", "1"), "front end is impossible"),
+        ("header", lambda h: "[]", "not a saved classifier"),
+        ("means", lambda values: values[:, 1:], "damaged.*means has shape"),
+        ("variances", lambda values: -values, "out of range"),
+        ("cml_alphas", lambda values: values * np.nan, "finite"),
+        ("weights", lambda values: values.astype(object), "pickle"),
+    ],
+)
+def test_a_damaged_classifier_is_refused(name, change, message):
+    with np.load(FORMAT_1) as stored:
+        arrays, file = dict(stored), io.BytesIO()
+    np.savez(file, **arrays | {name: change(arrays[name])})
+    with pytest.raises(InputError, match=message):
+        load_classifier(Source("saved", file.getvalue()))
+
+
+@pytest.mark.parametrize(
+    ("samples", "message"),
+    [
+        (
+            np.full(400, 0.1) * np.resize([1, -1], 400),
+            "has 3 frames, and the model needs at least 8",
+        ),
+        (np.full(20, 0.1), "has 0 frames"),
+        (np.zeros(4000), "is silent"),
+        (np.full(4000, np.nan), "has samples that are not finite"),
+        (np.zeros(121 * RATE), "lasts 121 s"),
+    ],
+)
+def test_a_bad_clip_is_named(corpus, run, samples, message):
+    soundfile.write(corpus / "au/1-1.wav", samples, RATE, subtype="FLOAT")
+    assert f"au/1-1 {message}" in run(corpus, status=1).err
+
+
+def test_one_class_and_an_empty_class(corpus, run):
+    (corpus / "manifest.csv").unlink()
+    for file in (corpus / "oi").iterdir():
+        file.unlink()
+    assert "'oi' holds no recordings" in run(corpus, status=1).err
+    shutil.rmtree(corpus / "oi")
+    shutil.rmtree(corpus / "ei")
+    assert "Every clip is of class 'au'" in run(corpus, status=1).err
+
+
+def test_saving_never_replaces_another_kind_of_file(corpus, run):
+    assert "is no classifier" in run(corpus, "--save", corpus / "manifest.csv", status=1).err
+
+
+def test_the_front_end_ignores_gain_and_quiet_ends_but_keeps_enough_frames():
+    front_end, word = WordFrontEnd(RATE), synthetic_word("ai", 0, 0).samples
+    frames = front_end.frames(Audio(word, RATE))
+    np.testing.assert_allclose(front_end.frames(Audio(word / 8, RATE)), frames, atol=1e-3)
+    assert len(front_end.frames(Audio(np.pad(word, RATE), RATE))) <= len(frames) + 8
+    assert len(front_end.frames(Audio(np.pad(word[800:880], RATE), RATE), shortest=20)) == 20
