@@ -31,7 +31,7 @@ def score(
 
     from ipdf_core.formats.trials import read_trial_list
     from ipdf_core.workspace.store import Workspace
-    from ipdf_core.workspace.trial_lists import all_trials, listed_trials
+    from ipdf_core.workspace.trial_lists import listed_trials
 
     opened = Workspace.open(workspace)
     (chosen,) = chosen_systems(opened, [system], norm).values()
@@ -39,7 +39,7 @@ def score(
     if len(set(files)) < len(files):
         raise InputError("--trials, --out and --key-out must name different files.")
     if trials is None:
-        listed = all_trials(opened.utterances, enroll_by)
+        listed = opened.experiment.trials_by(enroll_by)
     else:
         listed = listed_trials(opened.utterances, read_trial_list(trials), enroll_by)
     with progress_bars() as progress:

@@ -32,12 +32,11 @@ def table(
 ) -> None:
     """Error rates of systems on a workspace's trials."""
     from ipdf_core.workspace.store import Workspace
-    from ipdf_core.workspace.trial_lists import all_trials
 
     costs = chosen_cost(cost, p_target, c_miss, c_fa)
     opened = Workspace.open(workspace)
     systems = chosen_systems(opened, system, norm)
-    trials = all_trials(opened.utterances, enroll_by)
+    trials = opened.experiment.trials_by(enroll_by)
     results = []
     with progress_bars() as progress:
         for done, (name, chosen) in enumerate(systems.items()):

@@ -30,7 +30,6 @@ def train_nuisance(
     statistics: StatisticsSource,
     speakers: Sequence[Array],
     rank: int,
-    iterations: int = ITERATIONS,
     progress: Progress = silent,
 ) -> Array:
     """U, (C D, rank): how utterances differ from their own speaker. `speakers` lists rows."""
@@ -52,7 +51,7 @@ def train_nuisance(
         for start in range(step)
     ]
     loaders = [partial(load, batch) for batch in _batches(parts)]
-    return _train(ubm, loaders, rank, iterations, partial(progress, "Nuisance subspace"))
+    return _train(ubm, loaders, rank, partial(progress, "Nuisance subspace"))
 
 
 def train_speaker(
@@ -60,7 +59,6 @@ def train_speaker(
     statistics: StatisticsSource,
     speakers: Sequence[Array],
     rank: int,
-    iterations: int = ITERATIONS,
     progress: Progress = silent,
 ) -> Array:
     """V, (C D, rank): how speakers differ, from each one's pooled statistics."""
@@ -79,7 +77,7 @@ def train_speaker(
         return counts, sums
 
     loaders = [partial(load, speakers[block]) for block in blocks(len(speakers), _BATCH)]
-    return _train(ubm, loaders, rank, iterations, partial(progress, "Speaker subspace"))
+    return _train(ubm, loaders, rank, partial(progress, "Speaker subspace"))
 
 
 def _whitened(ubm: GMM, statistics: StatisticsSource, rows: Array) -> Batch:
@@ -105,12 +103,13 @@ def _train(
     ubm: GMM,
     loaders: Sequence[Loader],
     rank: int,
-    iterations: int,
     report: Callable[[int, int], None],
 ) -> Array:
     """The rank is lowered where the data cannot fill it."""
     if not loaders or not rank:
         return np.zeros((ubm.means.size, 0), np.float32)
+    # With one component there is no weighting to refine, and embeddings have no noise model.
+    iterations = ITERATIONS if len(ubm.weights) > 1 else 0
     report(0, iterations + 1)
     basis = _weighted_pca(loaders, rank)
     for iteration in range(iterations if basis.size else 0):

@@ -11,9 +11,13 @@ from ipdf_core.arrays import Array, blocks
 from ipdf_core.parallel import cores, for_each
 
 _BLOCK = 128
+_SPARSE = 0.15  # above this share of all pairs, one matrix product is quicker
+_WORTH_COMPILING = 2e10  # multiplications; a smaller product ends before Numba has loaded
 
 
 class Scorer(ABC):
+    needs_frames = False  # the test side is given as frames, not as supervectors
+
     @abstractmethod
     def left(self, enroll: Any) -> Array:
         """(n, K) from a batch of enrolment utterances."""
@@ -33,7 +37,12 @@ class Scorer(ABC):
 
     def pairs(self, left: Array, right: Array, rows: Array, columns: Array) -> Array:
         """Only the listed pairs, (n_pairs,)."""
-        return self.product(left, right)[rows, columns]
+        everything = len(left) * len(right)
+        if len(rows) > _SPARSE * everything or everything * left.shape[1] < _WORTH_COMPILING:
+            return self.product(left, right)[rows, columns]
+        from ipdf_core.scoring.sparse import paired_products
+
+        return paired_products(left, right, rows, columns)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ipdf_core.errors import InputError
-from ipdf_core.scoring.catalogue import parse_name
+from ipdf_core.scoring.catalogue import terms_of
 from ipdf_core.scoring.normalisation import NORMS
 
 _SETTINGS: dict[str, tuple[str, type]] = {
@@ -31,7 +31,7 @@ class System:
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", "".join(self.name.lower().split()))
         object.__setattr__(self, "norm", self.norm.lower())
-        parse_name(self.name)
+        terms_of(self.name)
         if self.norm not in NORMS:
             raise InputError(
                 f"There is no normalisation {self.norm!r}. Choose from {', '.join(NORMS)}."

@@ -11,7 +11,7 @@ import pandas as pd
 from ipdf_core.arrays import Array, blocks
 from ipdf_core.errors import InputError
 from ipdf_core.models.statistics import Statistics
-from ipdf_core.models.subspaces import ITERATIONS, train_nuisance, train_speaker
+from ipdf_core.models.subspaces import train_nuisance, train_speaker
 from ipdf_core.parallel import Mapper, in_threads
 from ipdf_core.progress import Progress
 from ipdf_core.scoring.diagonals import glds_diagonal, utterance_diagonals
@@ -103,19 +103,17 @@ class Pipeline:
         rows = rows_of(self.table, "train")
         speakers = grouped(self.table, rows)
         u_rank, v_rank, used = choose_ranks(self.settings, speakers, ubm.means.size)
-        # Embeddings have no noise model for EM to use, so they keep the PCA.
-        iterations = 0 if kind == "embeddings" else ITERATIONS
         given = self.given or Model(ubm)
         for name, subspace in (("nuisance", given.nuisance), ("speaker", given.speaker)):
             if subspace is not None:
                 write_array(model_path(self.folder, name), subspace)
         nuisance = self._once(
             "nuisance",
-            lambda: train_nuisance(ubm, stored, speakers, u_rank, iterations, self.progress),
+            lambda: train_nuisance(ubm, stored, speakers, u_rank, self.progress),
         )
         speaker = self._once(
             "speaker",
-            lambda: train_speaker(ubm, stored, speakers, v_rank, iterations, self.progress),
+            lambda: train_speaker(ubm, stored, speakers, v_rank, self.progress),
         )
         used = rank(nuisance) if given.nuisance is not None else min(used, rank(nuisance))
         self._explain_ranks(given, speakers, used, rank(speaker))

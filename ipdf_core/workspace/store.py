@@ -81,6 +81,12 @@ class Workspace:
         return self.folder == DEMO
 
     @property
+    def revision(self) -> str:
+        """A key for caches: it changes whenever a system's scores might."""
+        saved = [path.stat().st_mtime_ns for path in self.folder.glob("results/*.json")]
+        return f"{self.folder} {self.fingerprint} {max(saved, default=0)}"
+
+    @property
     def utterances(self) -> pd.DataFrame:
         return self.experiment.utterances
 

@@ -1,0 +1,134 @@
+"""The frame around every page: the menu, the title, errors, figures and progress."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ipdf_core.errors import InputError
+from ipdf_core.progress import Progress
+from ipdf_core.workspace.locations import APP_FOLDER
+from pages.widgets import session
+
+# File (and URL) name, title and icon, in the menu's order.
+PAGES = [
+    ("compare", "Compare systems", "ssid_chart"),
+    ("data", "Data and models", "folder_open"),
+    ("scores", "Scores", "balance"),
+    ("augmented", "Augmented models", "timeline"),
+]
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 2.4rem 2rem 2rem; }
+[data-testid="stHeader"] { background: transparent; pointer-events: none; }
+[data-testid="stHeader"] * { pointer-events: none; }
+[data-testid="stHeader"] button { pointer-events: auto; }
+h1 { padding: 0 !important; }
+</style>"""
+
+
+def navigate() -> None:
+    st.set_page_config(
+        "IPDF Lab", ":material/graphic_eq:", layout="wide", initial_sidebar_state=220
+    )
+    st.session_state["routed"] = True
+    st.logo(str(APP_FOLDER / "assets" / "logo.svg"), size="large")
+    menu = [
+        st.Page(APP_FOLDER / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
+        for name, title, icon in PAGES
+    ]
+    st.navigation(menu, expanded=True).run()
+
+
+@contextmanager
+def page(title: str, question: str) -> Iterator[None]:
+    """Wrap a page's whole body in this. Bad input inside it becomes one message."""
+    if "routed" not in st.session_state:
+        # A deep link that is the server's first request skips app.py.
+        navigate()
+        st.stop()
+    st.set_page_config(f"{title} · IPDF Lab")
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(title, anchor=False, width="content")
+        st.caption(question)
+    with messages():
+        _sidebar()
+        session.write_url()
+        yield
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show bad input as a message in place, and go on with the page."""
+    try:
+        yield
+    except InputError as error:
+        st.error(text(error))
+
+
+def kept(key: str) -> dict[str, Any]:
+    """Widget arguments that keep a choice across pages, and in the URL under `key`."""
+    return {"key": key, "bind": "query-params", "persist_state": "session"}
+
+
+def show(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
+    """Draw a figure. Its camera button saves the format chosen in the sidebar."""
+    kind = st.session_state.get("figure_format", "SVG").lower()
+    config = {
+        "displaylogo": False,
+        "toImageButtonOptions": {
+            "format": kind,
+            "filename": key or "figure",
+            "scale": 3 if kind == "png" else 1,
+        },
+    }
+    return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def text(value: object) -> str:
+    """Users' text, made inert for anything that Streamlit reads as Markdown."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(value))
+    # Links, icons and emoji are found after escapes are undone; a word joiner hides them.
+    return re.sub(r"(?<=\\:)(?=\S)|(?<=\\@)|(?<=www)(?=\\\.)", "\u2060", escaped)
+
+
+def is_local() -> bool:
+    """Whether pages may take paths on the server."""
+    return session.is_local()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar that appears with the first report, and goes when the work is done."""
+    slot = st.empty()
+
+    def report(stage: str, done: int, total: int) -> None:
+        slot.progress(min(done / max(total, 1), 1.0), f"{text(stage)}: {done} of {total}")
+
+    try:
+        yield report
+    finally:
+        slot.empty()
+
+
+def _sidebar() -> None:
+    workspace = session.workspace()
+    table = workspace.utterances
+    with st.sidebar:
+        st.caption(
+            f"**{'Demo' if workspace.is_demo else text(workspace.folder.name)}**: "
+            f"{len(table):,} utterances of {table['speaker'].nunique():,} speakers. "
+            f"{text(workspace.credit)}"
+        )
+        st.segmented_control(
+            "Save figures as",
+            ["SVG", "PNG"],
+            default="SVG",
+            required=True,
+            help="The camera button above a figure saves it.",
+            key="figure_format",
+        )
