@@ -29,10 +29,10 @@ def outcomes(speakers, seed):
 
 
 def coverage(corpora):
-    print("speakers  EER by speaker  by enrolment id  by trial  minDCF by speaker  false winners")
+    print("speakers  EER by speaker  by grouped ids  by trial  minDCF by speaker  false winners")
     for speakers in (10, 30, 100):
         shares = np.mean([outcomes(speakers, seed) for seed in range(corpora)], axis=0)
-        print("{:8}  {:14.1%}  {:15.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))
+        print("{:8}  {:14.1%}  {:14.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))
 
 
 def timing():

@@ -15,7 +15,7 @@ from scipy.special import ndtr, stdtrit
 from ipdf_core.arrays import Array
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import equal_error_rate
-from ipdf_core.evaluation.speakers import Speakers, speakers_of
+from ipdf_core.evaluation.speakers import Speakers, independent_units
 from ipdf_core.evaluation.trials import ScoredTrials
 
 LEVEL = 0.95
@@ -68,7 +68,7 @@ def resample(result: ScoredTrials) -> Replicates:
 
 def _resample(result: ScoredTrials) -> Replicates:
     grid = result.curve.grid(_GRID)
-    speakers = speakers_of(result)
+    speakers = independent_units(result)
     counts = _draw_speakers(result, speakers, grid) if speakers else _draw_trials(result, grid)
     below = counts.cumsum(axis=1)
     below = below[..., below[:, -1].all(axis=0)]  # a draw may lack a class

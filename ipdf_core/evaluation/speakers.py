@@ -10,6 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from ipdf_core.arrays import Array
 from ipdf_core.evaluation.trials import ScoredTrials
 
+_MOST_CONTRADICTED = 0.01  # share of non-targets inside a group; past it, groups are not people
+
 
 @dataclass(frozen=True, eq=False)
 class Speakers:
@@ -31,6 +33,28 @@ def speakers_of(result: ScoredTrials) -> Speakers | None:
         if all(name in result.table and not result.table[name].hasnans for name in columns):
             return _numbered(unit, [result.table[name] for name in columns])
     return None
+
+
+def independent_units(result: ScoredTrials) -> Speakers | None:
+    """What a bootstrap draws: `speakers_of`, but with one person's enrolment ids kept together.
+
+    Two enrolment ids that have the same test as a target are one person. Drawn apart, they would
+    make the intervals too narrow.
+    """
+    ids = speakers_of(result)
+    if ids is None or ids.unit != "enrolment ids" or "test" not in result.table:
+        return ids
+    linked = linked_speakers(result)
+    nontarget = ~result.table["target"].to_numpy()
+    if np.mean((linked.enroll == linked.test)[nontarget]) > _MOST_CONTRADICTED:
+        return ids
+    group_of_id = np.empty(len(ids.names), np.int32)
+    group_of_id[ids.enroll] = linked.enroll
+    numbers, groups = pd.factorize(group_of_id)
+    if len(groups) == len(ids.names):
+        return ids
+    unit = "groups of enrolment ids that share a speaker"
+    return Speakers(unit, pd.RangeIndex(len(groups)), numbers.astype(np.int32)[ids.enroll])
 
 
 def linked_speakers(result: ScoredTrials) -> Speakers:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 
 import numpy as np
 
@@ -57,6 +58,16 @@ def at_equal_error(curve: Curve) -> OperatingPoint:
         crossing = bisect_left(scores, True, key=lambda threshold: gap(threshold) >= 0)
         nearest += scores[max(crossing - 1, 0) : crossing + 1].tolist()
     return at_threshold(curve, min(nearest, key=lambda threshold: abs(gap(threshold))))
+
+
+def shortest(curve: Curve, threshold: float) -> str:
+    """The threshold in as few digits as make the same decisions, to be copied elsewhere."""
+    errors = curve.errors_at(threshold)
+    for digits in range(3, 17):
+        rounded = Context(digits, ROUND_FLOOR).create_decimal(repr(float(threshold)))
+        if curve.errors_at(float(rounded)) == errors:
+            return repr(float(rounded))
+    return repr(float(threshold))
 
 
 def at_least_cost(curve: Curve, cost: Cost) -> list[OperatingPoint]:

@@ -20,8 +20,8 @@ COST = (
     "(dashed). The gap is lost to calibration; above 1, ignoring the scores costs less."
 )
 TIPPETT = (
-    "Calibrated curves lie on either side of 0. Targets to its left and non-targets to its right "
-    "are misleading evidence."
+    "Once calibrated, targets (solid) lie right of 0 and non-targets (dashed) left of it. Those on "
+    "the wrong side are misleading evidence."
 )
 ZOO = (
     "A point a speaker, or an enrolment id where speakers are unknown; larger with more misses. "

@@ -131,7 +131,8 @@ def _reproduction(settings: Mapping[str, object], command: str) -> Iterator[str]
     yield _text("h2", "How this was made")
     if command:
         yield _text("pre", command)
-    yield _table(pd.DataFrame({"Setting": list(settings), "Value": map(str, settings.values())}))
+    table = pd.DataFrame({"Setting": list(settings), "Value": map(str, settings.values())})
+    yield f'<div id="settings">{_table(table)}</div>'
 
 
 def _text(tag: str, text: str, kind: str = "") -> str:

@@ -20,19 +20,17 @@ def summary_table(
 
 
 def threshold_table(result: ScoredTrials, cost: Cost) -> pd.DataFrame:
-    """The usual operating points. Thresholds are text with every digit, to be copied."""
+    """The usual operating points."""
     curve = result.curve
-    points = {"Equal error": thresholds.at_equal_error(curve)}
+    points = {"EER": thresholds.at_equal_error(curve)}
     for prior, point in zip(cost.priors, thresholds.at_least_cost(curve, cost), strict=True):
-        points[f"Least cost at prior {prior:g}"] = point
+        points[f"minDCF at prior {prior:g}"] = point
     for rate in (0.01, 0.001):
-        points[f"False alarms at most {100 * rate:g}%"] = thresholds.at_false_alarm_rate(
-            curve, rate
-        )
+        points[f"False alarms ≤ {100 * rate:g}%"] = thresholds.at_false_alarm_rate(curve, rate)
     return pd.DataFrame(
         {
             "Operating point": name,
-            "Threshold": repr(point.threshold),
+            "Threshold": thresholds.shortest(curve, point.threshold),
             "Miss %": 100 * point.miss_rate,
             "False alarm %": 100 * point.false_alarm_rate,
             "Misses": point.misses,
@@ -66,7 +64,7 @@ def interval_note(results: Sequence[ScoredTrials]) -> str:
 
     draws = [resample(result) for result in results]
     note = f"Intervals are {LEVEL:.0%}, resampling {' or '.join(dict.fromkeys(map(str, draws)))}."
-    if any("speakers" not in draw.unit for draw in draws):
+    if any("speaker" not in draw.unit for draw in draws):
         note += " Where speakers are unknown, intervals may be too narrow."
     return note
 

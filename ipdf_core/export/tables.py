@@ -18,6 +18,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "≤": r"$\le$",
         "×": r"$\times$",
         "\n": " ",
         "\r": " ",

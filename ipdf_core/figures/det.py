@@ -16,7 +16,7 @@ from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, at_equal_error, at_le
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.figures.style import GREY, GRID, new_figure, plain, translucent
 
-_TICKS = np.array([0.0001, 0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95, 99]) / 100
+_TICKS = np.array([0.0001, 0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95, 99]) / 100
 _OFF_THE_AXES = 1e-9  # stands for a rate of 0, which probit axes cannot show
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _HOVER = (
@@ -77,7 +77,7 @@ def _ranges(curves: Sequence[Curve], marks: Sequence[Array]) -> tuple[_Range, _R
     shown = np.where((points > 0) & (points < 1), points, 0.05)
     low, high = _probit(shown.min(axis=0)) - 0.4, _probit(shown.max(axis=0)) + 0.3
     sizes = np.max([(len(c.targets), len(c.nontargets)) for c in curves] + [(50, 50)], axis=0)
-    low = np.minimum(low, _probit(np.maximum(0.8 / sizes, (0.003, 0.0003))))
+    low = np.minimum(low, _probit(np.maximum(0.8 / sizes, (0.0008, 0.0003))))
     high = np.maximum(high, _probit(0.5))
     return (low[1], high[1]), (low[0], high[0])
 

@@ -30,7 +30,7 @@ def distribution_figure(result: ScoredTrials, threshold: float | None = None) ->
     curve = result.curve
     bins = int(np.clip(2 * np.sqrt(min(len(curve.targets), len(curve.nontargets))), 12, 100))
     edges = np.linspace(*score_range(curve), bins + 1)
-    figure = new_figure("Score", "Share of the class (%)", height=380)
+    figure = new_figure("Score", "Share of the class (%)")
     for name, scores, colour in (
         ("Non-targets", curve.nontargets, NONTARGET),
         ("Targets", curve.targets, TARGET),
@@ -54,9 +54,11 @@ def distribution_figure(result: ScoredTrials, threshold: float | None = None) ->
 def tippett_figure(results: Sequence[ScoredTrials], colours: Mapping[str, str]) -> go.Figure:
     """The share of each class at or above each likelihood ratio; scores are natural logs."""
     figure = new_figure("log₁₀ likelihood ratio", "Trials at or above it (%)")
-    for result in results:
-        low, high = score_range(result.curve)
-        thresholds = np.linspace(low, high, 400)
+    ranges = [score_range(result.curve) for result in results]
+    for result, (low, high) in zip(results, ranges, strict=True):
+        thresholds = np.concatenate(
+            [[np.min(ranges)], np.linspace(low, high, 400), [np.max(ranges)]]
+        )
         miss, false_alarm = result.curve.rates_at(thresholds)
         shares = {"targets": 100 * (1 - miss), "non-targets": 100 * false_alarm}
         _add_pair(figure, result.name, colours[result.name], thresholds / np.log(10), shares)
@@ -82,7 +84,7 @@ def cost_figure(
     for prior in cost.priors:
         figure.add_vline(prior, line=_DOTTED)
     figure.update_xaxes(type="log", dtick=1, tickformat="~g")
-    return figure.update_yaxes(range=(0, 1.2))
+    return figure.update_yaxes(range=(-0.03, 1.2))
 
 
 def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:

@@ -57,8 +57,8 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 420, **layout
             "hovermode": "closest",
             "hoverlabel": {"namelength": -1},
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
-            "xaxis": {**axis, "title": {"text": x_title}},
-            "yaxis": {**axis, "title": {"text": y_title}},
+            "xaxis": {**axis, "title": {"text": x_title, "standoff": 8}},
+            "yaxis": {**axis, "title": {"text": y_title, "standoff": 8}},
         }
     )
     return figure.update_layout(**layout) if layout else figure

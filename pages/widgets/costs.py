@@ -1,25 +1,16 @@
 """The choice of detection cost, which every page and the URL share."""
 
-from typing import Any
-
 import streamlit as st
 
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost
+from pages.widgets.shell import kept
 
-_OWN = "own"
-_LABELS = {
-    "sre06": "NIST SRE 2006 (the paper's)",
-    "sre10": "NIST SRE 2010",
-    "sre18": "NIST SRE 2018",
-    "voxceleb": "VoxCeleb",
-    "voxsrc": "VoxSRC",
-    _OWN: "Own costs",
-}
+_OWN = "custom"
 _FORMULA = r"""What errors cost at the best threshold, over the cost of ignoring the scores.
+The IPDF paper uses sre06.
 
 $$\mathrm{minDCF}=\min_\theta\frac{C_\mathrm{miss}\,p\,P_\mathrm{miss}(\theta)
 +C_\mathrm{fa}(1-p)P_\mathrm{fa}(\theta)}{\min(C_\mathrm{miss}\,p,\ C_\mathrm{fa}(1-p))}$$"""
-_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 def cost_picker() -> Cost:
@@ -29,10 +20,8 @@ def cost_picker() -> Cost:
         "Detection cost",
         names,
         names.index(DEFAULT_COST),
-        format_func=lambda name: _LABELS.get(name, name),
-        help=_FORMULA,
-        key="cost",
-        **_KEPT,
+        help=_FORMULA + "\n\n" + "\n".join(f"- {cost}" for cost in PRESETS.values()),
+        **kept("cost"),
     )
     if name != _OWN:
         return PRESETS[name]
@@ -44,4 +33,4 @@ def cost_picker() -> Cost:
 
 
 def _number(label: str, key: str, value: float, most: float = 1e6, step: float = 1.0) -> float:
-    return st.number_input(label, 1e-6, most, value, step, format="%g", key=key, **_KEPT)
+    return st.number_input(label, 1e-6, most, value, step, format="%g", **kept(key))

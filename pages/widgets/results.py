@@ -33,10 +33,22 @@ def results_table(
     show_table(summary_table(results, cost, with_intervals=with_intervals), "error-rates", note)
 
 
-def show_table(table: pd.DataFrame, name: str, note: str = "") -> None:
-    """`name` names the downloads, and must not repeat on a page. `note` is the product's text."""
-    st.dataframe(table, hide_index=True, column_config=column_formats(table), placeholder="")
-    with st.container(horizontal=True, vertical_alignment="top"):
+def show_table(
+    table: pd.DataFrame, name: str, note: str = "", *, selectable: bool = False
+) -> int | None:
+    """Returns the selected row, if there is one.
+
+    `name` names the downloads, and must not repeat on a page. `note` is the product's own text.
+    """
+    options: dict[str, Any] = {
+        "hide_index": True,
+        "column_config": _formats(table),
+        "placeholder": "",
+    }
+    if selectable:
+        options |= {"on_select": "rerun", "selection_mode": "single-row"}
+    drawn: Any = st.dataframe(table, **options)
+    with st.container(horizontal=True, wrap=False):
         st.caption(note, width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary"):
             for label, suffix, write in (
@@ -46,9 +58,10 @@ def show_table(table: pd.DataFrame, name: str, note: str = "") -> None:
             ):
                 file = f"{name}.{suffix}"
                 st.download_button(label, write, file, key=file, on_click="ignore", width="stretch")
+    return next(iter(drawn.selection.rows), None) if selectable else None
 
 
-def column_formats(table: pd.DataFrame) -> dict[str, Any]:
+def _formats(table: pd.DataFrame) -> dict[str, Any]:
     """Numbers rounded as they are in the exported tables."""
     formats = {}
     for heading, column in table.items():

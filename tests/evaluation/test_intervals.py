@@ -38,8 +38,15 @@ def test_says_what_was_resampled():
     result = synthetic()
     assert intervals(result).resampled == "30 speakers"
     assert intervals(without(result, "test_speaker")).resampled == "30 enrolment speakers"
-    assert intervals(anonymous(result)).resampled == "120 enrolment ids"
+    assert intervals(anonymous(synthetic(takes=1))).resampled == "30 enrolment ids"
+    assert intervals(anonymous(result)).resampled.startswith("30 groups of enrolment ids")
     assert intervals(bare(result)).resampled == "14,400 trials"
+
+
+def test_ids_are_not_grouped_by_labels_that_contradict_each_other():
+    result = anonymous(synthetic())
+    noisy = result.table.assign(target=result.table["target"] | (result.table["test"] == "t0"))
+    assert intervals(replace(result, table=noisy)).resampled == "120 enrolment ids"
 
 
 def test_row_and_category_order_do_not_matter():

@@ -16,6 +16,7 @@ from ipdf_core.evaluation.thresholds import (
     at_false_alarm_rate,
     at_least_cost,
     at_threshold,
+    shortest,
 )
 
 
@@ -89,6 +90,12 @@ def test_sre18_minimises_each_prior_by_itself():
 def test_errors_at_a_threshold():
     point = at_threshold(Curve.of([1, 3, 4], [0, 2]), 2)
     assert (point.misses, point.false_alarms, point.false_alarm_rate) == (1, 1, 0.5)
+
+
+def test_a_printed_threshold_makes_the_same_decisions():
+    curve = Curve.of([1.2345678, 3], [-0.5551, -0.5559, 1.2345])
+    printed = [shortest(curve, at) for at in (1.2345678, -0.5551, 3, np.inf)]
+    assert printed == ["1.23456", "-0.5551", "3.0", "inf"]
 
 
 def test_input_is_left_unsorted():

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ipdf_core.evaluation.intervals import paired_test
+from ipdf_core.workspace.locations import APP_FOLDER
+from pages.widgets.shell import text
+from tests.synthetic_trials import bare, synthetic
+
+TABS = [
+    "Error rates",
+    "Threshold",
+    "Calibration and fusion",
+    "Conditions",
+    "Speakers",
+    "Worst trials",
+    "Export",
+]
+A, B = synthetic("a"), synthetic("b", separation=3.6, noise_seed=1)
+
+
+def opened(*lists, **query):
+    """The page with only these lists, or with none on the demo's systems."""
+    app = AppTest.from_file(APP_FOLDER / "pages" / "scores.py", default_timeout=120)
+    app.session_state["routed"] = True
+    if lists:
+        app.session_state["systems"] = []
+        app.session_state["imported"] = {result.name: result for result in lists}
+    app.query_params.update(query)
+    assert not app.run().exception
+    return app
+
+
+def test_the_demo_opens_with_a_verdict_and_offers_its_command():
+    app = opened(view="Export")
+    assert "resampling" in [*app.success, *app.info][0].value
+    assert "--system=gm/nap/nap" in app.code[0].value
+
+
+def test_the_verdict_is_on_the_two_best_and_names_stay_text():
+    named = replace(B, name="<b>x</b> *y*")
+    app = opened(synthetic("c", separation=1), A, named)
+    assert app.success[0].value == text(paired_test(named, A).sentence)
+    assert app.dataframe[0].value["System"].tolist() == ["c", "a", named.name]
+    app.selectbox(key="against").select("c").run()
+    assert "is better than c" in app.success[0].value
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_every_tab_draws_rich_bare_and_tiny_lists(tab):
+    tiny = synthetic("tiny", speakers=2, takes=1)
+    tied = replace(A, table=A.table.assign(score=0.0))
+    for lists in ([A, B], [bare(A)], [tied], [tiny]):
+        app = opened(*lists, view=tab)
+        assert [drawn.label for drawn in app.tabs if len(drawn.children)] == [tab]
+        assert bool(app.error) == (lists == [tiny] and tab == "Calibration and fusion")
+
+
+def test_the_threshold_follows_the_slider_and_a_wanted_rate():
+    app = opened(A, view="Threshold")
+    app.slider[0].set_value(2.0).run()
+    assert app.metric[1].value == f"{(A.targets < 2).mean():.2%}"
+    app = opened(A, view="Threshold", set_by="False alarms", false_alarms="0.5")
+    assert app.metric[2].delta == "69 of 13,920"
+
+
+def test_free_costs_reach_the_table():
+    app = opened(A, cost="custom", p_target="0.2", c_miss="3")
+    assert any("target prior 0.2, miss cost 3" in caption.value for caption in app.caption)
+
+
+def test_a_fusion_says_how_it_was_fitted_and_can_be_kept():
+    app = opened(A, B, view="Calibration and fusion", fuse="a")
+    assert any("5 folds of speakers" in line.value for line in app.markdown)
+    app.button[0].click().run()
+    assert "b + a, fused" in app.session_state["imported"]
+
+
+def test_a_list_that_holds_the_reported_trials_is_not_fitted_on():
+    app = opened(A, B, view="Calibration and fusion", fit_on="A separate list")
+    app.selectbox(key="development b").select("a").run()
+    assert "would flatter the result" in app.error[0].value
+
+
+def test_unequal_lists_are_flagged_and_unrelated_ones_not_compared():
+    early = A.table["enroll"].cat.codes < 60
+    app = opened(A.where(early), B.where(~early))
+    assert "trials differ" in app.warning[0].value
+    assert "has an EER of" in app.info[0].value
