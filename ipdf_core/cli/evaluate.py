@@ -140,9 +140,9 @@ def _table(
         table = summary.condition_table(results, name, cost)
         caption = [f"Costs: {cost}.", "Misses and false alarms are at the whole list's EER point."]
     if intervals:
-        from ipdf_core.evaluation.intervals import paired_test
+        from ipdf_core.evaluation.intervals import paired_test, ranked
 
-        best, *others = sorted(results, key=lambda result: result.curve.eer)
+        best, *others = ranked(results)
         caption += [paired_test(best, other).sentence for other in others]
     return table, "\n".join(caption)
 

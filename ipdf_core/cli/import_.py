@@ -1,12 +1,12 @@
 """`ipdf import`: a workspace from another toolkit's features, statistics or embeddings."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ipdf_core.cli.console import note, progress_bars, warn
+from ipdf_core.cli.console import JsonFlag, progress_bars, warn
+from ipdf_core.cli.train import announce
 
 
 def import_data(
@@ -17,7 +17,7 @@ def import_data(
     labels: Annotated[
         Path | None,
         typer.Option(
-            help="A Kaldi utt2spk, or a table with id and speaker, and perhaps session, sex, split.",
+            help="A Kaldi utt2spk, or a manifest with id in place of path.",
             show_default="in the data, or an utt2spk beside it",
         ),
     ] = None,
@@ -26,6 +26,7 @@ def import_data(
     ] = None,
     nuisance: Annotated[Path | None, typer.Option(help="U, instead of training it.")] = None,
     speaker: Annotated[Path | None, typer.Option(help="V, instead of training it.")] = None,
+    as_json: JsonFlag = False,
 ) -> None:
     """Make a workspace from another toolkit's files."""
     from ipdf_core.workspace.imports import Materials, import_workspace
@@ -33,11 +34,5 @@ def import_data(
     with progress_bars() as progress:
         materials = Materials(data, labels, ubm, nuisance, speaker)
         workspace, warnings = import_workspace(materials, out, progress)
-    warn([*warnings, *workspace.skipped.values()])
-    for sentence in workspace.notes:
-        note(sentence)
-    table = workspace.utterances
-    print(
-        f"Imported the {workspace.kind} of {len(table):,} utterances by "
-        f"{table['speaker'].nunique():,} speakers. Next: ipdf table {shlex.quote(str(out))}"
-    )
+    warn(warnings)
+    announce(workspace, out, as_json)

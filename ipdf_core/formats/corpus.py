@@ -35,19 +35,25 @@ def read_corpus(path: Path, within: Path | None = None) -> Corpus:
     path = Path(path)
     if not path.is_dir():
         return _from_manifest(path, within)
-    while len(entries := visible(path)) == 1 and _is_wrapper(entries[0]):
-        path = entries[0]
+    path = unwrapped(path)
     if (path / "wav.scp").is_file():
         table, warnings = read_data_folder(path, within)
         return Corpus(table, tuple(warnings))
-    manifests = [entry for entry in entries if _is_manifest(entry)]
+    manifests = [entry for entry in _visible(path) if _is_manifest(entry)]
     if len(manifests) > 1:
         names = ", ".join(entry.name for entry in manifests)
         raise InputError(f"{path}: it holds several manifests ({names}). Give one of them.")
     return _from_manifest(manifests[0], within) if manifests else _from_folders(path, within)
 
 
-def visible(folder: Path) -> list[Path]:
+def unwrapped(folder: Path) -> Path:
+    """The folder inside any that only wrap it, as a zip's does."""
+    while len(entries := _visible(folder)) == 1 and _is_wrapper(entries[0]):
+        folder = entries[0]
+    return folder
+
+
+def _visible(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not _hidden(entry.name))
 
 
@@ -56,10 +62,10 @@ def _hidden(name: str) -> bool:
 
 
 def _is_wrapper(entry: Path) -> bool:
-    """A folder round the corpus, as a zip has, and not a lone speaker's own."""
+    """A folder of nothing but audio is a lone speaker's own."""
     if not entry.is_dir() or entry.is_symlink():
         return False
-    return not all(re.search(AUDIO, inner.name) for inner in visible(entry))
+    return not all(re.search(AUDIO, inner.name) for inner in _visible(entry))
 
 
 def _is_manifest(entry: Path) -> bool:

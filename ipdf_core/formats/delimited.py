@@ -98,9 +98,10 @@ def read_table(source: Source, titles: Collection[str] = (), one_column: bool = 
         raise source.error("it has no rows below its header. Check that it was saved in full.")
 
     warnings = []
-    above = [text for text in top[: layout.start] if text.strip(" \t,;") and text[0] != "#"]
-    if above and not layout.header:
-        warnings.append(f"{source.name}: took {above[-1][:60]!r} for a title, and left it out.")
+    if layout.doubtful:
+        warnings.append(
+            f"{source.name}: took {layout.doubtful[:60]!r} for a title, and left it out."
+        )
     if commented:
         warnings.append(f"{source.name}: left out {commented:,} rows that start with #.")
     columns = [pa.chunked_array(parts, pa.string()) for parts in zip(*chunks, strict=True)]
@@ -109,6 +110,14 @@ def read_table(source: Source, titles: Collection[str] = (), one_column: bool = 
 
 def peek_layout(source: Source, titles: Collection[str]) -> Layout:
     return find_layout(_top(next(_blocks(source), ""), source), titles)
+
+
+def first_rows(source: Source, titles: Collection[str], count: int = 3) -> pd.DataFrame:
+    """For a look at a table of any size. Columns are named by title or by number."""
+    top = _top(next(_blocks(source), ""), source)
+    table = read_table(Source(source.name, "\n".join(top).encode()), titles)
+    cells = {at: column[:count].to_pylist() for at, column in enumerate(table.columns)}
+    return pd.DataFrame(cells).rename(columns=table.title)
 
 
 def _top(block: str, source: Source) -> list[str]:

@@ -70,7 +70,7 @@ class _Cursor:
             raise ValueError("no brackets")
         text, self.at = self.data[opening.end() : end], end + 1
         rows = [line.split() for line in text.splitlines() if line.strip()]
-        return np.array(rows if b"\n" in text else text.split(), dtype=float)
+        return np.array(rows if len(text.splitlines()) > 1 else text.split(), dtype=float)
 
 
 def is_archive(source: Source) -> bool:

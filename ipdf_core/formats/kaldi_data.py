@@ -38,6 +38,9 @@ def locate(target: str, where: str, folder: Path, within: Path | None) -> Path:
         )
     folder = folder.absolute()
     bases = [folder, *folder.parents, Path.cwd()]
+    moved = folder / Path(target).name  # an archive that was copied here with its script
+    if target.endswith(".ark") and moved.is_file() and (within or not Path(target).is_file()):
+        return confine(moved, within, where)
     if within:
         confine(folder / target, within, where)
         bases = [base for base in bases if (base / target).resolve().is_relative_to(within)]

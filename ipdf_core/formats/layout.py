@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from unicodedata import normalize
 
 BLANKS = " "  # stands for any run of spaces and tabs
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", BLANKS: "spaces"}
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "none", "null", "inf", "-inf", "+inf")
-_HEADER_LINES = 30
+_HEADER_LINES, _HEADER_CELLS = 30, 100
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,12 @@ class Layout:
     width: int
     header: tuple[str, ...]  # empty without one
     start: int  # how many lines lie above the first row
+    doubtful: str = ""  # a line up there that may have been meant as a row
 
 
 def word(title: str) -> str:
     """A column's title without case, units or punctuation: "Speaker ID" is "speakerid"."""
-    return re.sub(r"[(\[（].*[)\]）]|[\W_]", "", title[:200].lower())
+    return re.sub(r"[(\[].*[)\]]|[\W_]", "", normalize("NFKC", title[:200]).lower())
 
 
 def find_layout(lines: list[str], titles: Collection[str], one_column: bool = False) -> Layout:
@@ -35,15 +37,21 @@ def find_layout(lines: list[str], titles: Collection[str], one_column: bool = Fa
         for s, rows in splits.items()
     }
     shapes = {s: _shape(rows) for s, rows in bodies.items()}
+    for s, rows in splits.items():
+        if lines[0].startswith('"') and len(rows[0]) == shapes[s][1] - 1 > 1:
+            rows[0].insert(0, "")  # R gives its row names no title
 
     known, _, separator, at = max(
-        (_known(row, titles, shapes[s][1]), -at, -rank, at)
+        (_known(row, titles, shapes[s][1], bodies[s]), -at, -rank, at)
         for rank, s in enumerate(separators)
         for at, row in enumerate(splits[s][:_HEADER_LINES])
     )
     if known >= 2:
         chosen = separators[-separator]
-        return Layout(chosen, len(splits[chosen][at]), tuple(splits[chosen][at]), at + 1)
+        header = splits[chosen][at]
+        full = [n for n in range(at) if sum(map(bool, splits[chosen][n])) == len(header) > 2]
+        doubtful = next((lines[n] for n in full if lines[n][0] != "#"), "")
+        return Layout(chosen, len(header), tuple(header), at + 1, doubtful)
     chosen = max(separators, key=shapes.__getitem__)
     if shapes[chosen][1] == 1:
         chosen = BLANKS
@@ -74,10 +82,20 @@ def _shape(rows: list[list[str]]) -> tuple[bool, int]:
     return width > 1 and count >= 0.8 * len(later), width
 
 
-def _known(row: list[str], titles: Collection[str], width: int) -> int:
-    if len(row) < width - 1 or (len(row) == width - 1 and width < 4) or _has_number(row):
+def _known(row: list[str], titles: Collection[str], width: int, body: list[list[str]]) -> int:
+    """How many titles a line has. "utt1" above "utt7", or "target" above "target", is a value."""
+    short = len(row) < width
+    if short or _has_number(row) or "nontarget" in map(word, row[:_HEADER_CELLS]):
         return 0
-    return len({word(cell) for cell in row if word(cell) in titles})
+    found = {at: cell for at, cell in enumerate(row[:_HEADER_CELLS]) if word(cell) in titles}
+    others = [other for other in body if other != row and len(other) == len(row)]
+    return sum(
+        all(_form(other[at]) != _form(cell) for other in others) for at, cell in found.items()
+    )
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
 
 
 def _has_number(row: list[str]) -> bool:
@@ -101,4 +119,5 @@ def _by_shape(lines: list[str], rows: list[list[str]], separator: str, width: in
 
     if full and is_title(full[0]):
         return Layout(separator, width, tuple(rows[full[0]]), full[0] + 1)
-    return Layout(separator, width, (), full[0] if full else 0)
+    start = full[0] if full else 0
+    return Layout(separator, width, (), start, lines[body[0]] if body and body[0] < start else "")

@@ -45,10 +45,10 @@ class _Column:
 
     @property
     def numbers(self) -> list[str]:
-        """The sample's numbers, if it is mostly that."""
+        """The sample's numbers, unless they are so few as to be chance."""
         given = [cell for cell in self.sample if cell.lower() not in MISSING]
         numbers = [cell for cell in given if NUMBER.fullmatch(cell)]
-        return numbers if 2 * len(numbers) > len(given) else []
+        return numbers if 5 * len(numbers) > len(given) else []
 
     @property
     def is_fractional(self) -> bool:
@@ -91,6 +91,8 @@ def infer_roles(table: Table, kind: Kind, overlap: Overlap | None = None) -> lis
     assign("label", [c for c in free() if c in core and c.is_label])
     if kind == "scores":
         numeric = [c for c in free() if c in core and c.numbers]
+        if len(columns) == 3 and roles == {2: "label"} and not table.layout.header:
+            numeric = [c for c in numeric if c.is_fractional]  # else it is a key with numbered ids
         plain = [c for c in numeric if not c.is_flag]
         assign("score", [c for c in numeric if c.is_fractional] or plain or numeric)
     rest = [c for c in free() if c in core]
@@ -122,10 +124,9 @@ def _by_title(table: Table, columns: list[_Column], kind: Kind) -> dict[int, str
     roles: dict[int, str] = {}
     for column, title in zip(columns, table.layout.header, strict=False):
         role = TITLES.get(word(title))
-        if role == "label" and not (column.is_label or column.levels <= {*FLAGS, "t", "f", ""}):
+        flags = column.levels and column.levels <= {*FLAGS, "t", "f", ""}
+        if role == "label" and not (column.is_label or flags):
             continue  # "target" may head the ids of target speakers
-        if role == "label" and not column.levels:
-            continue
         if role == "score" and kind != "scores":
             role = IGNORE
         if role in ("score", "label") and role in roles.values():
@@ -158,7 +159,10 @@ def _ids(
 def _claimed_and_real(found: list[_Column]) -> dict[int, str]:
     """bob writes claimed speaker, [model,] real speaker, probe."""
     claimed, real = found[0], found[-2]
-    if len(found) > 4 or not set(claimed.sample) & set(real.sample):
+    pairs = set(zip(claimed.sample, real.sample, strict=True))
+    # Pairs of speakers recur, or else the probes tell them apart. Pairs of utterances do neither.
+    speakers = len(pairs) < len(real.sample) or len(set(found[-1].sample)) >= len(set(real.sample))
+    if len(found) > 4 or not speakers or not set(claimed.sample) & set(real.sample):
         return {}
     model = {found[1].at: "enroll"} if len(found) == 4 else {}
     return {claimed.at: "enroll_speaker", real.at: "test_speaker", found[-1].at: "test"} | model

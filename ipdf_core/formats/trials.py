@@ -75,7 +75,7 @@ def _from_text(
 ) -> Listing:
     table = read_table(source, TITLES)
     roles = given_roles(table, names) if names else infer_roles(table, kind, overlap)
-    warnings = list(table.warnings)
+    warnings = [*table.warnings, *(() if names else _guesses(table, roles))]
 
     def convert(at: int) -> Array | pd.Categorical:
         if roles[at] == "score":
@@ -97,6 +97,16 @@ def _from_text(
     )
     frame = pd.DataFrame(columns, copy=False)
     return Listing(source.name, frame, table.lines, account, tuple(warnings), tuple(roles))
+
+
+def _guesses(table: Table, roles: list[str]) -> list[str]:
+    """Beside titles that we know, one that we do not may be a duration or any other flag."""
+    titled = [TITLES.get(word(title)) for title in table.layout.header]
+    return [
+        f"{table.name}: took the column {table.title(at)!r} for the {role}. If it is, name it so."
+        for at, role in enumerate(roles)
+        if any(titled) and role in ("score", "label") and titled[at] != role
+    ]
 
 
 def _labels(table: Table, at: int, warnings: list[str]) -> Array:

@@ -37,6 +37,9 @@ def unpack(sources: Sequence[Source], folder: Path) -> None:
             f"The upload unpacks to {size / GB:.1f} GB in {len(plan):,} files; the limit is "
             f"{MAX_UNPACKED / GB:g} GB in {MAX_FILES:,}. Use the ipdf command on the files instead."
         )
+    folder.mkdir(parents=True, exist_ok=True)
+    if 2 * size > shutil.disk_usage(folder).free:
+        raise InputError(f"The disk has too little room to unpack {size / GB:.1f} GB. Free some.")
     for target, (source, archive, member) in plan.items():
         try:
             target.parent.mkdir(parents=True, exist_ok=True)

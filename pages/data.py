@@ -1,0 +1,28 @@
+"""Data and models: what is loaded, and ways to load more."""
+
+import streamlit as st
+
+from pages.widgets.data_jobs import job_panel
+from pages.widgets.data_lists import list_form, loaded_lists
+from pages.widgets.data_training import import_form, training_form
+from pages.widgets.data_workspace import open_form, workspace_summary
+from pages.widgets.shell import messages, page
+
+_FORMS = {
+    "Score lists": list_form,
+    "Train on audio": training_form,
+    "Models and embeddings": import_form,
+    "Open": open_form,
+}
+
+with page("Data and models", "What is loaded? Add score lists, recordings, models or embeddings."):
+    loaded, adding = st.columns(2, gap="large")
+    with adding:
+        for tab, form in zip(st.tabs(list(_FORMS)), _FORMS.values(), strict=True):
+            with tab, messages():
+                form()
+    with loaded:
+        with messages():
+            job_panel()
+        loaded_lists()
+        workspace_summary()

@@ -1,0 +1,109 @@
+import io
+import zipfile
+
+import numpy as np
+import pytest
+import soundfile
+from playwright.sync_api import expect
+from scipy.signal import lfilter
+
+
+def upload(page, label, *files):
+    field = page.get_by_test_id("stFileUploader").filter(has_text=label).filter(visible=True).first
+    field.locator("input").set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files]
+    )
+    for name, _ in files:
+        expect(field.get_by_text(name)).to_be_visible()
+    expect(field.get_by_role("progressbar")).to_have_count(0)
+    page.wait_for_timeout(1000)  # the upload's end reaches the script in a message of its own
+
+
+def synthetic_lists():
+    rng = np.random.default_rng(0)
+    trials = [(f"s{a}-0 s{b}-{n}", a == b) for a, b, n in np.ndindex(12, 12, 8)]
+    strong, weak = (
+        "".join(f"{ids} {rng.normal() + gap * same:.4f}\n" for ids, same in trials).encode()
+        for gap in (5, 1)
+    )
+    return strong, weak, "".join(f"{int(same)} {ids}\n" for ids, same in trials[::-1]).encode()
+
+
+def test_two_lists_and_a_key_give_a_verdict(server, browser, browser_page):
+    page, (strong, weak, key) = browser_page, synthetic_lists()
+    page.goto(f"{server}/data")
+    upload(page, "Score lists", ("<b>x=1+1", strong), ("**weak**", weak))
+    upload(page, "Key", ("trials", key))
+    page.get_by_role("button", name="Add the lists").click()
+    expect(page.get_by_text("**weak**: 96 target and 1,056 non-target trials")).to_be_visible()
+    page.get_by_role("link", name="Which is better?").click()
+    expect(page.get_by_text("<b>x=1+1 is better than **weak**: EER")).to_contain_text("12 speakers")
+
+    with browser.new_context() as elsewhere:
+        other = elsewhere.new_page()
+        other.goto(f"{server}/data")
+        expect(other.get_by_text("Workspace: the demo")).to_be_visible()
+        expect(other.get_by_text("**weak**")).to_have_count(0)
+
+
+def test_ambiguous_columns_are_assigned_on_the_page(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/data")
+    upload(page, "Score lists", ("both", b"0.5 2.5 target\n1.5 0.5 nontarget\n"))
+    page.get_by_role("button", name="Add the lists").click()
+    expect(page.get_by_text("the score could be column 1")).to_be_visible()
+    page.get_by_text("Assign the columns", exact=True).click()
+    for column, role in (("column 2", "score"), ("column 3", "label")):
+        page.get_by_role("combobox", name=column).click()
+        page.get_by_role("option", name=role, exact=True).click()
+    page.get_by_role("button", name="Add the lists").click()
+    expect(page.get_by_text("both: EER 0.00%")).to_be_visible()
+
+
+@pytest.fixture
+def calls():
+    """Synthetic calls: silence on the first side, and bursts of coloured noise on the second."""
+    rng, data = np.random.default_rng(0), io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for speaker, take in np.ndindex(6, 3):
+            noise = lfilter([1], [1, speaker / 4 - 0.7], rng.normal(size=16_000))
+            sides = np.outer(noise * np.sin(np.arange(16_000) / 500) ** 2, [0, 0.1])
+            soundfile.write(wav := io.BytesIO(), sides, 8000, format="WAV")
+            archive.writestr(f"calls/s{speaker}/{take}.wav", wav.getvalue())
+    return data.getvalue()
+
+
+def test_training_on_a_zip_survives_a_reload(server, browser, browser_page, calls, tmp_path):
+    page = browser_page
+    page.goto(f"{server}/data")
+    page.get_by_role("tab", name="Train on audio").click()
+    upload(page, "Recordings", ("calls.zip", calls))
+    page.get_by_role("combobox", name="Channel").click()
+    page.get_by_role("option", name="Second").click()
+    page.get_by_role("textbox", name="Save the workspace in").fill(str(tmp_path / "calls"))
+    page.get_by_role("button", name="Train").click()
+    expect(page.get_by_text("Training calls")).to_be_visible()
+    page.wait_for_function("document.cookie.includes('ipdf_job')")
+    page.reload()
+    page.get_by_role("button", name="Open this workspace").click()
+    expect(page.get_by_text("18 utterances of 6 speakers")).to_be_visible()
+
+    with browser.new_context() as elsewhere:
+        other = elsewhere.new_page()
+        other.goto(f"{server}/data")
+        expect(other.get_by_text("Workspace: the demo")).to_be_visible()
+        expect(other.get_by_text("Training calls")).to_have_count(0)
+
+
+def test_embeddings_join_the_plots(server, browser_page, tmp_path):
+    rng, page = np.random.default_rng(0), browser_page
+    vectors = np.repeat(rng.normal(size=(30, 16)), 4, axis=0) + rng.normal(size=(120, 16))
+    np.savez(data := io.BytesIO(), speakers=np.arange(120) // 4, embeddings=vectors)
+    page.goto(f"{server}/data")
+    page.get_by_role("tab", name="Models and embeddings").click()
+    upload(page, "Embeddings", ("xv.npz", data.getvalue()))
+    page.get_by_role("textbox", name="Save the workspace in").fill(str(tmp_path / "xv"))
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Add its scores to the plots").click()
+    page.get_by_role("link", name="DET curves").click()
+    expect(page.locator(".legendtext", has_text="xv: cosine/nap/nap")).to_be_visible()
