@@ -15,6 +15,7 @@ _COMMANDS: dict[str, str] = {
     "train": "train:train",
     "table": "table:table",
     "score": "score:score",
+    "timing": "timing:timing",
     "classify": "classify:classify",
     "eval": "evaluate:evaluate_lists",
     "import": "import_:import_data",

@@ -1,0 +1,55 @@
+"""ipdf timing"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from ipdf_core.cli.console import (
+    JsonFlag,
+    WorkspaceArgument,
+    print_json,
+    print_table,
+    progress_bars,
+)
+from ipdf_core.errors import InputError
+
+_HEADER = (
+    *("System", "Seconds", "Spread", "Relative", "The paper's"),
+    *("GFLOP", "Relative GFLOP", "Precomputation, s"),
+)
+
+
+def timing(
+    workspace: WorkspaceArgument = None,
+    paper_size: Annotated[
+        bool, typer.Option("--paper-size", help="Use synthetic statistics of the paper's size.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """The paper's Table 2: compute time relative to JFA."""
+    from ipdf_core.scoring.paper import TABLE_2
+    from ipdf_core.scoring.timing import REPEATS
+    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.timing import time_paper_size, time_workspace
+
+    if paper_size and workspace:
+        raise InputError("Give either a workspace or --paper-size, not both.")
+    with progress_bars() as progress:
+        if paper_size:
+            timings = time_paper_size(progress)
+        else:
+            timings = time_workspace(Workspace.open(workspace).experiment, progress)
+    if as_json:
+        print_json([asdict(row) for row in timings])
+        return
+    rows = [
+        (
+            *(row.name, f"{row.seconds:.3f}", f"{row.fastest:.3f} to {row.slowest:.3f}"),
+            *(f"{row.relative:.2f}", f"{TABLE_2[row.name]:.2f}", f"{row.operations / 1e9:.1f}"),
+            *(f"{row.relative_operations:.2f}", f"{row.precompute_seconds:.3f}"),
+        )
+        for row in timings
+    ]
+    source = "synthetic statistics of the paper's size" if paper_size else "the workspace's trials"
+    print_table(_HEADER, rows, f"Compensation and inner product on {source}; median of {REPEATS}.")
