@@ -11,7 +11,7 @@ import numpy as np
 from ipdf_core.evaluation.intervals import intervals, paired_test
 from ipdf_core.evaluation.metrics import summarise
 from ipdf_core.figures.det import det_figure
-from tests.synthetic_trials import anonymous, bare, synthetic, true_eer, true_min_dcf
+from tests.synthetic_trials import bare, synthetic, true_eer, true_min_dcf, without
 
 SEPARATION = 3.0
 
@@ -22,14 +22,14 @@ def outcomes(speakers, seed):
         synthetic(name, speakers=speakers, separation=SEPARATION, seed=seed, noise_seed=number)
         for number, name in enumerate("ab")
     )
-    found = [intervals(result) for result in (a, anonymous(a), bare(a))]
+    found = [intervals(result) for result in (a, without(a, "test_speaker"), bare(a))]
     covered = [low <= true_eer(SEPARATION) <= high for low, high in (f.eer for f in found)]
     low, high = found[0].min_dcf
     return *covered, low <= true_min_dcf(SEPARATION) <= high, paired_test(a, b).winner is not None
 
 
 def coverage(corpora):
-    print("speakers  EER by speaker  by grouped ids  by trial  minDCF by speaker  false winners")
+    print("speakers  EER by speaker  enrolment side  by trial  minDCF by speaker  false winners")
     for speakers in (10, 30, 100):
         shares = np.mean([outcomes(speakers, seed) for seed in range(corpora)], axis=0)
         print("{:8}  {:14.1%}  {:14.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
+from ipdf_core.evaluation.curve import softplus
 
 # On standardised scores. It keeps the weights finite when the classes do not overlap.
 _RIDGE = 1e-7
@@ -62,8 +63,8 @@ def _logistic(design: Array, share: Array, positive: bool) -> Array:
 
     def loss(w: Array) -> tuple[float, Array]:
         wrong = w @ design
-        softplus = np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(wrong)))
-        return share @ softplus + ridge @ w**2, design @ (share * expit(wrong)) + 2 * ridge * w
+        gradient = design @ (share * expit(wrong)) + 2 * ridge * w
+        return share @ softplus(wrong) + ridge @ w**2, gradient
 
     bounds = [(0 if positive else None, None)] * (len(design) - 1) + [(None, None)]
     options = {"ftol": 1e-12, "gtol": 1e-7}

@@ -101,6 +101,11 @@ def equal_error_rate(miss: Array, false_alarm: Array) -> Array:
     return miss[..., 0] + share * (miss[..., 1] - miss[..., 0])
 
 
+def softplus(x: Array) -> Array:
+    """log(1 + exp(x)), without overflow and with vectorised loops, which np.logaddexp lacks."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
 def _sorted(scores: ArrayLike, kind: str) -> Array:
     try:
         values = np.array(scores, dtype=np.float64).ravel()
@@ -145,6 +150,6 @@ def _probit_sample(scores: Array, size: int) -> Array:
 
 
 def _mean_softplus(values: Array) -> float:
-    """Several times faster than np.logaddexp, whose loop is not vectorised."""
+    """Divides first: some toolkits mark a failed trial with the largest float."""
     parts = (values[block] for block in blocks(len(values), 1 << 15))
-    return sum((np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))).sum() / len(values) for x in parts)
+    return sum((softplus(x) / len(values)).sum() for x in parts)

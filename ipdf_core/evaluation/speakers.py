@@ -50,11 +50,15 @@ def independent_units(result: ScoredTrials) -> Speakers | None:
         return ids
     group_of_id = np.empty(len(ids.names), np.int32)
     group_of_id[ids.enroll] = linked.enroll
-    numbers, groups = pd.factorize(group_of_id)
+    groups = pd.unique(group_of_id)
     if len(groups) == len(ids.names):
         return ids
+    number = np.full(len(linked.names), -1, np.int32)
+    number[groups] = np.arange(len(groups))
+    enroll, test = number[linked.enroll], number[linked.test]
+    test = np.where(test < 0, enroll, test)  # a stranger's trials go with the enrolled side alone
     unit = "groups of enrolment ids that share a speaker"
-    return Speakers(unit, pd.RangeIndex(len(groups)), numbers.astype(np.int32)[ids.enroll])
+    return Speakers(unit, pd.RangeIndex(len(groups)), enroll, test)
 
 
 def linked_speakers(result: ScoredTrials) -> Speakers:

@@ -5,7 +5,7 @@ from ipdf_core.evaluation.intervals import intervals
 from ipdf_core.evaluation.trials import ScoredTrials
 
 DET = (
-    "Lower left is better. Bands are 95% intervals at each point. Left of or below the dotted "
+    "Lower left is better. Any bands are 95% intervals at each point. Left of or below the dotted "
     "corner a curve rests on fewer than 30 errors."
 )
 MANY_TESTS = (

@@ -18,6 +18,7 @@ from ipdf_core.figures.style import GREY, GRID, new_figure, plain, translucent
 
 _TICKS = np.array([0.0001, 0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95, 99]) / 100
 _OFF_THE_AXES = 1e-9  # stands for a rate of 0, which probit axes cannot show
+_LEGEND_INSIDE = 6  # systems; a longer legend would cover the curves
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _HOVER = (
     "threshold %{customdata[0]:.5~g}<br>miss %{customdata[1]:.3~%}"
@@ -58,6 +59,8 @@ def det_figure(
     figure = new_figure("False-alarm rate (%)", "Miss rate (%)", height=480)
     figure.add_traces(traces)
     legend = {"orientation": "v", "x": 1, "xanchor": "right", "yanchor": "top", "tracegroupgap": 0}
+    if len(results) > _LEGEND_INSIDE:
+        legend |= {"x": 1.01, "xanchor": "left", "font": {"size": 10}}
     return figure.update_layout(xaxis=_axis(x_range), yaxis=_axis(y_range), legend=legend)
 
 

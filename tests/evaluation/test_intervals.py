@@ -43,6 +43,11 @@ def test_says_what_was_resampled():
     assert intervals(bare(result)).resampled == "14,400 trials"
 
 
+def test_grouped_ids_give_the_speakers_interval():
+    result = synthetic()
+    assert intervals(anonymous(result)).eer == pytest.approx(intervals(result).eer, rel=0.05)
+
+
 def test_ids_are_not_grouped_by_labels_that_contradict_each_other():
     result = anonymous(synthetic())
     noisy = result.table.assign(target=result.table["target"] | (result.table["test"] == "t0"))

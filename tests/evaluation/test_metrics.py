@@ -48,6 +48,10 @@ def test_equal_scores_are_useless_and_separated_ones_perfect():
     assert (apart.eer, apart.min_dcf, apart.act_dcf, apart.cllr, apart.min_cllr) == (0,) * 5
 
 
+def test_the_largest_floats_do_not_overflow():
+    assert evaluate([-1.7e308] * 2 + [1] * 2, [0]).cllr == pytest.approx(1.7e308 / 4 / np.log(2))
+
+
 def test_a_score_at_the_threshold_is_accepted():
     assert evaluate([0.0], [0.0, -1.0], Cost(0.5)).act_dcf == 0.5
 
