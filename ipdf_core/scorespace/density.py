@@ -92,7 +92,8 @@ class Augmented:
                 fitted, _ = reestimate(proposal, Sequences.of(points[kept]), floor)
         shares = softmax(logs)
         error = float(shares.std(ddof=1) * np.sqrt(samples))
-        return Normaliser(logsumexp(logs) - np.log(samples), error, 1 / np.sum(shares**2))
+        log_tau = float(logsumexp(logs) - np.log(samples))
+        return Normaliser(log_tau, error, float(1 / np.sum(shares**2)))
 
     @property
     def _numbers(self) -> int:

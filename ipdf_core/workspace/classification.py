@@ -1,26 +1,25 @@
 """From a corpus on disk to a tested sequence classifier, for the command and the page alike."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
-from ipdf_core.formats.corpus import AUDIO, Corpus, read_corpus, visible
-from ipdf_core.frontend.audio import Audio, read_audio, sample_rate
+from ipdf_core.formats.corpus import AUDIO, Corpus, read_corpus, unwrapped
+from ipdf_core.frontend.audio import Audio, sample_rate
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.progress import Progress, silent
 from ipdf_core.scorespace import outcome
 from ipdf_core.scorespace.classifier import Classifier, Settings
 from ipdf_core.scorespace.clips import Clips, seeded_test_set
 from ipdf_core.scorespace.synthetic_words import RATE, WORDS, synthetic_word
+from ipdf_core.workspace.store import read_utterance
 
 LONGEST_SECONDS = 120
 
@@ -36,19 +35,13 @@ class Experiment:
 def read_classes(path: Path, within: Path | None = None) -> Corpus:
     """`read_corpus`, except that a class's folder may not be empty: it would vanish unnoticed."""
     corpus = read_corpus(path, within)
-    table = corpus.table
-    owners = zip(map(Path, table["path"]), table["speaker"], strict=True)
-    roots = {file.parent.parent for file, name in owners if file.parent.name == name}
-    if path.is_dir() and "label" not in table:
-        for folder in (entry for root in sorted(roots) for entry in visible(root)):
-            if (
-                folder.is_dir()
-                and folder.name not in set(table["speaker"])
-                and not _recordings(folder)
-            ):
+    if path.is_dir() and "label" not in corpus.table:
+        folders = {entry.name: entry for entry in unwrapped(path).glob("[!._]*/")}
+        classes = set(corpus.table["speaker"])
+        for name in sorted(set(folders) - classes) if classes <= set(folders) else ():
+            if not _recordings(folders[name]):
                 raise InputError(
-                    f"The folder of class {folder.name!r} holds no recordings. Add some, or "
-                    "remove the folder."
+                    f"The folder of class {name!r} holds no recordings. Add some, or remove it."
                 )
     return corpus
 
@@ -59,30 +52,49 @@ def run_experiment(
     """`table` is a `Corpus`'s. Its labels are checked before any audio is read."""
     speakers = table["speaker"].to_numpy(str)
     labels = table["label"].to_numpy(str) if "label" in table else speakers
+    test, how = None, ""
     if by_speaker:
         outcome.check_speakers(labels, speakers)
     else:
-        test, division = _divided(table, labels, speakers)
-    rates = (sample_rate(Path(path)) for path in table["path"].unique())
-    front_end = WordFrontEnd(min(WordFrontEnd.rate, *rates))
+        test, how = _divided(table, labels, speakers)
+        outcome.check_division(labels, test)
+    front_end = WordFrontEnd(min(WordFrontEnd.rate, *map(_rate, table["id"], table["path"])))
     sequences, _ = read_frames(table, front_end, settings.topology.shortest, progress)
     clips = Clips(sequences, labels, table["id"].to_numpy(str), speakers)
-    if by_speaker:
-        division = f"Tested each of {len(set(speakers))} speakers after training on the others."
-        return Experiment(
-            outcome.leave_speakers_out(clips, settings, progress), division, front_end
-        )
-    classifier, result = outcome.hold_out(clips, test, settings, progress)
-    return Experiment(result, division, front_end, classifier)
+    return _tested(clips, test, how, settings, front_end, progress)
 
 
 def _divided(table: pd.DataFrame, labels: Array, speakers: Array) -> tuple[Array, str]:
     if "split" in table:
-        test, how = (table["split"] == "test").to_numpy(), "the corpus's own split"
-    else:
-        test, how = seeded_test_set(labels, speakers)
-    outcome.check_division(labels, test)
-    return test, f"Trained on {np.sum(~test):,} clips and tested on {test.sum():,}: {how}."
+        return (table["split"] == "test").to_numpy(), "the corpus's own split"
+    return seeded_test_set(labels, speakers)
+
+
+def _rate(name: str, path: str) -> int:
+    try:
+        return sample_rate(Path(path))
+    except InputError as error:  # a file's own name is often the same in every class's folder
+        raise InputError(f"clip {name}: {error}") from error
+
+
+def _tested(
+    clips: Clips,
+    test: Array | None,
+    how: str,
+    settings: Settings,
+    front_end: WordFrontEnd,
+    progress: Progress,
+) -> Experiment:
+    """Without a `test` mask, each speaker is left out in turn."""
+    if test is None:
+        people = len(set(clips.speakers))
+        division = f"Tested each of {people} speakers after training on the others."
+        return Experiment(
+            outcome.leave_speakers_out(clips, settings, progress), division, front_end
+        )
+    classifier, result = outcome.hold_out(clips, test, settings, progress)
+    division = f"Trained on {np.sum(~test):,} clips and tested on {test.sum():,}: {how}."
+    return Experiment(result, division, front_end, classifier)
 
 
 def clip_frames(audio: Audio, name: str, front_end: WordFrontEnd, shortest: int) -> Array:
@@ -103,12 +115,7 @@ def read_frames(
     """Each row's (T, D) frames, and any warning."""
     sequences, rates = [], []
     for done, row in enumerate(table.to_dict("records"), 1):
-        known: dict[str, Any] = {
-            name: kind(row[name])
-            for name, kind in (("channel", int), ("start", float), ("end", float))
-            if not math.isnan(row.get(name, math.nan))
-        }
-        audio = read_audio(Path(row["path"]), name=row["id"], **known)
+        audio = read_utterance(row)
         sequences.append(clip_frames(audio, row["id"], front_end, shortest))
         rates.append(audio.rate)
         progress("Reading clips", done, len(table))
@@ -138,20 +145,16 @@ def new_clips(paths: Sequence[Path]) -> pd.DataFrame:
 
 
 def _recordings(folder: Path) -> list[Path]:
-    entries = visible(folder)
-    inner = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
-    own = [entry for entry in entries if re.search(AUDIO, entry.name) and entry not in inner]
-    return own + [file for each in inner for file in _recordings(each)]
+    return sorted(file for file in folder.rglob("[!.]*") if re.search(AUDIO, file.name))
 
 
-def demo_experiment(settings: Settings, progress: Progress = silent) -> Experiment:
+def demo_experiment(settings: Settings, by_speaker: bool = False) -> Experiment:
     """On synthetic words, made on the spot: 5 words, 4 voices and 16 takes."""
-    front_end = WordFrontEnd(RATE)
+    front_end, shortest = WordFrontEnd(RATE), settings.topology.shortest
     said = list(product(WORDS, range(4), range(16)))
-    shortest = settings.topology.shortest
     sequences = [clip_frames(synthetic_word(*each), "", front_end, shortest) for each in said]
-    words, _, takes = map(np.array, zip(*said, strict=True))
-    test = takes >= 10
-    classifier, result = outcome.hold_out(Clips.of(sequences, words), test, settings, progress)
-    division = f"Trained on {np.sum(~test)} synthetic words and tested on {test.sum()} others."
-    return Experiment(result, division, front_end, classifier)
+    words, voices, takes = map(np.array, zip(*said, strict=True))
+    clips = replace(Clips.of(sequences, words), speakers=np.char.add("voice ", voices.astype(str)))
+    test = None if by_speaker else takes >= 10
+    result = _tested(clips, test, "the later takes", settings, front_end, silent)
+    return replace(result, division=f"Synthetic words. {result.division}")

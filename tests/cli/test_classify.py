@@ -1,7 +1,6 @@
 import io
 import json
 import shutil
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,21 +14,11 @@ from ipdf_core.formats.source import Source
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.scorespace.synthetic_words import RATE, synthetic_word
+from tests.synthetic_clips import write_corpus
 
-# Written by version 1.0 from the synthetic corpus below, with SMALL. Never write it again.
+# Written by version 1.0 from write_corpus's words, with SMALL. Never write it again.
 FORMAT_1 = Path(__file__).with_name("classifier-format-1.npz")
 SMALL = ["--states", "3", "--mixtures", "1"]
-
-
-def write_corpus(folder):
-    lines = ["path,label,speaker,split"]
-    for word, voice, take in product(("ei", "au", "oi"), range(3), range(4)):
-        name = f"{word}/{voice}-{take}.wav"
-        (folder / word).mkdir(exist_ok=True)
-        soundfile.write(folder / name, synthetic_word(word, voice, take).samples, RATE)
-        lines.append(f"{name},{word},v{voice},{'test' if take == 3 else 'train'}")
-    (folder / "manifest.csv").write_text("\n".join(lines))
-    return folder
 
 
 @pytest.fixture
@@ -121,7 +110,7 @@ def test_a_damaged_classifier_is_refused(name, change, message):
 )
 def test_a_bad_clip_is_named(corpus, run, samples, message):
     soundfile.write(corpus / "au/1-1.wav", samples, RATE, subtype="FLOAT")
-    assert f"au/1-1 {message}" in run(corpus, status=1).err
+    assert f"au/1-1 {message}" in run(corpus, status=1).err.replace(".wav", "")
 
 
 def test_one_class_and_an_empty_class(corpus, run):
@@ -144,3 +133,10 @@ def test_the_front_end_ignores_gain_and_quiet_ends_but_keeps_enough_frames():
     np.testing.assert_allclose(front_end.frames(Audio(word / 8, RATE)), frames, atol=1e-3)
     assert len(front_end.frames(Audio(np.pad(word, RATE), RATE))) <= len(frames) + 8
     assert len(front_end.frames(Audio(np.pad(word[800:880], RATE), RATE), shortest=20)) == 20
+
+
+def test_both_trainers_beat_their_hmms_on_spoken_digits(shared, run):
+    printed = run(shared / "fsdd" / "manifest.csv", "--json").out
+    base, *trained = (each["error"] for each in json.loads(printed))
+    assert max(trained) < base
+    assert min(trained) <= 0.01

@@ -1,0 +1,22 @@
+"""Augmented models: what score-spaces add to a GMM or an HMM."""
+
+import streamlit as st
+
+from pages.widgets.augmented_clips import labelled_clips
+from pages.widgets.augmented_examples import density, dependence, link, two_classes
+from pages.widgets.shell import messages, page
+
+_TABS = {
+    "Density": density,
+    "Two classes": two_classes,
+    "Dependent frames": dependence,
+    "Labelled clips": labelled_clips,
+    "Link to IPDFs": link,
+}
+
+with page("Augmented models", "What do score-spaces add to a GMM or an HMM?"):
+    tabs = st.tabs(list(_TABS), key="example", bind="query-params")
+    for tab, draw in zip(tabs, _TABS.values(), strict=True):
+        if tab.open:
+            with tab, messages():
+                draw()

@@ -1,0 +1,37 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ipdf_core.workspace.locations import APP_FOLDER
+
+
+def opened(**query):
+    app = AppTest.from_file(APP_FOLDER / "pages" / "augmented.py", default_timeout=120)
+    app.session_state["routed"] = True
+    app.query_params.update(query)
+    assert not app.run().exception
+    return app
+
+
+@pytest.mark.parametrize(
+    ("tab", "charts"),
+    [
+        ("Density", 1),
+        ("Two classes", 3),
+        ("Dependent frames", 2),
+        ("Labelled clips", 2),
+        ("Link to IPDFs", 2),
+    ],
+)
+def test_every_tab_opens_with_results(tab, charts):
+    app = opened(example=tab)
+    assert not app.error
+    assert len(app.get("plotly_chart")) == charts
+
+
+def test_an_invalid_alpha_is_reported_and_a_preset_cures_it():
+    app = opened()
+    app.slider(key="variance1").set_value(1.2).run()
+    assert "no valid density" in app.error[0].value
+    next(button for button in app.button if button.label == "α = (0, 0)").click().run()
+    assert not app.error
+    assert "τ = 1, by quadrature." in [caption.value for caption in app.caption]
