@@ -38,14 +38,15 @@ def score(
     files = [path.resolve() for path in (trials, out, key_out) if path]
     if len(set(files)) < len(files):
         raise InputError("--trials, --out and --key-out must name different files.")
-    if trials is None:
+    pairs = None if trials is None else read_trial_list(trials)
+    if pairs is None:
         listed = opened.experiment.trials_by(enroll_by)
     else:
-        listed = listed_trials(opened.utterances, read_trial_list(trials), enroll_by)
+        listed = listed_trials(opened.utterances, pairs, enroll_by)
     with progress_bars() as progress:
         result = opened.run(chosen, listed, progress)
     warn(result.warnings)
-    ids = result.table[["enroll", "test"]]
+    ids = (result.table if pairs is None else pairs.reset_index(drop=True))[["enroll", "test"]]
     _write(out, ids.assign(score=result.table["score"].astype("float32")))
     if key_out:
         labels = pd.Categorical.from_codes(result.table["target"] * 1, ["nontarget", "target"])

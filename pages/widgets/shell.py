@@ -31,9 +31,8 @@ h1 { padding: 0 !important; }
 
 
 def navigate() -> None:
-    st.set_page_config(
-        "IPDF Lab", ":material/graphic_eq:", layout="wide", initial_sidebar_state=220
-    )
+    icon = str(APP_FOLDER / "assets" / "icon.svg")  # a Material icon here would be fetched
+    st.set_page_config("IPDF Lab", icon, layout="wide", initial_sidebar_state=220)
     st.session_state["routed"] = True
     st.logo(str(APP_FOLDER / "assets" / "logo.svg"), size="large")
     menu = [

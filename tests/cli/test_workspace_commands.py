@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from ipdf_core.scoring.paper import TABLE_1
+
+KEYS = "name targets nontargets eer eer_rocch min_dcf min_dcf_raw act_dcf cllr min_cllr"
+
+
+def test_train_takes_its_settings(ipdf, manifest, tmp_path):
+    settings = ["--components", 4, "--nuisance-rank", 2, "--speaker-rank", 3, "--relevance", 1]
+    status, output, messages = ipdf("train", manifest, "--out", tmp_path, *settings, "--json")
+    assert status == 0
+    assert json.loads(output)["components"] == 4
+    assert "Statistics: 2/2" in messages
+    header = json.loads((tmp_path / "workspace.json").read_text())
+    assert (header["nuisance_rank"], header["relevance"]) == (2, 1)
+
+
+def test_table_gives_the_papers_rows(ipdf, trained):
+    rows = json.loads(ipdf("table", trained.folder, "--json")[1])
+    assert [row["name"] for row in rows] == list(TABLE_1)
+    assert set(rows[0]) == set(KEYS.split())
+    assert (rows[0]["targets"], rows[0]["nontargets"]) == (6 * 3, 6 * 15)
+
+
+def test_written_scores_evaluate_as_the_table_does(ipdf, trained, tmp_path):
+    scores, key = tmp_path / "scores", tmp_path / "key"
+    system = [trained.folder, "--system", "kl/fa/fa,u=2", "--norm", "s"]
+    assert ipdf("score", *system, "--out", scores, "--key-out", key)[0] == 0
+    (listed,) = json.loads(ipdf("eval", scores, "--key", key, "--json")[1])
+    (direct,) = json.loads(ipdf("table", *system, "--json")[1])
+    assert direct["name"] == "kl/fa/fa,u=2"
+    assert listed | {"name": direct["name"]} == pytest.approx(direct, abs=1e-5)
+
+
+def test_a_trial_list_keeps_its_order(ipdf, trained, tmp_path):
+    command = ["score", trained.folder, "--system", "gm/nap/nap", "--out", tmp_path / "out"]
+    ipdf(*command)
+    everything = [line.split() for line in (tmp_path / "out").read_text().splitlines()]
+    wanted = everything[::-9]
+    (tmp_path / "trials").write_text("".join(f"{x} {y}.wav\n" for x, y, _ in wanted))
+    assert ipdf(*command, "--trials", tmp_path / "trials")[0] == 0
+    written = [line.split() for line in (tmp_path / "out").read_text().splitlines()]
+    assert [row[:2] for row in written] == [[x, f"{y}.wav"] for x, y, _ in wanted]
+    assert [float(r[2]) for r in written] == pytest.approx([float(r[2]) for r in wanted], abs=1e-4)
+
+    (tmp_path / "trials").write_text("s12-0 nobody\n")
+    status, _, messages = ipdf(*command, "--trials", tmp_path / "trials")
+    assert status == 1
+    assert "'nobody'" in messages
+
+
+def test_timing_is_relative_to_jfa(ipdf, trained):
+    rows = json.loads(ipdf("timing", trained.folder, "--json")[1])
+    assert [row["relative"] for row in rows] == [r["seconds"] / rows[0]["seconds"] for r in rows]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["table", "nowhere"], "not a workspace"),
+        (["table", "--system", "gm"], "as in gm/nap/nap"),
+        (["table", "--norm", "q"], "no normalisation"),
+        (["table", "--enroll-by", "sex"], "several speakers"),
+        (["app", "nowhere"], "not a workspace"),
+        (["train", "nowhere.csv", "--out", "w"], "nowhere.csv"),
+        (["train", "nowhere.csv", "--out", "w", "--components", "0"], "from 1 to"),
+    ],
+)
+def test_bad_input_gets_one_message(ipdf, arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, output, messages = ipdf(*arguments)
+    assert (status, output) == (1, "")
+    assert cause in messages
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from sklearn.mixture import GaussianMixture
+
+from ipdf_core import GMM, InputError
+from ipdf_core.models.ubm import VARIANCE_FLOOR, e_step, m_step, train_ubm
+
+
+def random_gmm(rng, shift=0):
+    return GMM(rng.dirichlet([5] * 6), shift + rng.normal(size=(6, 4)), rng.uniform(0.5, 2, (6, 4)))
+
+
+def reference(gmm):
+    mixture = GaussianMixture(len(gmm.weights), covariance_type="diag", reg_covar=0)
+    mixture.weights_, mixture.means_ = gmm.weights, gmm.means
+    mixture.precisions_cholesky_ = gmm.variances**-0.5
+    return mixture
+
+
+@pytest.mark.parametrize("shift", [0, 1000])
+def test_likelihoods_and_statistics_match_scikit_learn(shift):
+    rng = np.random.default_rng(0)
+    gmm, frames = random_gmm(rng, shift), shift + rng.normal(size=(9000, 4))
+    posteriors = reference(gmm).predict_proba(frames)
+    statistics = gmm.statistics([frames, frames[:0]])
+    assert gmm.log_likelihood(frames) == pytest.approx(reference(gmm).score_samples(frames), 1e-5)
+    assert statistics.counts[0] == pytest.approx(posteriors.sum(axis=0), rel=1e-5)
+    assert statistics.sums[0] == pytest.approx(posteriors.T @ frames, rel=1e-5, abs=1e-2)
+    assert not statistics.counts[1].any()
+
+
+def test_statistics_add():
+    rng = np.random.default_rng(1)
+    gmm, frames = random_gmm(rng), rng.normal(size=(700, 4))
+    parts, whole = gmm.statistics([frames[:300], frames[300:]]), gmm.statistics([frames])
+    for total in (parts.pooled(), parts[0] + parts[1]):
+        assert total.sums == pytest.approx(whole.sums, abs=1e-3)
+        assert total.counts == pytest.approx(whole.counts, abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_an_em_iteration_matches_scikit_learn():
+    rng = np.random.default_rng(2)
+    gmm, frames = random_gmm(rng), 1.5 * rng.normal(size=(5000, 4))
+    theirs = reference(gmm).set_params(
+        max_iter=1,
+        weights_init=gmm.weights,
+        means_init=gmm.means,
+        precisions_init=1 / gmm.variances,
+    )
+    theirs.fit(frames)
+    ours = m_step(gmm, e_step(gmm, frames), rng)
+    assert ours.weights == pytest.approx(theirs.weights_, abs=1e-5)
+    assert ours.means == pytest.approx(theirs.means_, abs=1e-4)
+    assert ours.variances == pytest.approx(theirs.covariances_, abs=1e-4)
+
+
+def test_glds_moments_square_the_posteriors():
+    rng = np.random.default_rng(3)
+    gmm, frames = random_gmm(rng), rng.normal(size=(400, 4))
+    expansion = reference(gmm).predict_proba(frames)[:, :, None] * (frames[:, None] - gmm.means)
+    squares = e_step(gmm, frames, squared_posteriors=True).squares
+    assert squares == pytest.approx((expansion**2).sum(axis=0), rel=1e-3)
+
+
+def test_training_finds_the_clusters_and_repeats():
+    centres = np.array([[-9.0, 0], [0, 7], [8, -2]])
+    frames = np.repeat(centres, 1000, axis=0) + np.random.default_rng(4).normal(size=(3000, 2))
+    gmm = train_ubm(frames, 3, seed=1)
+    assert gmm.means[gmm.means[:, 0].argsort()] == pytest.approx(centres, abs=0.15)
+    assert (train_ubm(frames, 3, seed=1).means == gmm.means).all()
+
+
+def test_an_empty_component_is_recovered_and_variances_are_floored():
+    rng = np.random.default_rng(5)
+    frames = np.vstack([rng.normal(size=(500, 1)), np.full((500, 1), 10.0)])
+    lost = GMM([0.4, 0.4, 0.2], [[0], [10], [500]], [[1], [1], [1]])
+    gmm = m_step(lost, e_step(lost, frames), rng)
+    assert len(gmm.weights) == 3
+    assert gmm.means.max() < 11
+    assert gmm.variances.min() == pytest.approx(VARIANCE_FLOOR * frames.var(), rel=1e-3)
+
+
+def test_bad_input_is_explained():
+    gmm = random_gmm(np.random.default_rng(6))
+    with pytest.raises(InputError, match=r"5 dimensions.*has 4"):
+        gmm.statistics([np.zeros((3, 5))])
+    with pytest.raises(InputError, match="not finite"):
+        gmm.statistics([np.full((3, 4), np.nan)])
+    with pytest.raises(InputError, match="positive"):
+        GMM([1], [[0]], [[0]])

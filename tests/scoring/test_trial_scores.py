@@ -1,0 +1,91 @@
+import h5py
+import numpy as np
+import pytest
+
+from ipdf_core.scoring import trial_scores
+from ipdf_core.scoring.catalogue import build_ipdf
+from ipdf_core.scoring.normalisation import NORMS, Norm
+from ipdf_core.scoring.scorer import Scorer, Side
+from ipdf_core.scoring.sparse import paired_products
+from ipdf_core.scoring.supervectors import adapt
+from ipdf_core.scoring.timing import Job, operations, time_systems
+from ipdf_core.scoring.trial_scores import Cohort, score_trials
+
+
+class Dot(Scorer):
+    def left(self, enroll):
+        return enroll
+
+    def right(self, test):
+        return test
+
+
+def side(vectors, speakers=None):
+    return Side(len(vectors), vectors.astype(np.float32).__getitem__, speakers)
+
+
+def standardised(score, others):
+    return (score - np.mean(others)) / np.std(others, ddof=1)
+
+
+def test_zt_norm_agrees_with_bob(shared):
+    def matrix(name):
+        with h5py.File(shared / "formats" / "ztnorm" / f"ztnorm_{name}.hdf5") as file:
+            return file["array"][()]
+
+    raw, norm = matrix("eval_eval"), NORMS["zt"]
+    enroll = norm.moments(matrix("znorm_eval"))
+    test = norm.test_moments(matrix("eval_tnorm"), norm.moments(matrix("znorm_tnorm")))
+    rows, columns = np.indices(raw.shape).reshape(2, -1)
+    ours = norm.apply(raw.ravel(), enroll[rows], test[columns])
+    np.testing.assert_allclose(ours, matrix("result").ravel(), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", NORMS)
+def test_blocks_give_the_definition_and_no_speaker_meets_itself(name, rng, monkeypatch):
+    monkeypatch.setattr(trial_scores, "_PANEL_BYTES", 3 * 5 * 4)
+    monkeypatch.setattr(trial_scores, "_TEST_BLOCK", 4)
+    vectors, speakers = rng.normal(size=(170, 5)), rng.integers(0, 12, 170)
+    everyone, members = side(vectors, speakers), np.arange(30, 170)
+    rows, columns = rng.integers(0, 30, (2, 25))
+    cohort = Cohort(everyone[members], everyone[members])
+    ours = score_trials(Dot(), everyone, everyone, rows, columns, NORMS[name], cohort)
+
+    raw = vectors @ vectors.T
+    for score, x, y in zip(ours, rows, columns, strict=True):
+        others = {i: members[speakers[members] != speakers[i]] for i in (x, y, *members)}
+        z, t = (standardised(raw[x, y], raw[i, others[i]]) for i in (x, y))
+        chained = [standardised(raw[c, y], raw[c, others[c]]) for c in others[y]]
+        closest = [standardised(raw[x, y], np.sort(raw[i, others[i]])[-100:]) for i in (x, y)]
+        right = {"none": raw[x, y], "z": z, "t": t, "zt": standardised(z, chained)}
+        right |= {"s": (z + t) / 2, "as": np.mean(closest)}
+        assert score == pytest.approx(right[name], abs=1e-4)
+
+
+def test_a_constant_cohort_gives_finite_scores():
+    assert Norm("", "", "").moments(np.array([[2, 2.0], [np.nan, np.nan]])).tolist() == [
+        [2, 1],
+        [0, 1],
+    ]
+
+
+@pytest.mark.parametrize("width", [1, 511, 1300])
+def test_the_sparse_kernel_matches_the_full_product(rng, width):
+    left, right = rng.normal(size=(9, width)), rng.normal(size=(7, width))
+    rows, columns = rng.integers(0, 9, 40), rng.integers(0, 7, 40)
+    ours = paired_products(left, right, rows, columns)
+    assert ours == pytest.approx((left @ right.T)[rows, columns], abs=1e-3)
+
+
+def test_table_2_times_the_real_systems(model, statistics):
+    vectors = adapt(model.ubm, statistics, model.relevance)
+    job = Job(model, vectors[:5], vectors[5:], np.array([0, 4, 4]), np.array([1, 2, 6]))
+    timings = time_systems(job)
+    assert [row.name for row in timings] == ["q/jfa/fa", "gm/fa/fa", "gm/nap/nap", "gm/nap/none"]
+    assert timings[0].relative == 1
+    for row in timings:
+        full = model.score(row.name, statistics[:5], statistics[5:])
+        timed = job.scores(build_ipdf(row.name, model))
+        assert timed == pytest.approx(full[job.rows, job.columns], abs=1e-5)
+    # Five enrolments go into U and back, and three products are of length 24.
+    assert operations("gm/nap/none", job) == 5 * (2 * 2 * 24 * 2 + 2 * 2**2) + 3 * 2 * 24
