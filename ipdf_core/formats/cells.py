@@ -71,6 +71,8 @@ def _columns(
     wrong = filled[offsets[1:]] > filled[starts + np.minimum(widths, layout.width)]
     if layout.separator == BLANKS:  # nothing shows which cell is the absent one
         wrong |= widths < layout.width
+    else:  # a row may stop early, but padding must not dwarf the file
+        wrong |= 20 * widths < layout.width
     if (bad := np.flatnonzero(wrong & keep)).size:
         raise InputError(
             f"{name}, line {lines[bad[0]]}: it has {widths[bad[0]]} cells between "

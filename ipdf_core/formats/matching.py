@@ -64,8 +64,15 @@ def match(scores: Listing, key: Listing) -> Match:
 
 
 def _sorted(codes: Array) -> tuple[Array, Array]:
-    order = np.argsort(codes)
-    return codes[order], order
+    """The codes in order, and their rows."""
+    bits = len(codes).bit_length()
+    if int(codes.max()).bit_length() + bits > 62:
+        order = np.argsort(codes)
+        return codes[order], order
+    packed = codes << bits  # with its row in the low bits: sort is far quicker than argsort
+    packed |= np.arange(len(codes))
+    packed.sort()
+    return packed >> bits, packed & ((1 << bits) - 1)
 
 
 def _codes(scores: pd.DataFrame, key: pd.DataFrame) -> tuple[Array, Array]:

@@ -38,7 +38,7 @@ def files(label: str, key: str, way: Way, help: str, several: bool = False) -> l
         field = st.text_area if several else st.text_input
         hint = "One path a line" if several else None
         paths = (field(label, key=f"{key} path", help=help, placeholder=hint) or "").splitlines()
-        return [Source(line.strip(), as_path(line)) for line in paths if line.strip()]
+        return [Source.of(as_path(line)) for line in paths if line.strip()]
     many: Any = "directory" if way == "Upload a folder" else several
     given = st.file_uploader(label, accept_multiple_files=many, key=f"{key} {way}", help=help)
     return [Source(file.name, file.getvalue()) for file in (given if many else [given]) if file]

@@ -25,6 +25,7 @@ from pages.widgets.shell import text
 MAX_LISTS = 50
 _LISTS = "One file a system: Kaldi, WeSpeaker, SpeechBrain, NIST, bob, CSV or HDF5; gzipped or not."
 _KEY = "Says which trials are targets. Not needed if the lists carry their own labels."
+_ASSIGN = "A file for which you choose nothing is still read by its content."
 _COLUMNS_A_ROW = 4
 
 
@@ -41,7 +42,7 @@ def list_form() -> None:
         lists = files("Score lists", f"lists {round_}", way, _LISTS, several=True)
         key = one_file("Key, if the lists have no labels", "key", way, _KEY)
     lower = st.checkbox("Lower is better: the scores are distances")
-    assigning = not by_class and st.checkbox("Assign the columns", help="By default, by content.")
+    assigning = not by_class and st.checkbox("Assign the columns", help=_ASSIGN)
     given = [*lists, key] if key else lists
     names = [_assignment(file, at) if assigning else None for at, file in enumerate(given)]
 

@@ -23,8 +23,8 @@ def workspace_summary() -> None:
             f"Features: {front_end.cepstra} cepstra from {front_end.filters} mel filters at "
             f"{front_end.rate / 1000:g} kHz, with {front_end.deltas} orders of deltas."
         )
-    for sentence in workspace.notes:
-        st.caption(text(sentence))
+    if workspace.notes:
+        st.caption(text(" ".join(workspace.notes)))
     if workspace.skipped:
         with st.expander(f"{len(workspace.skipped):,} utterances were left out"):
             reasons = pd.DataFrame(workspace.skipped.items(), columns=["Utterance", "Why"])
@@ -37,7 +37,7 @@ def model_sentence(workspace: Workspace) -> str:
     what = (
         f"Embeddings of **{dimensions}** dimensions"
         if workspace.kind == "embeddings"
-        else f"A UBM of **{components}** components in **{dimensions}** dimensions"
+        else f"A UBM of **{components}** component{'s' * (components > 1)} in **{dimensions}** dimensions"
     )
     u, v = rank(model.nuisance), rank(model.speaker)
     return f"{what}, with U of rank **{u}** and V of rank **{v}**."

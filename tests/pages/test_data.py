@@ -1,0 +1,34 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ipdf_core.workspace.locations import APP_FOLDER
+from pages.widgets import session
+
+
+def opened(monkeypatch, local):
+    monkeypatch.setattr(session, "is_local", lambda: local)
+    app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60).run()
+    return app.switch_page("pages/data.py").run()
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_only_a_local_visitor_may_name_paths(monkeypatch, local):
+    app = opened(monkeypatch, local)
+    assert not app.exception
+    assert bool(app.text_input) == local
+    assert any("Path" in picker.options for picker in app.segmented_control) == local
+
+
+def test_a_list_by_path_is_added_and_removed(monkeypatch, tmp_path):
+    (tmp_path / "scores").write_text("a b 1.5 target\na c 0.5 nontarget\n")
+    app = opened(monkeypatch, local=True)
+    app.segmented_control(key="lists way").set_value("Path").run()
+    app.text_area[0].set_value(f"{tmp_path}/absent")
+    assert "no such file" in press(app, "Add the lists").error[0].value
+    app.text_area[0].set_value(f'"{tmp_path}/scores"')
+    assert press(app, "Add the lists").session_state["imported"]["scores"].targets.tolist() == [1.5]
+    assert not press(app, "Remove").session_state["imported"]
