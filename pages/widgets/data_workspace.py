@@ -34,10 +34,11 @@ def workspace_summary() -> None:
 def model_sentence(workspace: Workspace) -> str:
     model = workspace.experiment.model
     components, dimensions = model.ubm.means.shape
+    noun = "components" if components > 1 else "component"
     what = (
         f"Embeddings of **{dimensions}** dimensions"
         if workspace.kind == "embeddings"
-        else f"A UBM of **{components}** component{'s' * (components > 1)} in **{dimensions}** dimensions"
+        else f"A UBM of **{components}** {noun} in **{dimensions}** dimensions"
     )
     u, v = rank(model.nuisance), rank(model.speaker)
     return f"{what}, with U of rank **{u}** and V of rank **{v}**."
