@@ -30,7 +30,7 @@ def outcomes(speakers, seed):
 
 def coverage(corpora):
     print("speakers  EER by speaker  enrolment side  by trial  minDCF by speaker  false winners")
-    for speakers in (10, 30, 100):
+    for speakers in (10, 30, 60):
         shares = np.mean([outcomes(speakers, seed) for seed in range(corpora)], axis=0)
         print("{:8}  {:14.1%}  {:14.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))
 

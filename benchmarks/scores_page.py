@@ -10,15 +10,6 @@ from streamlit.testing.v1 import AppTest
 from ipdf_core.workspace.locations import APP_FOLDER
 from tests.synthetic_trials import synthetic
 
-TABS = [
-    "Error rates",
-    "Threshold",
-    "Calibration and fusion",
-    "Conditions",
-    "Speakers",
-    "Worst trials",
-]
-
 
 def seconds(app, tab):
     app.session_state["view"] = tab
@@ -39,7 +30,7 @@ def main():
         name: synthetic(name, speakers=1054, takes=3, noise_seed=number)
         for number, name in enumerate("ab")
     }
-    for tab in TABS:
+    for tab in [drawn.label for drawn in app.tabs]:
         print(f"{tab}: first {seconds(app, tab):.2f} s, each later click {seconds(app, tab):.2f} s")
 
 

@@ -13,8 +13,11 @@ from ipdf_core.export.tables import inert
 def scores_csv(result: ScoredTrials) -> bytes:
     """Every column, at full precision. Arrow writes millions of rows far faster than pandas."""
     columns = {inert(str(name)): _column(column) for name, column in result.table.items()}
+    table = pa.table(columns)
+    if "label" not in columns:  # the usual heading, unless a condition has taken it
+        table = table.rename_columns({"target": "label"})
     file = io.BytesIO()
-    pyarrow.csv.write_csv(pa.table(columns), file)
+    pyarrow.csv.write_csv(table, file)
     return file.getvalue()
 
 
