@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
@@ -17,6 +18,7 @@ from ipdf_core.progress import Progress, silent
 from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.experiment import Experiment
 from ipdf_core.workspace.splits import grouped, rows_of, with_splits
+from ipdf_core.workspace.trial_lists import all_trials
 
 FOLDS = 4
 _MAX_HELD_OUT = 1500  # utterances in a fold
@@ -51,6 +53,12 @@ def folds(
     return experiment.remembered(("folds", with_speaker), build)
 
 
+def held_out_targets(experiment: Experiment) -> Array:
+    """Which of the folds' trials, one fold after another, are targets: (n_trials,) bool."""
+    tables = [_fold_table(experiment, speakers) for speakers in _held_out_speakers(experiment)]
+    return np.concatenate([all_trials(table).table["target"] for table in tables])
+
+
 def _held_out_speakers(experiment: Experiment) -> list[list[str]]:
     """Speakers are dealt round in turn, those who can give a target trial first."""
     training = experiment.utterances.query("split == 'train'")
@@ -66,11 +74,16 @@ def _held_out_speakers(experiment: Experiment) -> list[list[str]]:
     return [list(h.index[: max((h.cumsum() <= _MAX_HELD_OUT).sum(), 2)]) for h in hands]
 
 
-def _fold(experiment: Experiment, held_out: list[str], with_speaker: bool) -> Experiment:
-    rows = rows_of(experiment.utterances, "train")
-    table = experiment.utterances.iloc[rows].filter(["id", "speaker", "session", "sex"])
+def _fold_table(experiment: Experiment, held_out: list[str]) -> pd.DataFrame:
+    table = experiment.utterances.query("split == 'train'").filter(
+        ["id", "speaker", "session", "sex"]
+    )
     table["split"] = np.where(table["speaker"].isin(held_out), "test", "train")
-    table, _ = with_splits(table, seed=0)
+    return with_splits(table, seed=0)[0]
+
+
+def _fold(experiment: Experiment, held_out: list[str], with_speaker: bool) -> Experiment:
+    table, rows = _fold_table(experiment, held_out), rows_of(experiment.utterances, "train")
     statistics, model = _Rows(experiment.statistics, rows), experiment.model
     speakers = grouped(table, rows_of(table, "train"))
     nuisance = train_nuisance(model.ubm, statistics, speakers, rank(model.nuisance))

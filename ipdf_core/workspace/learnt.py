@@ -15,7 +15,7 @@ from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.sums import WeightedSum
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.experiment import Experiment
-from ipdf_core.workspace.folds import folds
+from ipdf_core.workspace.folds import folds, held_out_targets
 from ipdf_core.workspace.splits import evenly, rows_of
 
 _IVECTOR_RANK = 200
@@ -30,7 +30,7 @@ def learnt_sum(experiment: Experiment, system: System) -> WeightedSum:
     def learn() -> Array:
         parts = folds(experiment, uses_speaker_subspace(system.name))
         scores = [np.concatenate([f.run(term).table["score"] for f in parts]) for term in terms]
-        target = np.concatenate([fold.trials_by().table["target"] for fold in parts])
+        target = held_out_targets(experiment)
         weights = fit_fusion(np.column_stack(scores), target, positive=True).weights
         return weights / weights.sum() if weights.any() else np.full(len(terms), 1 / len(terms))
 

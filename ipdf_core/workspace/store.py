@@ -20,6 +20,7 @@ from ipdf_core.workspace.experiment import Experiment
 from ipdf_core.workspace.files import map_array, read_json, reading, write_array
 from ipdf_core.workspace.locations import DEMO, HEADER, UTTERANCES
 from ipdf_core.workspace.trial_lists import TrialList
+from ipdf_core.workspace.tuned import read_tuned, tuned_path, view_folder
 
 FORMAT = "ipdf-workspace"
 VERSION = 1
@@ -83,8 +84,8 @@ class Workspace:
     @property
     def revision(self) -> str:
         """A key for caches: it changes whenever a system's scores might."""
-        saved = [path.stat().st_mtime_ns for path in self.folder.glob("results/*.json")]
-        return f"{self.folder} {self.fingerprint} {max(saved, default=0)}"
+        tuned = tuned_path(self.folder)
+        return f"{self.folder} {self.fingerprint} {tuned.exists() and tuned.stat().st_mtime_ns}"
 
     @property
     def utterances(self) -> pd.DataFrame:
@@ -94,7 +95,16 @@ class Workspace:
         self, system: System, trials: TrialList | None = None, progress: Progress = silent
     ) -> ScoredTrials:
         """Score `trials`, or all that the splits allow."""
-        return self.experiment.run(system, trials, progress)
+        if system.name != "tuned":
+            return self.experiment.run(system, trials, progress)
+        tuned, trials = read_tuned(self.folder), trials or self.experiment.trials_by()
+        scores, seconds = np.full(len(trials.table), tuned.bias), 0.0
+        for term in tuned.terms:
+            view = Workspace.open(view_folder(self.folder, term.view))
+            part = view.run(System.parse(term.system), trials, progress)
+            scores += term.weight * part.table["score"].to_numpy()
+            seconds += part.seconds or 0
+        return ScoredTrials(system.text(), trials.table.assign(score=scores), seconds)
 
     def audio(self, row: int) -> Audio | None:
         """An utterance's recording, if it is still where training found it."""

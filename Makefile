@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: run test lint bench demo
+
+run: $(READY)
+	$(BIN)/ipdf app $(ARGS)
+
+test: $(READY)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY) .venv-bob/.ready
+	$(BIN)/python -m benchmarks.peers .venv-bob/bin/python
+	$(BIN)/python -m benchmarks.error_rates
+	$(BIN)/ipdf timing --paper-size
+
+demo: $(READY)
+	$(BIN)/python -m ipdf_core.workspace.demo "$(IPDF_REFERENCE_DATA)/librispeech/manifest.csv"
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m pip install --no-deps -e .
+	touch $@
+
+# bob.learn.em needs an older scikit-learn, so it gets an environment of its own.
+.venv-bob/.ready: benchmarks/requirements-bob.txt
+	$(PYTHON) -m venv .venv-bob
+	.venv-bob/bin/python -m pip install -r $<
+	touch $@

@@ -1,0 +1,31 @@
+"""ipdf tune"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars
+
+
+def tune(
+    workspace: Annotated[Path, typer.Argument(help="A workspace of your own.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Choose the system "tuned" on training speakers. Run it again to resume."""
+    from ipdf_core.workspace import tuning
+    from ipdf_core.workspace.store import Workspace
+
+    with progress_bars() as progress:
+        tuned = tuning.tune(Workspace.open(workspace), progress)
+    if as_json:
+        print_json([asdict(term) for term in tuned.terms])
+        return
+    print_table(
+        ("System", "Front end", "Weight"),
+        [(term.system, term.view, f"{term.weight:.3g}") for term in tuned.terms],
+        f"EER on the held-out training speakers that chose it: {tuned.held_out_eer:.2%}, against "
+        f"{tuned.baseline_eer:.2%} for {tuning.BASELINE.name}.\n"
+        "For an independent figure, run ipdf table with --system tuned.",
+    )
