@@ -1,0 +1,54 @@
+"""The values at which a setting is worth trying, for a given model."""
+
+from dataclasses import dataclass
+
+from ipdf_core.scoring.model import Model, rank
+
+_RELEVANCES = (0.01, 0.1, 1, 4, 16, 64)
+_ROUND_RANKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_STEPS = 6
+
+
+@dataclass(frozen=True)
+class Sweep:
+    setting: str  # a field of System
+    values: tuple[float, ...]
+    usual: float  # the workspace's own value, which is among them
+    systems: tuple[str, ...]  # those that show the setting's effect best
+    sentence: str
+
+
+def sweeps(model: Model, nuisance_rank: int | None) -> dict[str, Sweep]:
+    """By the setting's label. A subspace of rank 0 has no sweep."""
+    most_u, most_v = rank(model.nuisance), rank(model.speaker)
+    used = most_u if nuisance_rank is None else nuisance_rank
+    offered = {
+        "Rank of U": Sweep(
+            "nuisance_rank",
+            tuple(sorted({0, used, *_ranks(most_u)})),
+            used,
+            ("gm/nap/nap", "kl-kernel/nap/nap"),
+            "Too low a rank leaves nuisance in; too high a rank takes the speaker out with it.",
+        ),
+        "Rank of V": Sweep(
+            "speaker_rank",
+            _ranks(most_v),
+            most_v,
+            ("q/jfa/fa", "kl/jfa/jfa"),
+            "JFA keeps only what lies in V, so a low rank throws speaker information away.",
+        ),
+        "Relevance factor": Sweep(
+            "relevance",
+            tuple(sorted({model.relevance, *_RELEVANCES})),
+            model.relevance,
+            ("gm/nap/nap", "kl-kernel/nap/nap"),
+            "A large factor shrinks rarely used components, as utterance weights already do.",
+        ),
+    }
+    return {label: sweep for label, sweep in offered.items() if len(sweep.values) > 1}
+
+
+def _ranks(most: int) -> tuple[int, ...]:
+    """The highest few round ranks that are well below `most`, and `most`."""
+    lower = [value for value in _ROUND_RANKS if value < 0.8 * most]
+    return (*lower[1 - _STEPS :], most) if most else ()

@@ -1,0 +1,62 @@
+"""Paper's tables: whether Tables 1 and 2, and the findings drawn from them, hold on this data."""
+
+import streamlit as st
+
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.scoring.model import rank
+from ipdf_core.scoring.normalisation import NORMS
+from pages.widgets import session
+from pages.widgets.filters import condition_picker, within
+from pages.widgets.shell import kept, messages, page
+from pages.widgets.tables_explore import against_time, every_pair, sweep
+from pages.widgets.tables_findings import findings
+from pages.widgets.tables_paper import table_1, table_2
+from pages.widgets.tables_survey import MEASURES, Choices
+
+_TABS = {
+    "Table 1": table_1,
+    "Findings": findings,
+    "Every pair": every_pair,
+    "Accuracy against time": against_time,
+    "Sweeps": sweep,
+    "Table 2": table_2,
+}
+
+
+def _choices() -> Choices:
+    experiment = session.workspace().experiment
+    trials = ScoredTrials("These trials", experiment.trials_by().table)
+    row = st.columns(4)
+    with row[0]:
+        condition = condition_picker([trials])
+    within([trials], condition)  # refuses a condition that lacks targets or non-targets
+    norms = ["none"] if experiment.usual_norm == "none" else list(NORMS)
+    norm = row[1].selectbox(
+        "Normalisation",
+        norms,
+        norms.index(experiment.usual_norm),
+        format_func=lambda name: NORMS[name].label,
+        help="\n\n".join(f"**{n.label}.** {n.sentence} ${n.formula}$" for n in NORMS.values()),
+        **kept("norm"),
+    )
+    measure = row[2].selectbox(
+        "Measure in figures",
+        list(MEASURES),
+        help="The equal error rate, or the least detection cost as the paper prints it.",
+        **kept("measure"),
+    )
+    model = experiment.model
+    if len(model.ubm.weights) == 1:
+        row[3].caption("With one component, as for embeddings, many systems are the same.")
+    if not (experiment.nuisance_rank and rank(model.speaker)):
+        row[3].caption("A subspace has rank 0 here, so it can neither remove nor keep anything.")
+    return Choices(norm, condition, measure)
+
+
+with page("Paper's tables", "Do the paper's tables and findings hold on this data?"):
+    choices = _choices()
+    tabs = st.tabs(list(_TABS), key="table", bind="query-params")
+    for tab, draw in zip(tabs, _TABS.values(), strict=True):
+        if tab.open:  # only the tab in sight computes
+            with tab, messages():
+                draw(choices)
