@@ -1,0 +1,36 @@
+"""Geometry: many speaker recognisers are one inner product after one projection."""
+
+import streamlit as st
+
+from pages.widgets.geometry_lessons import inner_product, projection, vector
+from pages.widgets.geometry_world import errors, recognisers
+from pages.widgets.shell import kept, page
+
+_LESSONS = {
+    "1 · Speech becomes a vector": vector,
+    "2 · One projection": projection,
+    "3 · One inner product": inner_product,
+    "4 · Fewer errors": errors,
+    "5 · Many recognisers": recognisers,
+}
+
+with page("Geometry", "What is a projection under a metric? All data here are synthetic."):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "To compare two voices, make each a vector $d$, project the nuisance away with $P$, "
+            r"and take a weighted inner product: $(P d_x)^\top W (P d_y)$.",
+            width="stretch",
+        )
+        space = st.segmented_control(
+            "Dimensions",
+            ["2-D", "3-D"],
+            default="2-D",
+            required=True,
+            label_visibility="collapsed",
+            **kept("space"),
+        )
+    tabs = st.tabs(list(_LESSONS), key="lesson", bind="query-params")
+    for tab, draw in zip(tabs, _LESSONS.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(2 if space == "2-D" else 3)
