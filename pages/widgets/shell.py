@@ -17,7 +17,12 @@ from pages.widgets import session
 PAGES = [
     ("compare", "Compare systems", "ssid_chart"),
     ("data", "Data and models", "folder_open"),
+    ("tables", "Paper's tables", "table_chart"),
     ("scores", "Scores", "balance"),
+    ("supervectors", "Supervectors", "scatter_plot"),
+    ("voices", "Two voices", "record_voice_over"),
+    ("speakers", "Who is speaking", "groups"),
+    ("geometry", "Geometry", "architecture"),
     ("augmented", "Augmented models", "timeline"),
 ]
 
@@ -35,11 +40,26 @@ def navigate() -> None:
     st.set_page_config("IPDF Lab", icon, layout="wide", initial_sidebar_state=220)
     st.session_state["routed"] = True
     st.logo(str(APP_FOLDER / "assets" / "logo.svg"), size="large")
+    home = PAGES[0][0]
     menu = [
-        st.Page(APP_FOLDER / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
+        st.Page(
+            APP_FOLDER / "pages" / f"{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            url_path="home" if name == home else name,
+        )
         for name, title, icon in PAGES
     ]
-    st.navigation(menu, expanded=True).run()
+
+    def go_home() -> None:
+        st.switch_page(
+            menu[0], query_params={key: st.query_params.get_all(key) for key in st.query_params}
+        )
+
+    # Streamlit serves the first page at the root alone; its own name should lead there too.
+    st.navigation(
+        [*menu, st.Page(go_home, url_path=home, visibility="hidden")], expanded=True
+    ).run()
 
 
 @contextmanager

@@ -1,0 +1,60 @@
+"""ipdf cluster"""
+
+from typing import Annotated
+
+import typer
+
+from ipdf_core.cli.console import JsonFlag, note, print_json, print_table
+from ipdf_core.cli.voices import RecordingsArgument, WorkspaceOption, collected, ready_judge
+from ipdf_core.errors import InputError
+
+
+def cluster(
+    recordings: RecordingsArgument = None,
+    speakers: Annotated[
+        int | None, typer.Option(help="How many there are.", min=1, show_default="estimated")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Group recordings by speaker."""
+    from ipdf_core.tasks.clustering import agreement, grow
+    from ipdf_core.tasks.collection import MAX_RECORDINGS
+    from ipdf_core.workspace.samples import unseen_rows
+    from ipdf_core.workspace.splits import evenly
+    from ipdf_core.workspace.store import Workspace
+
+    opened = Workspace.open(workspace)
+    judge = ready_judge(opened)
+    if speakers is None and judge.calibration is None:
+        raise InputError(
+            "Without likelihood ratios, the speakers cannot be counted. Give --speakers."
+        )
+    if recordings:
+        given = collected(opened, recordings)
+        ids, labels = [recording.name for recording in given.recordings], given.labels
+        voices = judge.of_recordings(given.recordings)
+    else:
+        rows = evenly(unseen_rows(opened.utterances), MAX_RECORDINGS)
+        note(f"Clustering {len(rows):,} of the workspace's utterances.")
+        ids, labels = (list(opened.utterances[column].iloc[rows]) for column in ("id", "speaker"))
+        voices = judge.of_rows(rows)
+    tree = grow(judge, voices)
+    groups = tree.cut(speakers or tree.likely_speakers())
+    found = agreement(groups, labels) if labels else None
+    members = list(zip(ids, groups.tolist(), strict=True))
+
+    if as_json:
+        measures = vars(found) if found else dict.fromkeys(["speakers", "purity", "coverage"])
+        listed = [{"id": name, "cluster": group} for name, group in members]
+        print_json({"clusters": int(groups.max()), **measures, "recordings": listed})
+        return
+    if recordings:
+        members.sort(key=lambda member: member[1])
+        print_table(["Recording", "Cluster"], [(name, str(group)) for name, group in members])
+    print(f"{len(ids):,} recordings in {groups.max():,} cluster(s).")
+    if found:
+        print(
+            f"The labels name {found.speakers:,} speaker(s): purity {found.purity:.1%}, "
+            f"coverage {found.coverage:.1%}."
+        )

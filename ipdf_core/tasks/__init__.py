@@ -1,0 +1,1 @@
+"""What is done with new recordings: compare two, identify one, cluster many."""

@@ -1,0 +1,146 @@
+"""Which enrolled speaker is this, if any?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.arrays import Array, blocks
+from ipdf_core.errors import InputError
+from ipdf_core.progress import Progress, silent
+from ipdf_core.tasks.judge import Judge, Voices
+from ipdf_core.tasks.recordings import Recording, stacked
+from ipdf_core.workspace.splits import grouped
+
+_BLOCK = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    speakers: Array  # (N,) names
+    voices: Voices
+
+    def without(self, speaker: str | None) -> "Gallery":
+        rest = self.speakers != speaker
+        voices = Voices(self.voices.points[rest], self.voices.moments[rest])
+        return Gallery(self.speakers[rest], voices)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    speakers: Array  # (N,), best first
+    scores: Array
+    llrs: Array | None
+
+    @property
+    def threshold(self) -> float:
+        return threshold(len(self.speakers))
+
+    @property
+    def speaker(self) -> str | None:
+        """None is a stranger. Without a calibration, nobody can be called one."""
+        rejected = self.llrs is not None and self.llrs[0] < self.threshold
+        return None if rejected else str(self.speakers[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    tests: int
+    cmc: Array  # (N,): the share of tests whose speaker is among the first 1, 2, ...
+    named: float | None  # the share of tests that are accepted, under the right name
+    strangers_rejected: float | None  # with each test's own speaker taken out of the gallery
+
+    @property
+    def summary(self) -> dict[str, float]:
+        shares = {
+            "Ranked first": self.cmc[0],
+            "In the first five": self.cmc[:5][-1],
+            "Named rightly": self.named,
+            "Strangers rejected": self.strangers_rejected,
+        }
+        return {name: float(share) for name, share in shares.items() if share is not None}
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{len(self.cmc):,} speakers, each enrolled on one session, and {self.tests:,} tests "
+            "from their other sessions. A stranger is a test whose speaker has been taken out."
+        )
+
+
+def threshold(candidates: int) -> float:
+    """The LLR at which the best candidate is as probable as a stranger.
+
+    A stranger has half of the prior, and the candidates share the other half.
+    """
+    return math.log(max(candidates, 1))
+
+
+def enrol(judge: Judge, recordings: Sequence[Recording], labels: Sequence[str]) -> Gallery:
+    """A speaker's recordings are pooled into one model."""
+    table = pd.DataFrame({"speaker": labels})
+    groups = grouped(table, np.arange(len(table)))
+    known = [recordings[rows[0]].speaker for rows in groups]
+    voices = judge.voices(stacked(recordings).pooled(groups), known)
+    return Gallery(table["speaker"].unique().to_numpy(object), voices)
+
+
+def rank(judge: Judge, gallery: Gallery, recording: Recording) -> Ranking:
+    scores = judge.scores(gallery.voices, judge.of_recordings([recording]))[:, 0]
+    order = np.argsort(-scores, kind="stable")
+    return Ranking(gallery.speakers[order], scores[order], judge.llr(scores[order]))
+
+
+def protocol(utterances: pd.DataFrame) -> tuple[Array, Array]:
+    """Rows that enrol, from each speaker's first session, and rows that test, from the others."""
+    enrolling = utterances["split"] == "enroll"
+    first = utterances["speaker"].map(utterances[enrolling].groupby("speaker")["session"].first())
+    in_first = utterances["session"] == first
+    tests = (utterances["split"] == "test") & first.notna() & ~in_first
+    return np.flatnonzero(enrolling & in_first), np.flatnonzero(tests)
+
+
+def workspace_gallery(judge: Judge) -> Gallery:
+    """The workspace's trial speakers, enrolled as `protocol` says."""
+    table, statistics = judge.experiment.utterances, judge.experiment.statistics
+    groups = grouped(table, protocol(table)[0])
+    if not groups:
+        raise InputError("This workspace has no enrolment utterances. Enrol speakers of your own.")
+    speakers = table["speaker"].iloc[[rows[0] for rows in groups]].to_numpy(object)
+    pooled = [Recording("", statistics[rows].pooled()) for rows in groups]
+    return Gallery(speakers, judge.voices(stacked(pooled), list(speakers)))
+
+
+def workspace_accuracy(judge: Judge, gallery: Gallery, progress: Progress = silent) -> Accuracy:
+    table = judge.experiment.utterances
+    rows = protocol(table)[1]
+    if not len(rows) or len(gallery.speakers) < 2:
+        raise InputError(
+            "Measuring identification needs two enrolled speakers, and a test from another "
+            "session than its speaker's enrolment. This workspace lacks them."
+        )
+    parts = []
+    for block in blocks(len(rows), _BLOCK):
+        parts.append(judge.scores(gallery.voices, judge.of_rows(rows[block])))
+        progress("Identifying", block.stop, len(rows))
+    scores = np.hstack(parts)
+    truth = pd.Index(gallery.speakers).get_indexer(table["speaker"].iloc[rows])
+    llrs = judge.llr(scores)
+    return accuracy(scores if llrs is None else llrs, truth, calibrated=llrs is not None)
+
+
+def accuracy(scores: Array, truth: Array, calibrated: bool) -> Accuracy:
+    """`scores` is (N, tests), and `truth` (tests,) has each test's row. A tie counts as a loss."""
+    speakers, tests = scores.shape
+    own = scores[truth, np.arange(tests)]
+    places = (scores >= own).sum(axis=0) - 1
+    cmc = np.bincount(places, minlength=speakers).cumsum() / tests
+    if not calibrated:
+        return Accuracy(tests, cmc, None, None)
+    rivals = np.where(np.arange(speakers)[:, None] == truth, -np.inf, scores).max(axis=0)
+    named = (places == 0) & (own >= threshold(speakers))
+    return Accuracy(
+        tests, cmc, float(named.mean()), float(np.mean(rivals < threshold(speakers - 1)))
+    )

@@ -1,0 +1,120 @@
+"""Are two recordings of one speaker, and which parts of them say so?"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ipdf_core.arrays import Array
+from ipdf_core.frontend.cepstra import HOP_SECONDS
+from ipdf_core.scoring.supervectors import Supervectors
+from ipdf_core.tasks.judge import Judge, unit
+from ipdf_core.tasks.recordings import Recording, Sound, stacked
+
+_STRETCH_FRAMES = 25
+_MAX_STRETCHES = 80
+_VAST = 6  # powers of ten; the calibration's trials cannot support a figure beyond it
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    llr: float | None = None
+    # The shares of the calibration's trials that score lower.
+    targets_below: float | None = None
+    nontargets_below: float | None = None
+
+    @property
+    def place(self) -> str:
+        if self.llr is None:
+            return "A higher score means more alike."
+        return (
+            f"It is above {self.targets_below:.1%} of same-speaker scores and "
+            f"{self.nontargets_below:.1%} of different-speaker scores."
+        )
+
+    @property
+    def sentence(self) -> str:
+        if self.llr is None:
+            return "This score is not calibrated."
+        powers = abs(self.llr) / math.log(10)
+        if powers < math.log10(2):
+            return "This score is about as likely from one speaker as from two."
+        times = "over a million" if powers > _VAST else f"{float(f'{10**powers:.2g}'):,g}"
+        more, less = ("one speaker", "two") if self.llr > 0 else ("two speakers", "one")
+        return f"This score is {times} times as likely from {more} as from {less}."
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    edges: Array  # (K + 1,) seconds
+    shares: Array  # (K,), which sum to the raw score
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    part: str  # what the shares are of: each "component", or each "dimension" of an embedding
+    shares: Array  # (parts,) of the raw score
+    uncompensated: Array  # (parts,) of the score that there would be without compensation
+    weights: Array  # (2, C): each recording's lambda
+    removed: Array  # (2,): what compensation took, as a share of each one's squared length
+    removed_cosine: float  # between the two parts that were taken
+    stretches: tuple[Stretches | None, ...]  # of each recording that has its sound
+
+    @property
+    def raw(self) -> float:
+        return float(self.shares.sum())
+
+
+def verify(judge: Judge, first: Recording, second: Recording) -> Verdict:
+    score = judge.scores(judge.of_recordings([first]), judge.of_recordings([second])).item()
+    if (fitted := judge.calibration) is None:
+        return Verdict(score)
+    below = (float(np.mean(scores < score)) for scores in (fitted.targets, fitted.nontargets))
+    return Verdict(score, float(fitted.llr(score)), *below)
+
+
+def explain(judge: Judge, first: Recording, second: Recording) -> Explanation:
+    vectors = judge.supervectors(stacked([first, second]))
+    before = judge.ipdf.points(vectors).astype(np.float64)
+    after = judge.compensated(vectors).astype(np.float64)
+    components, dimensions = judge.model.ubm.means.shape
+    part, parts = ("component", components) if components > 1 else ("dimension", dimensions)
+
+    def shares(points: Array) -> Array:
+        return unit(points).prod(axis=0).reshape(parts, -1).sum(axis=1)
+
+    def stretches(side: int, sound: Sound | None) -> Stretches | None:
+        if sound is None:
+            return None
+        edges, pieces = _pieces(judge, sound, vectors[np.array([side])])
+        length = max(np.linalg.norm(after[side]), 1e-15)
+        return Stretches(edges, judge.compensated(pieces) @ unit(after)[1 - side] / length)
+
+    return Explanation(
+        part,
+        shares(after),
+        shares(before),
+        vectors.weights,
+        np.square(before - after).sum(axis=1) / np.square(before).sum(axis=1).clip(1e-30),
+        float(shares(before - after).sum()),
+        (stretches(0, first.sound), stretches(1, second.sound)),
+    )
+
+
+def _pieces(judge: Judge, sound: Sound, whole: Supervectors) -> tuple[Array, Supervectors]:
+    """Edges in seconds, and each stretch's part of the offsets.
+
+    With the whole recording's counts held fixed, adaptation and compensation are both linear in
+    the frames, so the parts' scores add up to the whole's.
+    """
+    total, ubm = len(sound.speech), judge.model.ubm
+    step = max(_STRETCH_FRAMES, math.ceil(total / _MAX_STRETCHES))
+    edges = np.append(np.arange(0, total, step), total)
+    cuts = np.searchsorted(np.flatnonzero(sound.speech), edges[1:-1])
+    statistics = ubm.statistics(np.split(sound.frames, cuts))
+    counts = whole.weights[0] * whole.frames[0]
+    scale = (counts > 0) / np.maximum(counts + np.float32(judge.model.relevance), 1e-7)
+    repeated = whole[np.zeros(len(statistics), int)]
+    offsets = statistics.centred(ubm.means) * scale[:, None]
+    return edges * HOP_SECONDS, replace(repeated, offsets=offsets)

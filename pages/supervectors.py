@@ -1,0 +1,24 @@
+"""Supervectors: the same utterances before and after a compensation."""
+
+import streamlit as st
+
+from pages.widgets import supervectors_views as views
+from pages.widgets.shell import messages, page
+from pages.widgets.supervectors_selection import selection
+
+with page("Supervectors", "What does compensation do to the space? A point is an utterance."):
+    choice, view, axes, colour = views.controls()
+    with st.container(), messages():
+        views.pictures(choice, view, axes, colour)
+    tabs = st.tabs(
+        ["Selection", "Score matrix", "Spectra of U and V"], key="below", on_change="rerun"
+    )
+    with tabs[0]:
+        selection(choice)
+    if tabs[1].open:
+        with tabs[1]:
+            views.score_matrices(choice)
+    if tabs[2].open:
+        with tabs[2]:
+            views.subspace_spectra()
+    views.formulas(choice, view)

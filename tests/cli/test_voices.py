@@ -1,0 +1,101 @@
+"""ipdf compare, identify and cluster."""
+
+import json
+import shutil
+
+import pytest
+import soundfile
+import soxr
+
+from tests.small_workspaces import embedding_workspace, tiny_workspace
+from tests.synthetic_corpus import utterance
+
+
+@pytest.fixture
+def ask(ipdf, trained):
+    def run(*arguments, workspace=trained):
+        status, out, messages = ipdf(*arguments, "--workspace", workspace.folder, "--json")
+        return json.loads(out) if status == 0 else messages
+
+    return run
+
+
+@pytest.fixture
+def known(manifest, tmp_path):
+    """Three speakers' folders."""
+    for speaker in ("s12", "s15", "s16"):
+        (tmp_path / "known" / speaker).mkdir(parents=True)
+        for take in (0, 1):
+            shutil.copy(manifest.parent / f"{speaker}-{take}.wav", tmp_path / "known" / speaker)
+    return tmp_path / "known"
+
+
+def test_a_file_scores_as_its_utterance_does_at_any_rate(ask, manifest, tmp_path):
+    by_id = ask("compare", "s12-0", "s12-1")
+    assert list(by_id) == ["score", "llr"]
+    assert ask("compare", manifest.parent / "s12-0.wav", "s12-1") == pytest.approx(by_id, abs=0.01)
+    stereo = soxr.resample(utterance(12, 0), 16_000, 44_100)[:, None] * [1, 0.5]
+    soundfile.write(tmp_path / "no extension", stereo, 44_100, "PCM_24", format="FLAC")
+    assert ask("compare", tmp_path / "no extension", "s12-1") == pytest.approx(by_id, rel=0.05)
+
+
+def test_the_demo_alone_compares_two_files(ipdf, manifest):
+    status, out, messages = ipdf("compare", *sorted(manifest.parent.glob("s12-[01].wav")))
+    assert (status, out.count("forensic"), out.count("LLR")) == (0, 1, 1)
+    assert "s12-0.wav has only" in messages
+
+
+def test_bad_input_is_named(ask, manifest, known, tmp_path):
+    assert "absent is neither a file" in ask("compare", "absent", "s12-0")
+    assert "manifest.csv is damaged" in ask("compare", manifest, "s12-0")
+    assert "at least two" in ask("cluster", "s12-0")
+    assert "1 to 2 speakers" in ask("cluster", "s12-0", "s12-1", "--speakers", 3)
+    assert "Name the recordings" in ask("identify", "--enroll", known)
+    assert "who speaks" in ask("identify", "s12-0", "--enroll", known / "s12")
+    (tmp_path / "empty").mkdir()
+    assert "no speaker folders" in ask("cluster", tmp_path / "empty")
+
+
+def test_identify_names_the_enrolled_and_rejects_a_stranger(ask, known):
+    found = ask("identify", "s15-3", "s12-2", "s14-1", "--enroll", known)
+    assert [each["speaker"] for each in found] == ["s15", "s12", None]
+    assert [list(candidate) for candidate in found[0]["ranking"]] == [
+        ["speaker", "score", "llr"]
+    ] * 3
+    measured = ask("identify")
+    assert (measured["speakers"], measured["tests"], measured["cmc"][-1]) == (6, 18, 1)
+    assert measured["cmc"][0] > 0.8
+
+
+def test_cluster_needs_no_labels_and_survives_a_bad_file(ipdf, ask, trained, known, tmp_path):
+    labelled = ask("cluster", known)
+    assert (labelled["clusters"], labelled["purity"], labelled["coverage"]) == (3, 1, 1)
+    for file in known.glob("*/*.wav"):
+        shutil.copy(file, tmp_path)
+    shutil.rmtree(known)
+    (tmp_path / "bad.wav").write_text("not audio")
+    (tmp_path / "notes.txt").write_text("Recorded on Monday")
+    loose = ask("cluster", tmp_path)
+    assert [each["cluster"] for each in loose["recordings"]] == [1, 1, 2, 2, 3, 3]
+    assert loose["purity"] is None
+    _, out, messages = ipdf("cluster", tmp_path, "--workspace", trained.folder)
+    assert "6 recordings in 3" in out
+    assert "Left out" in messages
+
+
+def test_a_tiny_workspace_gives_scores_and_says_why_no_more(ipdf, ask, tmp_path):
+    tiny = tiny_workspace(tmp_path)
+    _, out, messages = ipdf("compare", "s02-0", "s02-0", "--workspace", tiny.folder, "--json")
+    assert json.loads(out) == {"score": pytest.approx(1, abs=1e-5), "llr": None}
+    assert "no likelihood ratio" in messages
+    assert ask("identify", workspace=tiny)["strangers_rejected"] is None
+    assert "--speakers" in ask("cluster", workspace=tiny)
+    assert ask("cluster", "--speakers", 2, workspace=tiny)["clusters"] == 2
+
+
+def test_embeddings_serve_by_id_and_refuse_audio(ask, manifest, tmp_path):
+    workspace = embedding_workspace(tmp_path)
+    assert ask("compare", "e0", "e1", workspace=workspace)["llr"] > 0
+    assert ask("cluster", workspace=workspace)["purity"] > 0.8
+    audio = manifest.parent / "s12-0.wav"
+    assert "made from embeddings" in ask("compare", audio, "e1", workspace=workspace)
