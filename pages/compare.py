@@ -10,8 +10,6 @@ from pages.widgets.results import results_table
 from pages.widgets.shell import kept, messages, page, show
 from pages.widgets.systems import chosen_list, explain, system_picker
 
-_ENROLMENTS = {"id": "One utterance", "session": "A session", "speaker": "All of a speaker"}
-
 with page("Compare systems", "Which configuration is better? Lower and further left wins."):
     system = system_picker()
     chosen_list()
@@ -20,7 +18,10 @@ with page("Compare systems", "Which configuration is better? Lower and further l
     table = side.container()
     choices = side.columns(3)
     choices[2].selectbox(
-        "Enrol on", list(_ENROLMENTS), format_func=_ENROLMENTS.__getitem__, **kept("enroll_by")
+        "One model for each",
+        ["utterance", "session", "speaker"],
+        help="A model on several utterances is enrolled on the sum of their statistics.",
+        **kept("enroll_by"),
     )
     with choices[1]:
         cost = cost_picker()

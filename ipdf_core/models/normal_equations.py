@@ -3,10 +3,12 @@
 The layout is LAPACK's rectangular full packed one, which its Cholesky routines work on in place.
 """
 
+import ctypes
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cython_lapack, lapack
 
 from ipdf_core.arrays import Array, blocks
 
@@ -38,16 +40,35 @@ def solve(packed: Array, right_sides: Array, ridge: Array) -> Array:
     diagonal = np.diagonal(_layout(rank)[1])
     original = packed[:, diagonal]
     shifted = original + ridge[:, None] + 1e-12 * original.max(axis=1, keepdims=True) + 1e-30
-    solutions = np.zeros_like(right_sides)
+    solutions = np.array(right_sides, np.float32, order="C")
+    factor = np.empty(packed.shape[1], np.float32)
+
+    factorise, substitute = _routine("spftrf", 5), _routine("spftrs", 8)
+    failed = ctypes.c_int()
+    size, one, status = (ctypes.byref(n) for n in (ctypes.c_int(rank), ctypes.c_int(1), failed))
+    at = factor.ctypes.data
     for row, matrix in enumerate(packed):
         for jitter in _JITTERS:
-            matrix[diagonal] = shifted[row] + jitter * original[row]
-            factor, failed = lapack.spftrf(rank, matrix, uplo="L")
-            if not failed:
-                column = right_sides[row, :, None]
-                solutions[row] = lapack.spftrs(rank, factor, column, uplo="L")[0][:, 0]
+            factor[:] = matrix
+            factor[diagonal] = shifted[row] + jitter * original[row]
+            factorise(b"N", b"L", size, at, status)
+            if not failed.value:
+                substitute(b"N", b"L", size, one, at, solutions[row].ctypes.data, size, status)
                 break
+        else:
+            solutions[row] = 0
     return solutions
+
+
+@cache
+def _routine(name: str, arguments: int) -> Callable[..., None]:
+    """SciPy's LAPACK through its C interface: its Python wrappers keep other threads waiting."""
+    capsule = cython_lapack.__pyx_capi__[name]
+    get_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
+    get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    signature = get_name(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
+    address = get_pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, signature)
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * arguments)(address)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.arrays import Array, cached_rows
 from ipdf_core.errors import InputError
 
 
@@ -35,11 +35,16 @@ class Statistics:
     def __add__(self, other: "Statistics") -> "Statistics":
         return Statistics(self.counts + other.counts, self.sums + other.sums)
 
-    def centred(self, means: Array) -> Array:
-        """`F - N m` for means (C, D), as a new (n, C, D) float32 array."""
+    def centred(self, means: Array, scale: Array | float = 1.0) -> Array:
+        """`(F - N m) scale` as a new (n, C, D) float32 array; `scale` is (n, C, 1) or (C, D)."""
         precision = np.result_type(self.sums, np.float32)
-        expected = self.counts.astype(precision)[:, :, None] * means.astype(precision)
-        return np.subtract(self.sums, expected, out=expected).astype(np.float32, copy=False)
+        counts, means = self.counts.astype(precision)[:, :, None], means.astype(precision)
+        scale = np.broadcast_to(np.asarray(scale, np.float32), self.sums.shape)
+        result = np.empty(self.sums.shape, np.float32)
+        for rows in cached_rows(result):
+            np.subtract(self.sums[rows], counts[rows] * means, out=result[rows])
+            result[rows] *= scale[rows]
+        return result
 
     def pooled(self, groups: Iterable[Sequence[int] | Array] | None = None) -> "Statistics":
         """One row for each group of rows, or for all of them: enrolment on several utterances."""

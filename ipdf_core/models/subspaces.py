@@ -83,8 +83,7 @@ def train_speaker(
 def _whitened(ubm: GMM, statistics: StatisticsSource, rows: Array) -> Batch:
     part = statistics[rows]
     counts = np.where(part.counts > 1e-6, part.counts, 0).astype(np.float32)
-    sums = part.centred(ubm.means)
-    sums *= (ubm.variances**-0.5).astype(np.float32)
+    sums = part.centred(ubm.means, ubm.variances**-0.5)
     sums[counts == 0] = 0
     return counts, sums
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.arrays import Array, cached_rows
 from ipdf_core.scoring.comparisons import Comparison
 from ipdf_core.scoring.compensations import Compensator
 from ipdf_core.scoring.model import Model
@@ -38,34 +38,50 @@ class Ipdf(Scorer):
     def left(self, enroll: Supervectors) -> Array:
         if self._within_speaker_space is not None:
             return self.compensate_enroll.factors(enroll)[1]
-        return self._weighted_left(self.compensate_enroll(enroll))
+        return self._full_left(enroll)
 
     def right(self, test: Supervectors) -> Array:
-        vectors = self._weighted(self.compensate_test(test), self._right_powers)
         if self._within_speaker_space is not None:
-            return vectors @ self._within_speaker_space
-        return vectors
+            return self._full_right(test) @ self._within_speaker_space
+        return self._full_right(test)
 
     def points(self, vectors: Supervectors) -> Array:
         """Coordinates (n, C D) in which the comparison's own metric is the Euclidean one."""
-        return self._weighted(vectors, (self.comparison.metric.power / 2,)) * self._diagonal**0.5
+        return self._weighted(vectors, (self.comparison.metric.power / 2,), self._diagonal**0.5)
 
     def terms(self, enroll: Supervectors, test: Supervectors) -> Array:
         """Each coordinate's share of the scores of matching rows, (n, C, D)."""
-        left = self._weighted_left(self.compensate_enroll(enroll))
-        right = self._weighted(self.compensate_test(test), self._right_powers)
-        shares = left.astype(np.float64) * right
+        shares = self._full_left(enroll).astype(np.float64) * self._full_right(test)
         return shares.reshape(len(enroll), -1, *enroll.offsets.shape[1:]).sum(axis=1)
 
-    def _weighted_left(self, vectors: Supervectors) -> Array:
-        terms = len(self._left_powers)
-        return self._weighted(vectors, self._left_powers) * np.tile(self._diagonal / terms, terms)
+    def _full_left(self, enroll: Supervectors) -> Array:
+        vectors, share = self.compensate_enroll(enroll), self._diagonal / len(self._left_powers)
+        return self._weighted(vectors, self._left_powers, share, reuse=vectors is not enroll)
 
-    def _weighted(self, vectors: Supervectors, powers: tuple[float, ...]) -> Array:
-        """`lambda^power d` for each power, side by side: (n, len(powers) C D)."""
-        parts = [vectors.scaled(power) for power in powers]
-        result = parts[0] if len(parts) == 1 else np.hstack(parts)
+    def _full_right(self, test: Supervectors) -> Array:
+        vectors = self.compensate_test(test)
+        return self._weighted(vectors, self._right_powers, None, reuse=vectors is not test)
+
+    def _weighted(
+        self,
+        vectors: Supervectors,
+        powers: tuple[float, ...],
+        diagonal: Array | None,
+        reuse: bool = False,
+    ) -> Array:
+        """`lambda^power diagonal d` for each power, side by side: (n, len(powers) C D).
+
+        With `reuse`, it may overwrite the offsets.
+        """
+        factors = np.stack([vectors.weights**power for power in powers], axis=1)[..., None]
         if self._cosine:
             squares = np.square(vectors.scaled(self.comparison.metric.power / 2)) @ self._diagonal
-            return result / np.sqrt(np.maximum(squares, 1e-30))[:, None]
-        return result
+            factors /= np.sqrt(np.maximum(squares, 1e-30))[:, None, None, None]
+        offsets = vectors.offsets[:, None]
+        shape = (len(vectors), len(powers), *offsets.shape[2:])
+        result = offsets if reuse and len(powers) == 1 else np.empty(shape, np.float32)
+        for rows in cached_rows(offsets):
+            np.multiply(offsets[rows], factors[rows], out=result[rows])
+            if diagonal is not None:
+                result[rows] *= diagonal.reshape(shape[2:])
+        return result.reshape(len(vectors), len(powers) * len(self._diagonal))

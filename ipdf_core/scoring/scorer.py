@@ -10,7 +10,7 @@ import numpy as np
 from ipdf_core.arrays import Array, blocks
 from ipdf_core.parallel import cores, for_each
 
-_BLOCK = 128
+_BLOCK = 256
 _SPARSE = 0.15  # above this share of all pairs, one matrix product is quicker
 _WORTH_COMPILING = 2e10  # multiplications; a smaller product ends before Numba has loaded
 
@@ -68,7 +68,8 @@ class Side:
         def fill(block: slice) -> None:
             result[block] = function(self.load(block))
 
-        for_each(fill, blocks(self.length, _BLOCK))
+        rounds = max(-(-self.length // (_BLOCK * cores())), 1)  # equal shares for every core
+        for_each(fill, blocks(self.length, max(-(-self.length // (rounds * cores())), 16)))
         return result
 
 

@@ -49,7 +49,7 @@ def adapt(ubm: GMM, statistics: Statistics, relevance: float) -> Supervectors:
         )
     seen = statistics.counts > _NEGLIGIBLE
     counts = np.where(seen, statistics.counts, 0).astype(np.float32)
-    offsets = statistics.centred(ubm.means)
-    offsets *= (seen / np.maximum(counts + np.float32(relevance), _NEGLIGIBLE))[:, :, None]
+    shrinkage = seen / np.maximum(counts + np.float32(relevance), _NEGLIGIBLE)
+    offsets = statistics.centred(ubm.means, shrinkage[:, :, None])
     frames = counts.sum(axis=1)
     return Supervectors(offsets, counts / np.maximum(frames, _NEGLIGIBLE)[:, None], frames)

@@ -46,7 +46,7 @@ def write_statistics(folder: Path, block: int, statistics: Statistics) -> None:
 
 def write_compact_statistics(folder: Path, block: int, statistics: Statistics, ubm: GMM) -> None:
     """A byte a number: centred, whitened sums in steps of 1/127 of each component's largest."""
-    whitened = statistics.centred(ubm.means) / np.sqrt(ubm.variances)
+    whitened = statistics.centred(ubm.means, ubm.variances**-0.5)
     steps = (np.abs(whitened).max(axis=2) / 127).astype(np.float16)
     codes = whitened / np.maximum(steps.astype(np.float32), 1e-30)[:, :, None]
     write_array(statistics_path(folder, block, "codes"), codes.round().clip(-127, 127).astype("i1"))

@@ -13,7 +13,7 @@ from ipdf_core.frontend.audio import sample_rate
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.workspace.splits import evenly
 
-COMPONENTS, NUISANCE_RANK, SPEAKER_RANK = 256, 100, 300
+COMPONENTS, NUISANCE_RANK, SPEAKER_RANK = 512, 100, 300
 MAX_COMPONENTS, MAX_RANK = 4096, 1000
 _FRAMES_A_COMPONENT = 500
 

@@ -10,7 +10,7 @@ from ipdf_core.formats.corpus import Corpus
 from ipdf_core.progress import Progress
 from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.locations import HEADER
-from ipdf_core.workspace.settings import COMPONENTS, Settings
+from ipdf_core.workspace.settings import Settings
 from ipdf_core.workspace.splits import rows_of
 from ipdf_core.workspace.store import Workspace, read_header
 from ipdf_core.workspace.training import train
@@ -19,7 +19,8 @@ from ipdf_core.workspace.tuned import OWN_VIEW, view_folder
 # What each changes in the workspace's own front end.
 _VIEWS: dict[str, dict[str, Any]] = {
     "unnormalised": {"normalise": "none"},
-    "linear": {"scale": "linear"},
+    "linear": {"scale": "linear", "normalise": "mean"},
+    "with_pauses": {"vad": False, "normalise": "mean"},
 }
 
 
@@ -38,9 +39,8 @@ def open_view(workspace: Workspace, name: str, progress: Progress) -> Workspace:
     if not ((folder / HEADER).exists() and read_header(folder)["complete"]):
         assert workspace.front_end is not None
         model = workspace.experiment.model
-        components = len(model.ubm.weights)
         settings = Settings(
-            2 * components if components == COMPONENTS else components,
+            len(model.ubm.weights),
             rank(model.nuisance),
             speaker_rank=0,
             relevance=model.relevance,

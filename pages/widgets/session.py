@@ -104,11 +104,11 @@ def results() -> list[ScoredTrials]:
     """The chosen systems and the imported lists. One that cannot run gets a warning instead."""
     from pages.widgets.shell import text
 
-    found = []
+    found, unit = [], st.session_state.get("enroll_by", "utterance")
     for system in systems():
         try:
             with st.spinner(f"Scoring {text(system.text())}", show_time=True):
-                found.append(computed(system, st.session_state.get("enroll_by", "id")))
+                found.append(computed(system, "id" if unit == "utterance" else unit))
         except InputError as error:
             st.warning(text(f"{system.text()}: {error}"))
     names = {result.name for result in found}

@@ -29,7 +29,6 @@ def system_picker() -> System | None:
         "Normalisation",
         list(NORMS),
         list(NORMS).index(session.workspace().experiment.usual_norm),
-        format_func=lambda name: NORMS[name].label,
         disabled=comparison == "tuned",
         **kept("norm"),
     )

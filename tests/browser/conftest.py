@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,8 +19,10 @@ def serving(*arguments):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "ipdf_core", "app", "--headless", "--port", str(port)]
-    with subprocess.Popen([*command, *map(str, arguments)]) as process:
+    installed = os.environ.get("IPDF_COMMAND")  # to try an installed copy, not the checkout
+    command = [installed] if installed else [sys.executable, "-m", "ipdf_core"]
+    command += ["app", "--headless", "--port", str(port), *map(str, arguments)]
+    with TemporaryDirectory() as elsewhere, subprocess.Popen(command, cwd=elsewhere) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:

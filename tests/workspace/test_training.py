@@ -41,7 +41,7 @@ def contents(folder):
 def test_a_small_corpus_works_and_says_what_was_adapted(trained):
     assert trained.run(GM).curve.eer < 0.1
     notes = " ".join(trained.notes)
-    assert "16 components rather than 256" in notes
+    assert "16 components rather than 512" in notes
     assert "rank 3 rather than 100" in notes
 
 

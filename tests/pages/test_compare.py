@@ -1,0 +1,57 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ipdf_core.scoring.system import System
+from ipdf_core.workspace.locations import APP_FOLDER
+from tests.synthetic_trials import synthetic
+
+
+@pytest.fixture
+def app(trained, monkeypatch):
+    monkeypatch.setenv("IPDF_WORKSPACE", str(trained.folder))
+    return AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
+
+
+def table(app):
+    assert not app.exception
+    return app.dataframe[0].value.set_index("System")
+
+
+def add(app):
+    return next(button for button in app.button if button.label == "Add")
+
+
+def test_a_system_is_added_with_its_settings(app, trained):
+    app.run()
+    app.selectbox("comparison").select("kl")
+    app.selectbox("norm").select("s")
+    app.number_input("relevance").set_value(4)
+    app.slider("u").set_value(1).run()
+    add(app).click().run()
+    system = System("kl/fa/fa", "s", 4, 1)
+    assert table(app).loc[system.text(), "EER %"] == 100 * trained.run(system).curve.eer
+    app.button("remove_0").click().run()
+    assert "gm/nap/nap" not in table(app).index
+
+
+def test_a_condition_narrows_the_trials(app):
+    app.run().selectbox("condition").select("room = booth").run()
+    assert table(app)["Targets"].tolist() == [6, 6, 6]
+
+
+def test_an_svm_without_a_kernel_is_refused(app):
+    app.run().selectbox("comparison").select("svm-kl").run()
+    assert add(app).disabled
+    assert "kernel" in app.warning[0].value
+
+
+def test_a_link_with_bad_systems_keeps_the_good_ones(app):
+    app.query_params["system"] = ["nonsense", "tuned", "q/none/none,norm=t"]
+    assert table(app.run()).index.tolist() == ["q/none/none,norm=t"]
+    assert "ipdf tune" in app.warning[0].value
+
+
+def test_an_imported_list_shares_the_table_with_a_warning(app):
+    app.session_state["imported"] = {"theirs": synthetic("theirs")}
+    assert "theirs" in table(app.run()).index
+    assert "trials differ" in app.warning[0].value
