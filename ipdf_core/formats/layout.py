@@ -55,7 +55,7 @@ def find_layout(lines: list[str], titles: Collection[str], one_column: bool = Fa
     chosen = max(separators, key=shapes.__getitem__)
     if shapes[chosen][1] == 1:
         chosen = BLANKS
-    return _by_shape(lines, splits[chosen], chosen, shapes[chosen][1])
+    return _by_shape(lines, splits[chosen], chosen, shapes[chosen][1], titles)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -102,7 +102,9 @@ def _has_number(row: list[str]) -> bool:
     return any(NUMBER.fullmatch(cell) for cell in row)
 
 
-def _by_shape(lines: list[str], rows: list[list[str]], separator: str, width: int) -> Layout:
+def _by_shape(
+    lines: list[str], rows: list[list[str]], separator: str, width: int, titles: Collection[str]
+) -> Layout:
     """Rows start at the first line as full as the rest, unless it has words over their numbers."""
     body = [at for at, row in enumerate(rows) if any(row) and lines[at][0] != "#"]
     full = [at for at in body if len(rows[at]) == width]
@@ -114,7 +116,9 @@ def _by_shape(lines: list[str], rows: list[list[str]], separator: str, width: in
     def is_title(at: int) -> bool:
         cells = [rows[at][j] for j in numeric]
         missing = any(cell.lower() in MISSING for cell in cells)
+        # "oops target" is a damaged row, and "score target" a header.
         labelled = any(cell.lower().endswith("target") for cell in rows[at])
+        labelled &= not any(word(cell) in titles for cell in cells)
         return bool(cells) and not (_has_number(rows[at]) or missing or labelled)
 
     if full and is_title(full[0]):

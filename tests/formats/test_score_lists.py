@@ -121,6 +121,17 @@ def test_ids_that_look_like_titles_are_rows(ids):
         assert len(read_trial_list(file(text))) == 4
 
 
+@pytest.mark.parametrize("label", ["{w}", "{W}", "{n}", "{b}"])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("score,target", "{s},@"), ("Target LLR", "@ {s}"), ("score;label", "{c};@")],
+)
+def test_scores_and_labels_need_no_ids(header, row, label):
+    result = load_scores(file(written(row.replace("@", label), header + "\n")))
+    assert result.targets.tolist() == [2.5, 0.25, 1.5]
+    assert result.nontargets.tolist() == [-1.25, 0.5, -3]
+
+
 def test_a_decision_beside_self_trials_is_not_read_as_bobs_speakers():
     with pytest.raises(InputError, match="Give a key"):
         load_scores(file("u1 u1 t 2.5\nu1 u2 t 1.5\nu1 u3 f 0.5\n"))
