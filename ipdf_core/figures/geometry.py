@@ -30,7 +30,7 @@ def adaptation_figure(example: Adaptation) -> go.Figure:
         behind = mean - 0.3 * (example.true_means[component] - mean)
         scene.label(behind, f"<i>d</i><sub>{component + 1}</sub>", colour)
     scene.points(example.true_means, _RED, "The speaker's true means", symbol="x")
-    return scene.figure(zoom=1.1)
+    return scene.figure(zoom=0.95)
 
 
 def supervector_figure(example: Adaptation) -> go.Figure:
@@ -77,7 +77,7 @@ def oblique_figure(example: Projections) -> go.Figure:
     scene = _supervector_scene(example)
     jfa, oblique = example.fits["jfa"], example.fits["oblique"]
     scene.line(_LONG * example.speaker, _GREEN, width=1)
-    scene.label(2.2 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=-15, yshift=-35)
+    scene.label(2.2 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=20, yshift=25)
     if scene.solid:
         corners = np.array([(0, 0), (3.8, 0), (3.8, 2.4), (0, 2.4)])
         plane = corners @ [example.nuisance, example.speaker]
@@ -105,11 +105,11 @@ def metrics_figure(example: Weightings) -> go.Figure:
     for side, vector in (("x", example.enroll), ("y", example.test)):
         scene.arrow(origin, vector, GREY)
         scene.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=15)
-    return scene.figure(zoom=1.1)
+    return scene.figure(zoom=0.95)
 
 
 def weights_figure(example: Weightings) -> go.Figure:
-    figure = new_figure("", "Weight", HEIGHT - 170, showlegend=False)
+    figure = new_figure("", "Weight", HEIGHT - 190, showlegend=False, yaxis_dtick=1)
     components = [f"Component {c + 1}" for c in range(len(example.enroll))]
     for name, weights in example.weights.items():
         figure.add_bar(x=components, y=weights, name=name, marker_color=_COMPARISONS[name])
@@ -118,7 +118,7 @@ def weights_figure(example: Weightings) -> go.Figure:
 
 
 def scores_figure(example: Weightings) -> go.Figure:
-    figure = new_figure("", "Score", 155, showlegend=False, margin={"t": 10})
+    figure = new_figure("", "Score", 175, showlegend=False, margin={"t": 10})
     figure.add_bar(
         x=list(example.scores),
         y=list(example.scores.values()),
@@ -127,7 +127,7 @@ def scores_figure(example: Weightings) -> go.Figure:
         textposition="outside",
         cliponaxis=False,
     )
-    return figure.update_yaxes(range=(-1.3, 3.2)).update_xaxes(showgrid=False, tickfont_size=14)
+    return figure.update_yaxes(range=(-1, 3)).update_xaxes(showgrid=False, tickfont_size=14)
 
 
 def speakers_figure(points: Array, reach: Array) -> go.Figure:
@@ -136,7 +136,7 @@ def speakers_figure(points: Array, reach: Array) -> go.Figure:
     scene = Scene(titles, [(-end, end) for end in reach], HEIGHT - 30)
     for colour, takes in zip(PALETTE, points, strict=False):
         scene.points(takes, colour, size=9, opacity=0.85)
-    figure = scene.figure(zoom=0.75).update_yaxes(scaleanchor=False)
+    figure = scene.figure(zoom=0.62).update_yaxes(scaleanchor=False)
     return figure.update_layout(margin={"t": 5})
 
 

@@ -11,7 +11,7 @@ from ipdf_core.arrays import Array
 from ipdf_core.figures.style import GRID, new_figure, translucent
 
 _TURN = np.linspace(0, 2 * np.pi, 73)
-_CAMERA = {"eye": {"x": 0.55, "y": -1.4, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}}
+_CAMERA = {"eye": {"x": 0.85, "y": -1.4, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}}
 
 
 class Scene:
@@ -102,7 +102,7 @@ class Scene:
                 "showbackground": False,
                 "showticklabels": False,
                 "showspikes": False,
-                "nticks": 3,
+                "nticks": 5,
                 "gridcolor": GRID,
                 "zeroline": False,
             }

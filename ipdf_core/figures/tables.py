@@ -171,7 +171,7 @@ def _label_shifts(names: Sequence[str], x: Array, y: Array) -> list[Array]:
         half = np.multiply(_LETTER, (len(name), 1)) / 2
         offered = [
             np.array([side * (half[0] + 16), rise])
-            for rise in (0, 18, -18, 36, -36, 54, 72, 90)
+            for rise in (12, -12, 30, -30, 48, 66, 84, 102)
             for side in (1, -1)
         ]
         clashes = [

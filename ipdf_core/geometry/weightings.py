@@ -10,7 +10,7 @@ from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.model import Model
 
 SWAPPED = "q, swapped"  # q with the enrolment and the test exchanged
-_ENROLL, _TEST = (2.0, 0.7, 1.2), (1.4, -1.3, 0.9)
+_ENROLL, _TEST = (2.0, 0.7, 1.2), (1.4, -1.3, -0.9)
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ class World:
         vectors = adapt(ubm, self.statistics[: speakers * TAKES], self.model.relevance)
         scale = np.sqrt(ubm.weights[:, None] / ubm.variances).reshape(-1, 1)
         voices = self.voices[:speakers]
-        parting = np.linalg.svd(voices - voices.mean(axis=0), full_matrices=False)[2][:2]
+        parting = np.linalg.svd(voices - voices.mean(axis=0), full_matrices=False)[2][[1, 0]]
         directions = np.column_stack([self.nuisance[:, 0], *parting])
         points = ipdf.points(ipdf.compensate_enroll(vectors)) @ np.linalg.qr(scale * directions)[0]
         return points.reshape(speakers, TAKES, 3)
