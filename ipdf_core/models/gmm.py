@@ -79,22 +79,18 @@ class GMM:
     ) -> tuple[Array, float]:
         """Posterior-weighted sums of [1, x, x^2] about `_centre`, (C, 1 + order D), and the
         total log-likelihood."""
-        width = 1 + order * frames.shape[1]
-        moments = np.zeros((len(self.weights), width))
-        ones = np.ones(len(self.weights), np.float32)
+        from ipdf_core.models.accumulate import accumulate  # Numba is slow to load
+
+        moments = np.zeros((len(self.weights), 1 + order * frames.shape[1]))
         log_likelihood = 0.0
         for block in blocks(len(frames), _BLOCK):
-            powers = self._powers(frames[block])
-            relative, best = self._relative_densities(powers)
-            total = relative @ ones
-            log_likelihood += (best + np.log(total)).sum(dtype=np.float64)
-            if squared_posteriors:
-                relative, total = np.maximum(relative, 1e-9) ** 2, total**2
-            # Dividing the features is cheaper than normalising the posteriors.
-            moments += relative.T @ (powers[:, :width] / total[:, None])
-        if not np.isfinite(log_likelihood):
-            raise InputError("The frames hold values that are not finite, or are far too large.")
-        return moments, float(log_likelihood)
+            powers, part = self._powers(frames[block]), np.zeros(moments.shape, np.float32)
+            joint, best = self._log_densities(powers)
+            if not np.isfinite(best).all():
+                raise InputError("The frames have values that are not finite, or far too large.")
+            log_likelihood += accumulate(joint, best, powers, squared_posteriors, part)
+            moments += part
+        return moments, log_likelihood
 
     def _checked(self, frames: Array) -> Array:
         frames = np.asarray(frames)
@@ -118,10 +114,14 @@ class GMM:
         powers[:, 1 + dimensions :] = centred * centred
         return powers
 
+    def _log_densities(self, powers: Array) -> tuple[Array, Array]:
+        """log(w N(x)), (T, C), and each frame's best, (T,)."""
+        joint = powers @ self._coefficients
+        return joint, joint[np.arange(len(joint)), joint.argmax(axis=1)]  # thrice as quick as max
+
     def _relative_densities(self, powers: Array) -> tuple[Array, Array]:
         """Weighted densities over each frame's best (T, C), and the log of that best (T,)."""
-        joint = powers @ self._coefficients
-        best = joint[np.arange(len(joint)), joint.argmax(axis=1)]  # thrice as quick as max
+        joint, best = self._log_densities(powers)
         joint -= best[:, None]
         joint.clip(_LOG_FLOOR, np.float32(0), out=joint)
         return np.exp(joint, out=joint), best
