@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -74,3 +75,11 @@ def test_bad_input_gets_one_message(ipdf, arguments, cause, tmp_path, monkeypatc
     assert (status, output) == (1, "")
     assert cause in messages
     assert not list(tmp_path.iterdir())
+
+
+def test_real_speech_reaches_the_documented_error_rate(ipdf, shared, tmp_path):
+    assert ipdf("train", shared / "librispeech/manifest.csv", "--out", tmp_path)[0] == 0
+    rows = {row["name"]: row for row in json.loads(ipdf("table", tmp_path, "--json")[1])}
+    assert [(row["targets"], row["nontargets"]) for row in rows.values()] == [(5219, 262_421)] * 15
+    assert rows["gm/nap/nap"]["eer"] <= 0.036
+    shutil.rmtree(tmp_path)  # over a gigabyte, which pytest would keep
