@@ -17,7 +17,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 bench: $(READY) .venv-bob/.ready
-	$(BIN)/python -m benchmarks.peers .venv-bob/bin/python
+	$(BIN)/python -m benchmarks.peers .venv-bob/bin/python $(WORKSPACE)
 	$(BIN)/python -m benchmarks.error_rates
 	$(BIN)/ipdf timing --paper-size
 

@@ -1,6 +1,6 @@
 """Where clustering should stop, judged on held-out training speakers only.
 
-python benchmarks/cluster_threshold.py WORKSPACE
+python -m benchmarks.cluster_threshold WORKSPACE
 """
 
 import sys

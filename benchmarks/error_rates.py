@@ -1,15 +1,16 @@
 """EER, hull and minDCF of synthetic scores, against llreval.
 
-python benchmarks/error_rates.py [--scores 10000000]
+python -m benchmarks.error_rates [--scores 10000000]
 """
 
 import argparse
-from time import perf_counter
+from functools import partial
 
 import numpy as np
 from llreval.pav_rocch import PAV, ROCCH
 from scipy.special import logit
 
+from benchmarks.measure import best_of
 from ipdf_core.evaluation.metrics import error_rates
 
 
@@ -23,15 +24,6 @@ def llreval(scores, labels):
     return hull.EER(), hull.Bayes_error_rate(logit(0.01))
 
 
-def best_of_three(function, *arguments):
-    seconds = []
-    for _ in range(3):
-        start = perf_counter()
-        answer = function(*arguments)
-        seconds.append(perf_counter() - start)
-    return min(seconds), answer
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--scores", type=int, default=10_000_000)
@@ -42,8 +34,9 @@ def main():
         targets, nontargets = rng.normal(3.5, 1, size), rng.normal(0, 1, count - size)
         # Each gets the scores in the form that it takes, made outside the timing.
         labelled = np.append(targets, nontargets), (np.arange(count) < size).astype(int)
-        our_time, answer = best_of_three(ours, targets, nontargets)
-        their_time, expected = best_of_three(llreval, *labelled)
+        (our_time, their_time), (answer, expected) = best_of(
+            3, partial(ours, targets, nontargets), partial(llreval, *labelled)
+        )
         np.testing.assert_allclose(answer, expected, rtol=1e-6)
         print(
             f"{count:,} scores, {share:.0%} targets: ours {our_time:.3f} s, "

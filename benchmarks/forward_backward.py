@@ -1,19 +1,20 @@
 """Batched forward-backward against hmmlearn, on the same clips and models.
 
-    python benchmarks/forward_backward.py "$IPDF_REFERENCE_DATA/fsdd/manifest.csv"
+python -m benchmarks.forward_backward "$IPDF_REFERENCE_DATA/fsdd/manifest.csv"
 
 Both sides go from frames to log-likelihoods and state posteriors, in float64, on one thread.
 """
 
 import sys
-import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from hmmlearn.hmm import GMMHMM, GaussianHMM
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measure import best_of
 from ipdf_core.formats.corpus import read_corpus
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.models.hmm_sequences import Sequences
@@ -46,15 +47,6 @@ def ours(model, frames, lengths):
     return alignment.log_likelihoods.sum(), alignment.states.T
 
 
-def best_of(runs, function, *arguments):
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        result = function(*arguments)
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), result
-
-
 def main(manifest):
     clips, _ = read_frames(read_corpus(manifest).table, WordFrontEnd(8000), 8)
     batch = Sequences.of([clip.astype(np.float64) for clip in clips])
@@ -64,10 +56,12 @@ def main(manifest):
         # hmmlearn lets any state end.
         moves = model.transitions / model.transitions.sum(axis=1, keepdims=True)
         model = replace(model, transitions=moves, end=np.ones(topology.states))
-        seconds, (total, posteriors) = best_of(5, ours, model, batch.frames, batch.lengths)
+        given = batch.frames, batch.lengths
         for implementation in ("log", "scaling"):
             score = counterpart(model, implementation).score_samples
-            theirs, expected = best_of(2, score, batch.frames, batch.lengths)
+            (seconds, theirs), ((total, posteriors), expected) = best_of(
+                3, partial(ours, model, *given), partial(score, *given)
+            )
             np.testing.assert_allclose(total, expected[0], rtol=1e-10)
             np.testing.assert_allclose(posteriors, expected[1], atol=1e-7)
             print(

@@ -1,8 +1,16 @@
 """What the benchmarks share."""
 
-import os
 import subprocess
-from time import perf_counter
+import sys
+from time import perf_counter, sleep
+
+IPDF = [sys.executable, "-m", "ipdf_core"]
+# A child's peak memory starts from its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def best_of(repeats, *functions):
@@ -10,16 +18,17 @@ def best_of(repeats, *functions):
     seconds, answers = [float("inf")] * len(functions), [None] * len(functions)
     for _ in range(repeats):
         for index, function in enumerate(functions):
+            sleep(0.2)  # BLAS threads spin for a while after their last job
             started = perf_counter()
             answers[index] = function()
             seconds[index] = min(seconds[index], perf_counter() - started)
     return seconds, answers
 
 
-def time_and_memory(command):
-    """A command's seconds and its peak resident memory in GB (as Linux reports it)."""
+def run_ipdf(*arguments):
+    """A command's seconds, its peak resident memory in GB (on Linux) and its output."""
     started = perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{command} failed"
-    return perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    command = [sys.executable, "-c", _METER, *IPDF, *map(str, arguments)]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output, _, kilobytes = printed.rstrip().rpartition("\n")
+    return perf_counter() - started, int(kilobytes) * 1024 / 1e9, output

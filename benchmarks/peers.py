@@ -1,12 +1,15 @@
-"""IPDF Lab beside its peers, on equal synthetic inputs, once their answers are seen to agree.
+"""IPDF Lab beside its peers, on equal inputs, once their answers are seen to agree.
 
-python -m benchmarks.peers PYTHON_WITH_BOB
+python -m benchmarks.peers PYTHON_WITH_BOB [WORKSPACE]
+
+The inputs are synthetic, except that a workspace lends its UBM and frames.
 """
 
 import subprocess
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import kaldi_native_fbank as knf
@@ -21,10 +24,11 @@ from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.synthetic_statistics import random_model, random_statistics
+from ipdf_core.workspace.splits import evenly
+from ipdf_core.workspace.store import Workspace
 
 rng = np.random.default_rng(0)
 model = random_model(rng)
-ubm = replace(model.ubm, means=0.5 * model.ubm.means)  # overlapping, as speech's components are
 
 
 def report(work, peer, ours, theirs):
@@ -35,42 +39,56 @@ def agree(ours, theirs, tolerance=1e-3):
     assert np.abs(ours - theirs).max() <= tolerance * np.abs(theirs).max()
 
 
-def scikit_learn():
-    """In float32, like ours, which is its quickest setting."""
+def scikit_learn(ubm, precision):
     mixture = GaussianMixture(len(ubm.weights), covariance_type="diag", reg_covar=0)
     mixture.weights_, mixture.means_, mixture.precisions_cholesky_ = (
-        values.astype(np.float32) for values in (ubm.weights, ubm.means, ubm.variances**-0.5)
+        values.astype(precision) for values in (ubm.weights, ubm.means, ubm.variances**-0.5)
     )
     return mixture
 
 
-def gmm_work():
+def ubm_and_frames(folder):
+    """A workspace's own, or synthetic ones whose components overlap about as speech's do."""
+    if folder:
+        experiment = Workspace.open(folder).experiment
+        rows = evenly(np.arange(len(experiment.utterances)), 500)
+        return experiment.model.ubm, np.concatenate(experiment.frames(rows))[:100_000]
+    ubm = replace(model.ubm, means=0.6 * model.ubm.means)
     owners = rng.choice(len(ubm.weights), 100_000, p=ubm.weights)
-    frames = rng.normal(ubm.means[owners], np.sqrt(ubm.variances[owners])).astype(np.float32)
+    return ubm, rng.normal(ubm.means[owners], np.sqrt(ubm.variances[owners])).astype(np.float32)
 
-    def their_statistics():
-        posteriors = scikit_learn().predict_proba(frames)
+
+def gmm_work(ubm, frames):
+    """scikit-learn runs in float32 and in float64, and its quicker time counts."""
+
+    def their_statistics(frames):
+        posteriors = scikit_learn(ubm, frames.dtype).predict_proba(frames)
         return posteriors.sum(axis=0), posteriors.T @ frames
 
-    def their_iteration():
-        mixture = scikit_learn()  # fit() would add an initialisation and a second E step
+    def their_iteration(frames):
+        mixture = scikit_learn(ubm, frames.dtype)  # fit() would add a start and a second E step
         mixture._m_step(frames, mixture._e_step(frames)[1])
         return mixture
 
-    square = rng.standard_normal((3000, 3000), np.float32)
-    seconds, (ours, theirs, _) = best_of(
-        5, lambda: ubm.statistics([frames]), their_statistics, lambda: square @ square
-    )
+    def race(ours, theirs):
+        peers = (partial(theirs, given) for given in (frames, frames.astype(float)))
+        seconds, answers = best_of(7, ours, *peers)
+        return (seconds[0], min(seconds[1:])), answers[0], answers[2]
+
+    seconds, ours, theirs = race(lambda: ubm.statistics([frames]), their_statistics)
     agree(ours.counts[0], theirs[0])
     agree(ours.sums[0], theirs[1])
-    report("Statistics", "scikit-learn", *seconds[:2])
-    operations = 2 * len(frames) * len(ubm.weights) * (3 * frames.shape[1] + 2)
-    share = operations / seconds[0] / (2 * len(square) ** 3 / seconds[2])
-    print(f"  {share:.0%} of the rate of a large float32 matrix product")
-
-    seconds, (ours, theirs) = best_of(
-        5, lambda: m_step(ubm, e_step(ubm, frames), rng), their_iteration
+    report(f"Statistics of {len(frames):,} frames, {ubm}", "scikit-learn", *seconds)
+    square = rng.standard_normal((3000, 3000), np.float32)
+    rate = 2 * len(square) ** 3 / best_of(5, lambda: square @ square)[0][0]
+    products = 2 * len(frames) * len(ubm.weights) * np.array([2, 3]) * frames.shape[1] / rate
+    print(
+        f"  At this machine's {rate / 1e9:.0f} GFLOP/s, the likelihoods' product alone takes "
+        f"{products[0] / seconds[0]:.0%} of our time, and both dense products "
+        f"{products[1] / seconds[0]:.0%}"
     )
+
+    seconds, ours, theirs = race(lambda: m_step(ubm, e_step(ubm, frames), rng), their_iteration)
     agree(ours.means, theirs.means_)
     agree(ours.variances, theirs.covariances_)
     report("One EM iteration", "scikit-learn", *seconds)
@@ -120,25 +138,27 @@ def mfcc():
     report("MFCC of 10 minutes", "kaldi-native-fbank", *seconds)
 
 
-def score_matrix():
+def score_matrix(name):
     enroll, test = (random_statistics(rng, model.ubm, 2000) for _ in range(2))
-    system = build_ipdf("gm/nap/nap", model)
+    system = build_ipdf(name, model)
     left, right = (
         Side(2000, adapt(model.ubm, side, model.relevance).__getitem__).mapped(function)
         for side, function in ((enroll, system.left), (test, system.right))
     )
     seconds, (ours, bare) = best_of(
-        5, lambda: model.score("gm/nap/nap", enroll, test), lambda: left @ right.T
+        7, lambda: model.score(name, enroll, test), lambda: left @ right.T
     )
     agree(ours, bare)
     print(
-        f"2,000 x 2,000 scores from statistics: {seconds[0]:.3g} s; a bare product "
+        f"2,000 x 2,000 scores of {name}, from statistics: {seconds[0]:.3g} s; a bare product "
         f"{seconds[1]:.3g} s; {seconds[0] / seconds[1]:.2f}x as long"
     )
 
 
 if __name__ == "__main__":
-    gmm_work()
-    channel_factors(sys.argv[1])
+    bob_python, workspace = [*sys.argv[1:], None][:2]
+    gmm_work(*ubm_and_frames(workspace))
+    channel_factors(bob_python)
     mfcc()
-    score_matrix()
+    score_matrix("gm/none/none")
+    score_matrix("gm/nap/nap")

@@ -11,12 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import time_and_memory
+from benchmarks.measure import run_ipdf
 from ipdf_core.formats.corpus import read_corpus
 from ipdf_core.scoring.synthetic_statistics import random_model, random_statistics
 from ipdf_core.workspace.training import train_from_statistics
-
-IPDF = [sys.executable, "-m", "ipdf_core"]
 
 
 def training(manifest):
@@ -31,8 +29,8 @@ def training(manifest):
         ]
         with tempfile.TemporaryDirectory() as folder:
             pd.concat(copies).to_csv(f"{folder}/manifest.csv", index=False)
-            command = [*IPDF, "train", f"{folder}/manifest.csv", "--out", f"{folder}/w"]
-            seconds, memory = time_and_memory([*command, "--speaker-rank", 105])
+            command = ["train", f"{folder}/manifest.csv", "--out", f"{folder}/w"]
+            seconds, memory, _ = run_ipdf(*command, "--speaker-rank", 105)
         print(f"Training at {times}x: {seconds:.0f} s, {memory:.2f} GB", flush=True)
 
 
@@ -62,9 +60,9 @@ def scoring():
         with tempfile.TemporaryDirectory() as folder:
             train_from_statistics(table, SyntheticStatistics(model.ubm), Path(folder, "w"), model)
             pd.DataFrame(pairs).to_csv(f"{folder}/trials", sep=" ", header=False, index=False)
-            command = [*IPDF, "score", f"{folder}/w", "--system", "gm/nap/nap", "--norm", "zt"]
+            command = ["score", f"{folder}/w", "--system", "gm/nap/nap", "--norm", "zt"]
             command += ["--trials", f"{folder}/trials", "--out", f"{folder}/scores"]
-            seconds, memory = time_and_memory(command)
+            seconds, memory, _ = run_ipdf(*command)
         print(f"{trials:,} trials, {utterances:,} utterances: {seconds:.1f} s, {memory:.2f} GB")
 
 

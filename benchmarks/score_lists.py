@@ -1,21 +1,18 @@
 """Time and peak memory of `ipdf eval` on synthetic lists whose key is in another order.
 
-Usage: python benchmarks/score_lists.py
+python -m benchmarks.score_lists
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 from scipy.special import ndtr
+
+from benchmarks.measure import run_ipdf
 
 SIZES = (1_000_000, 10_000_000)
 UTTERANCES, SPEAKERS = 150_000, 1_250  # about as many as VoxCeleb1
@@ -44,29 +41,18 @@ def write_lists(folder: Path, lines: int, pattern: str) -> None:
         csv.write_csv(pa.table(columns, names=["e", "t", "v"]), folder / name, options)
 
 
-def measure(folder: Path) -> tuple[float, float, float]:
-    """Seconds and peak GB of the whole command, start-up included, and the EER that it gave."""
-    command = [sys.executable, "-m", "ipdf_core", "eval", "scores", "--key", "key", "--json"]
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    output = child.stdout.read()
-    usage = os.wait4(child.pid, 0)[2]
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9, json.loads(output)[0]["eer"]
-
-
 def main() -> None:
     print(f"Synthetic scores whose true EER is {ndtr(-SEPARATION / 2):.2%}")
     for title, pattern in IDS.items():
         for lines in SIZES:
             with tempfile.TemporaryDirectory() as name:
-                # In another process: a child's peak memory starts from its parent's.
-                with ProcessPoolExecutor(1) as writer:
-                    writer.submit(write_lists, Path(name), lines, pattern).result()
+                write_lists(Path(name), lines, pattern)
                 size = sum(file.stat().st_size for file in Path(name).iterdir()) / 1e9
-                seconds, memory, eer = measure(Path(name))
+                command = ["eval", f"{name}/scores", "--key", f"{name}/key", "--json"]
+                seconds, memory, output = run_ipdf(*command)
             print(
                 f"{title:13}{lines:>11,} lines  files {size:.2f} GB  {seconds:5.1f} s  "
-                f"peak {memory:.2f} GB  EER {eer:.2%}"
+                f"peak {memory:.2f} GB  EER {json.loads(output)[0]['eer']:.2%}"
             )
 
 
