@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ipdf_core.errors import InputError
+    from ipdf_core.evaluation.costs import Cost
     from ipdf_core.evaluation.metrics import evaluate
     from ipdf_core.formats.models import load_gmm
     from ipdf_core.models.gmm import GMM
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
 
-__all__ = ["GMM", "InputError", "Model", "Statistics", "evaluate", "load_gmm"]
+__all__ = ["GMM", "Cost", "InputError", "Model", "Statistics", "evaluate", "load_gmm"]
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
+    "Cost": "evaluation.costs",
     "GMM": "models.gmm",
     "InputError": "errors",
     "Model": "scoring.model",

@@ -14,7 +14,7 @@ with page("Compare systems", "Which configuration is better? Lower and further l
     system = system_picker()
     chosen_list()
     notices = st.container()
-    plot, side = st.columns([5, 6], gap="medium")
+    plot, side = st.columns([3, 4], gap="medium")
     table = side.container()
     choices = side.columns(3)
     choices[2].selectbox(

@@ -35,7 +35,6 @@ def _choices() -> Choices:
         "Normalisation",
         norms,
         norms.index(experiment.usual_norm),
-        format_func=lambda name: NORMS[name].label,
         help="\n\n".join(f"**{n.label}.** {n.sentence} ${n.formula}$" for n in NORMS.values()),
         **kept("norm"),
     )

@@ -58,7 +58,7 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 420, **layout
             "hoverlabel": {"namelength": -1},
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
             "xaxis": {**axis, "title": {"text": x_title, "standoff": 8}},
-            "yaxis": {**axis, "title": {"text": y_title, "standoff": 8}},
+            "yaxis": {**axis, "title": {"text": y_title, "standoff": 14}},
         }
     )
     return figure.update_layout(**layout) if layout else figure

@@ -29,8 +29,8 @@ class Verdict:
         if self.llr is None:
             return "A higher score means more alike."
         return (
-            f"It is above {self.targets_below:.1%} of same-speaker scores and "
-            f"{self.nontargets_below:.1%} of different-speaker scores."
+            f"It is above {min(self.targets_below, 0.999):.1%} of same-speaker scores and "
+            f"{min(self.nontargets_below, 0.999):.1%} of different-speaker scores."
         )
 
     @property

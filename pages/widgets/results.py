@@ -21,7 +21,7 @@ _MEANINGS = {
     "actDCF": "The normalised cost when scores are taken for log-likelihood ratios",
     "Cllr": "The cost in bits of taking scores for log-likelihood ratios; 1 is useless",
     "minCllr": "Cllr after the best monotonic calibration",
-    "Seconds": "Measured compute time",
+    "Seconds": "One run on this server, with reading and normalisation; Table 2 times with care",
 }
 
 

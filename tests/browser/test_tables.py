@@ -17,7 +17,7 @@ def click_cell(page, row, column):
 
 
 def test_choosing_cells_of_the_heat_map_adds_their_systems(server, browser_page):
-    browser_page.goto(f"{server}/tables?table=Every+pair&norm=raw")
+    browser_page.goto(f"{server}/tables?table=Every+pair&norm=none")
     for row, column in (("glds", "fa"), ("q", "oblique")):
         click_cell(browser_page, row, column)
         expect(browser_page).to_have_url(re.compile(f"system={row}%2F{column}%2F{column}"))
