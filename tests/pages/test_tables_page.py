@@ -74,7 +74,7 @@ def test_a_system_is_scored_once_for_all_visitors(workspace, monkeypatch):
 
 
 def test_a_heat_map_cell_has_the_figure_of_the_system_that_it_adds(workspace):
-    cells, points = traces(opened(workspace, "Every pair", pair_test="none", norm="Z-norm"))
+    cells, points = traces(opened(workspace, "Every pair", pair_test="none", norm="z"))
     place = points["customdata"].index("gm/jfa/none,norm=z")
     eer = workspace.run(System("gm/jfa/none", "z")).curve.eer
     assert cells["text"][points["y"][place]][points["x"][place]] == f"{100 * eer:.2f}"
