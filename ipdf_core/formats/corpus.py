@@ -1,16 +1,18 @@
 """A corpus of recordings: a manifest, a folder of speaker folders or a Kaldi data folder."""
 
 import os
+import posixpath
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 from ipdf_core.errors import InputError
 from ipdf_core.formats import manifest
-from ipdf_core.formats.delimited import peek_layout, read_table
+from ipdf_core.formats.delimited import UNDECODED, peek_layout, read_table
 from ipdf_core.formats.kaldi_data import read_data_folder
 from ipdf_core.formats.source import Source, confine
 
@@ -39,7 +41,7 @@ def read_corpus(path: Path, within: Path | None = None) -> Corpus:
     if (path / "wav.scp").is_file():
         table, warnings = read_data_folder(path, within)
         return Corpus(table, tuple(warnings))
-    manifests = [entry for entry in _visible(path) if _is_manifest(entry)]
+    manifests = [entry for entry in _visible(path) if is_manifest(entry)]
     if len(manifests) > 1:
         names = ", ".join(entry.name for entry in manifests)
         raise InputError(f"{path}: it holds several manifests ({names}). Give one of them.")
@@ -51,6 +53,15 @@ def unwrapped(folder: Path) -> Path:
     while len(entries := _visible(folder)) == 1 and _is_wrapper(entries[0]):
         folder = entries[0]
     return folder
+
+
+def speakers_in_names(paths: Sequence[str]) -> list[str]:
+    """Each file's folder, where those differ. Otherwise its name, less a number: ann_2.wav."""
+    files = [PurePosixPath(path.replace("\\", "/")) for path in paths]
+    if len({file.parent for file in files}) > 1:
+        top = len(PurePosixPath(posixpath.commonpath(files)).parts)
+        return [file.parts[top] for file in files]
+    return [re.sub(r"[-_ (]*\d+\)?$", "", file.stem) or file.stem for file in files]
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -68,7 +79,7 @@ def _is_wrapper(entry: Path) -> bool:
     return not all(re.search(AUDIO, inner.name) for inner in _visible(entry))
 
 
-def _is_manifest(entry: Path) -> bool:
+def is_manifest(entry: Path) -> bool:
     if not entry.is_file() or re.search(AUDIO, entry.name):
         return False
     if entry.stem.lower() == "manifest":
@@ -84,6 +95,8 @@ def _from_manifest(path: Path, within: Path | None) -> Corpus:
         return read_corpus(path.parent, within)
     table = read_table(Source(name, path), manifest.TITLES)
     frame, warnings = manifest.utterances(table, ("path", "speaker"))
+    if table.undecodable and (rows := frame["path"].str.contains(UNDECODED)).any():
+        raise table.error(rows.argmax(), "the path is not in UTF-8. Save the file as CSV UTF-8.")
     written = frame["path"].str.replace("\\", "/")
     if "id" not in frame:
         frame.insert(0, "id", _ids(written, frame))
@@ -118,10 +131,7 @@ def _from_folders(root: Path, within: Path | None) -> Corpus:
     name = str(root.relative_to(within.parent) if within else root)
     placed = [file for file in files if file.parent != root]
     if not placed:
-        raise InputError(
-            f"{name}: no speaker folders with audio were found. Put each speaker's recordings "
-            "in a folder of their own, or give a manifest with path and speaker columns."
-        )
+        return _from_names([confine(file, within, name) for file in files], name)
     by_split = {file.relative_to(root).parts[0].lower() for file in placed} <= set(_SPLITS)
     frame = pd.DataFrame([_place(file.relative_to(root).parts, by_split, name) for file in placed])
     frame["id"] = _ids(frame["id"], frame)
@@ -135,6 +145,21 @@ def _from_folders(root: Path, within: Path | None) -> Corpus:
         frame["session"] = frame["session"].fillna(frame["id"])
     loose = len(files) - len(placed)
     return Corpus(frame, (f"{name}: left out {loose} files in no speaker's folder.",) * (loose > 0))
+
+
+def _from_names(files: list[Path], name: str) -> Corpus:
+    """A flat folder will do, if its files are named as ann_1.wav, ann_2.wav, bob_1.wav."""
+    names = pd.Series([file.name for file in files], dtype="str")
+    speakers = pd.Series(speakers_in_names(list(names)))
+    if (speakers.value_counts() > 1).sum() < 2:
+        raise InputError(
+            f"{name}: no speaker folders with audio were found. Give each speaker or class a "
+            "folder of its own, or give a manifest with path and speaker columns."
+        )
+    frame = pd.DataFrame({"path": list(map(str, files)), "speaker": speakers})
+    frame.insert(0, "id", _ids(names, frame))
+    guess = f"{name}: took the speakers from the file names, as {speakers[0]!r} from {names[0]!r}."
+    return Corpus(frame, (guess,))
 
 
 def _place(parts: tuple[str, ...], by_split: bool, name: str) -> dict[str, str | None]:

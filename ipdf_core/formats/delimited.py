@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,13 +16,14 @@ import pyarrow.compute as pc
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
 from ipdf_core.formats.cells import parse_block
-from ipdf_core.formats.layout import MISSING, Layout, find_layout
+from ipdf_core.formats.layout import MISSING, WRAPPED, Layout, find_layout
 from ipdf_core.formats.source import MAX_ROWS, Source, check_size
 from ipdf_core.parallel import in_threads
 
 MAX_LINE = 100_000
 MAX_COLUMNS = 500
 _BLOCK = 1 << 22
+UNDECODED = r"\\x[89a-f][0-9a-f]"  # how such a byte is kept in the text
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -32,6 +34,7 @@ class Table:
     columns: list[pa.ChunkedArray]
     lines: Array  # (rows,) the line of the file that each row came from
     warnings: tuple[str, ...]
+    undecodable: bool  # some cells hold bytes that are not UTF-8
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,6 +55,7 @@ class Table:
             return cells.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             self._check_commas(column)
+        cells = pc.replace_substring_regex(cells, WRAPPED, r"\1\2")
         cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
         valid = pc.match_substring_regex(cells, _NUMBER)
         row = pc.index(pc.or_(valid, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))), False)
@@ -85,10 +89,19 @@ def read_table(source: Source, titles: Collection[str] = (), one_column: bool = 
     if layout.width > MAX_COLUMNS:
         raise source.error(f"it has more than {MAX_COLUMNS} columns. Give one item a line.")
 
-    body = chain(first.split("\n", layout.start)[layout.start :], blocks)
+    undecodable = False
+
+    def numbered() -> Iterator[tuple[int, str]]:
+        nonlocal undecodable
+        line = layout.start + 1
+        for block in chain(first.split("\n", layout.start)[layout.start :], blocks):
+            undecodable |= "\\" in block and bool(re.search(UNDECODED, block))
+            yield line, block
+            line += block.count("\n")
+
     parse = partial(parse_block, layout=layout, name=source.name)
     chunks, numbers, rows, commented = [], [], 0, 0
-    for columns, kept, comments in in_threads(parse, _numbered(body, layout.start + 1)):
+    for columns, kept, comments in in_threads(parse, numbered()):
         chunks.append(columns)
         numbers.append(kept.astype(np.uint32))
         rows, commented = rows + len(kept), commented + comments
@@ -102,10 +115,15 @@ def read_table(source: Source, titles: Collection[str] = (), one_column: bool = 
         warnings.append(
             f"{source.name}: took {layout.doubtful[:60]!r} for a title, and left it out."
         )
+    if undecodable:
+        warnings.append(
+            f"{source.name}: it is not UTF-8, so accents read as \\xe9. Save it as UTF-8."
+        )
     if commented:
         warnings.append(f"{source.name}: left out {commented:,} rows that start with #.")
     columns = [pa.chunked_array(parts, pa.string()) for parts in zip(*chunks, strict=True)]
-    return Table(source.name, layout, columns, np.concatenate(numbers), tuple(warnings))
+    lines = np.concatenate(numbers)
+    return Table(source.name, layout, columns, lines, tuple(warnings), undecodable)
 
 
 def peek_layout(source: Source, titles: Collection[str]) -> Layout:
@@ -153,12 +171,6 @@ def _blocks(source: Source) -> Iterator[str]:
             size += len(block)
             check_size(source.name, size)
             yield block
-
-
-def _numbered(blocks: Iterator[str], line: int) -> Iterator[tuple[int, str]]:
-    for block in blocks:
-        yield line, block
-        line += block.count("\n")
 
 
 def text_lines(source: Source) -> Iterator[str]:

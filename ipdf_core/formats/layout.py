@@ -10,6 +10,8 @@ from unicodedata import normalize
 BLANKS = " "  # stands for any run of spaces and tabs
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", BLANKS: "spaces"}
 NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+# One number as PyTorch and NumPy print it: tensor(0.5), tensor([0.5]), [0.5], np.float32(0.5).
+WRAPPED = r"^(?:(?:tensor|array|np\.float\d+)\(\[*([^\[\]()]*)\]*\)|\[+([^\[\]]*)\]+)$"
 MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "none", "null", "inf", "-inf", "+inf")
 _HEADER_LINES, _HEADER_CELLS = 30, 100
 
@@ -115,7 +117,7 @@ def _by_shape(
 
     def is_title(at: int) -> bool:
         cells = [rows[at][j] for j in numeric]
-        missing = any(cell.lower() in MISSING for cell in cells)
+        missing = all(cell.lower() in MISSING for cell in cells)
         # "oops target" is a damaged row, and "score target" a header.
         labelled = any(cell.lower().endswith("target") for cell in rows[at])
         labelled &= not any(word(cell) in titles for cell in cells)

@@ -4,8 +4,10 @@ A header's titles come first. What they leave open is decided by content, and wh
 leaves open is put to the user.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
@@ -14,12 +16,13 @@ import pyarrow.compute as pc
 
 from ipdf_core.errors import InputError
 from ipdf_core.formats.delimited import Table
-from ipdf_core.formats.layout import MISSING, NUMBER, word
+from ipdf_core.formats.layout import MISSING, NUMBER, WRAPPED, word
 from ipdf_core.formats.vocabulary import FLAGS, IGNORE, ROLES, TITLES, WORDS
 
 Kind = Literal["scores", "key", "trials"]
 Overlap = Callable[[list[str], list[str]], float]  # the share of these id pairs that a key knows
 _SAMPLE = 2000
+_ODD_FRACTION = re.compile(r"\D*\d+[.,]\d+\D*")
 _MAX_LEVELS = 200  # of a condition
 
 
@@ -43,16 +46,22 @@ class _Column:
         """1/0, 1/-1 or true/false: perhaps the truth, perhaps a system's decision."""
         return {FLAGS.get(level) for level in self.levels - {""}} == {True, False}
 
-    @property
+    @cached_property
     def numbers(self) -> list[str]:
         """The sample's numbers, unless they are so few as to be chance."""
         given = [cell for cell in self.sample if cell.lower() not in MISSING]
-        numbers = [cell for cell in given if NUMBER.fullmatch(cell)]
+        bare = (re.sub(WRAPPED, r"\1\2", cell) for cell in given)
+        numbers = [cell for cell in bare if NUMBER.fullmatch(cell)]
         return numbers if 5 * len(numbers) > len(given) else []
 
     @property
     def is_fractional(self) -> bool:
         return any(not cell.lstrip("+-−").removesuffix(".0").isdigit() for cell in self.numbers)
+
+    @property
+    def has_odd_fractions(self) -> bool:
+        """Such as 53.4% or score=0.53."""
+        return not self.numbers and all(map(_ODD_FRACTION.fullmatch, self.sample))
 
 
 def given_roles(table: Table, names: Sequence[str]) -> list[str]:
@@ -93,8 +102,13 @@ def infer_roles(table: Table, kind: Kind, overlap: Overlap | None = None) -> lis
         numeric = [c for c in free() if c in core and c.numbers]
         if len(columns) == 3 and roles == {2: "label"} and not table.layout.header:
             numeric = [c for c in numeric if c.is_fractional]  # else it is a key with numbered ids
-        plain = [c for c in numeric if not c.is_flag]
-        assign("score", [c for c in numeric if c.is_fractional] or plain or numeric)
+        found = [c for c in numeric if c.is_fractional] or [c for c in numeric if not c.is_flag]
+        if "score" not in roles.values() and not any(c.is_fractional for c in found):
+            # A label or a count must not stand in for scores that are written in some odd way.
+            odd = [c for c in free() if c.has_odd_fractions]
+            if odd or (numeric and not found and len(free()) > 3):
+                raise _ask(table, kind, "score", [*odd, *numeric])
+        assign("score", found or numeric)
     rest = [c for c in free() if c in core]
     if kind == "key" or (not overlap and (len(rest) in (1, 3) or table.layout.header)):
         ids_given = {"enroll", "test"} <= set(roles.values())
@@ -124,6 +138,12 @@ def _by_title(table: Table, columns: list[_Column], kind: Kind) -> dict[int, str
     roles: dict[int, str] = {}
     for column, title in zip(columns, table.layout.header, strict=False):
         role = TITLES.get(word(title))
+        if (
+            column.at == 0
+            and word(title) in ("", "unnamed0")
+            and all(map(str.isdigit, column.sample))
+        ):
+            role = IGNORE  # the row numbers of pandas and R
         flags = column.levels and column.levels <= {*FLAGS, "t", "f", ""}
         if role == "label" and not (column.is_label or flags):
             continue  # "target" may head the ids of target speakers

@@ -1,7 +1,7 @@
 """Score lists, with their own labels or with a key, as scored trials."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
 
@@ -12,7 +12,7 @@ from ipdf_core.errors import InputError
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.formats import matching
 from ipdf_core.formats.delimited import read_table
-from ipdf_core.formats.roles import infer_roles
+from ipdf_core.formats.roles import how_to_name, infer_roles
 from ipdf_core.formats.source import Source, SourceLike
 from ipdf_core.formats.trials import Listing, read_listing, same_text
 from ipdf_core.formats.vocabulary import TITLES
@@ -24,18 +24,6 @@ Names = Sequence[str] | None  # the user's own names for a file's columns, in or
 class Loaded:
     trials: ScoredTrials
     account: tuple[str, ...]  # how its files were read, a sentence each
-
-
-def load_scores(
-    source: SourceLike,
-    key: SourceLike | None = None,
-    *,
-    lower_is_better: bool = False,
-    columns: Names = None,
-    key_columns: Names = None,
-) -> ScoredTrials:
-    labels = None if key is None else read_key(key, key_columns)
-    return read_scores(source, labels, lower_is_better=lower_is_better, columns=columns).trials
 
 
 def read_lists(
@@ -123,6 +111,8 @@ def _join(scores: Listing, key: Listing, warnings: list[str]) -> pd.DataFrame:
         return _join_by_order(scores, key, warnings)
     match = matching.match(scores, key)
     found = match.rows >= 0
+    if 2 * len(match.unused) > len(scores.frame):
+        _refuse_swapped(scores, key, int(found.sum()))
     if (lost := np.flatnonzero(~found & (key.frame["label"].to_numpy() >= 0))).size:
         warnings.append(
             f"{scores.name}: {len(lost):,} of the key's {len(found):,} trials have no score and "
@@ -142,6 +132,21 @@ def _join(scores: Listing, key: Listing, warnings: list[str]) -> pd.DataFrame:
             warnings.append(f"{scores.name}: {differ:,} of its labels differ; the key's are used.")
     extra = [column for column in scores.frame if column == "score" or column not in frame]
     return frame.assign(**{column: scores.frame[column].array.take(rows) for column in extra})
+
+
+def _refuse_swapped(scores: Listing, key: Listing, matched: int) -> None:
+    swapped = replace(
+        scores, frame=scores.frame.rename(columns={"enroll": "test", "test": "enroll"})
+    )
+    try:
+        instead = int(np.sum(matching.match(swapped, key).rows >= 0))
+    except InputError:
+        return
+    if instead > 2 * matched:
+        raise InputError(
+            f"{scores.name}: {matched:,} of its trials are in the key, but {instead:,} would be "
+            f"with its two ids swapped. {how_to_name('scores')}"
+        )
 
 
 def _join_by_order(scores: Listing, key: Listing, warnings: list[str]) -> pd.DataFrame:

@@ -32,7 +32,7 @@ _TITLES = {
     "test_speaker": [*_speakers(f"{_TEST} real true"), "realid"],
     "score": _titles(
         "score scores llr loglr loglikelihoodratio similarity sim cosine cosinesimilarity cos "
-        "plda distance dist",
+        "plda distance dist yscore",
         "score",
     ),
     "label": _titles(

@@ -101,6 +101,8 @@ def _opened(source: Path | BinaryIO, name: str) -> Iterator[soundfile.SoundFile]
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror}.") from error
     except (soundfile.SoundFileError, TypeError) as error:
+        if header.startswith(b"PK\x03\x04"):
+            raise InputError(f"{name} is a zip. Unpack it, and give its folder.") from error
         if header.startswith(b"NIST_1A") and b"shorten" in header:
             raise InputError(
                 f"{name} is shorten-compressed SPHERE. Convert it first: "

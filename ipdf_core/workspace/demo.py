@@ -29,8 +29,8 @@ def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
     experiment, table = workspace.experiment, workspace.utterances
     rows = np.union1d(cohort_rows(table), np.flatnonzero(table["split"] != "train"))
     calibration(workspace)
-    for part in ("model", "results"):
-        shutil.copytree(workspace.folder / part, out / part)
+    for name in ("model", "results"):
+        shutil.copytree(workspace.folder / name, out / name)
     for name in SUBSPACES:
         write_array(model_path(out, name), getattr(experiment.model, name).astype(np.float16))
     parts = blocks(len(rows), 512)

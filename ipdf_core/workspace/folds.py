@@ -66,8 +66,9 @@ def _held_out_speakers(experiment: Experiment) -> list[list[str]]:
     able = int((speakers["sessions"] > 1).sum())
     if able < 2 or len(speakers) < 2 * FOLDS:
         raise InputError(
-            f"This is learnt on held-out training speakers, so it needs at least {2 * FOLDS} of "
-            f"them, 2 with several sessions. The workspace has {len(speakers)} and {able}."
+            f"Calibration, tuning and sums need at least {2 * FOLDS} training speakers, 2 of them "
+            f"with several sessions. Of this workspace's speakers, {len(speakers)} train the "
+            f"model, {able} of them with several sessions."
         )
     ordered = speakers.sort_values("sessions", ascending=False, kind="stable")
     hands = [ordered.iloc[fold::FOLDS]["size"] for fold in range(min(FOLDS, able))]

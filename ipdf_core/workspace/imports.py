@@ -180,6 +180,11 @@ def _labelled(spool: _Spool, given: Materials, warnings: list[str]) -> tuple[pd.
     places = find_ids(ids, known)
     places = np.where(places < 0, find_ids(ids.str.replace(".*/", "", regex=True), known), places)
     rows = np.flatnonzero(places >= 0)
+    if not rows.size and len(ids) == 1:
+        raise InputError(
+            f"{ids[0]!r} was read as one utterance's frames. For a matrix with an embedding a row, "
+            "save an npz of the matrix and its ids: numpy.savez(FILE, vectors=..., ids=...)."
+        )
     if not rows.size:
         raise source.error(
             f"none of its ids, such as {known[0]!r}, is an utterance, such as {ids[0]!r}. "

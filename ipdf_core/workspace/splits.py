@@ -33,6 +33,11 @@ def with_splits(utterances: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list
         )
 
     evaluated = table["split"] != "train"
+    if not evaluated.any():
+        notes.append(
+            "No speaker is left for trials, so there will be no error rates. They need at least "
+            "three speakers with two recordings each."
+        )
     if table.loc[evaluated, "split"].nunique() == 1:
         table.loc[evaluated, "split"] = np.where(_enrolling(table[evaluated]), "enroll", "test")
         notes.append("Of each trial speaker's sessions, a third enrol and the rest are tests.")

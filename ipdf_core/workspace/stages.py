@@ -93,7 +93,7 @@ class TrainingFrames:
         share = min(_UBM_FRAMES * max(len(gmm.weights), 16) / self._frames, 1)
         expect = partial(_expect_block, self._folder, gmm, share, squared_posteriors)
         return reduce(
-            lambda total, part: tuple(map(add, total, part)),  # type: ignore[arg-type, return-value]
+            lambda total, part: tuple(map(add, total, part)),
             self._mapper(expect, self._tasks),
         )
 

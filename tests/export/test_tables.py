@@ -7,7 +7,7 @@ import pytest
 
 from ipdf_core.export.scores import scores_csv
 from ipdf_core.export.tables import to_csv, to_html, to_latex, to_markdown
-from ipdf_core.formats.scores import load_scores
+from ipdf_core.formats.scores import read_scores
 from tests.synthetic_trials import bare, synthetic
 
 TABLE = pd.DataFrame(
@@ -45,7 +45,7 @@ def test_html():
 @pytest.mark.parametrize("result", [synthetic(speakers=5), bare(synthetic(speakers=5))])
 def test_exported_scores_are_read_back_exactly(result, tmp_path):
     (tmp_path / "scores.csv").write_bytes(scores_csv(result))
-    table = load_scores(tmp_path / "scores.csv").table
+    table = read_scores(tmp_path / "scores.csv").trials.table
     assert table.to_dict("list") == result.table.to_dict("list")
 
 

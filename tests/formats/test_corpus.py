@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ipdf_core.errors import InputError
-from ipdf_core.formats.corpus import read_corpus
+from ipdf_core.formats.corpus import read_corpus, speakers_in_names
 
 
 def make(folder, files):
@@ -109,3 +109,19 @@ def test_an_upload_reaches_nothing_outside_itself(tmp_path, target, kind):
     make(tmp_path, {"private.wav": "", f"upload/{kind}": f"{header}u {target.format(tmp_path)}\n"})
     with pytest.raises(InputError, match="outside the upload"):
         read_corpus(tmp_path / "upload", within=tmp_path / "upload")
+
+
+def test_a_flat_folder_takes_its_speakers_from_the_names(tmp_path):
+    corpus = read_corpus(make(tmp_path, ["ann_1.wav", "ann_2.WAV", "Zoë (1).mp3", "Zoë (2).mp3"]))
+    assert corpus.table["speaker"].tolist() == ["Zoë", "Zoë", "ann", "ann"]
+    assert "from the file names" in corpus.warnings[0]
+
+
+def test_an_uploaded_folder_names_speakers_by_its_subfolders():
+    assert speakers_in_names(["all/ann/1.wav", "all/bob/monday/1.wav"]) == ["ann", "bob"]
+
+
+def test_a_path_in_a_legacy_encoding_is_named_as_such(tmp_path):
+    (tmp_path / "list").write_bytes("path,speaker\na.wav,a\nJosé.wav,b\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"line 3: .*UTF-8"):
+        read_corpus(tmp_path / "list")

@@ -7,7 +7,7 @@ import pytest
 from ipdf_core.errors import InputError
 from ipdf_core.formats import delimited, source
 from ipdf_core.formats.roles import AmbiguousColumns
-from ipdf_core.formats.scores import distinct_names, load_scores, read_classes
+from ipdf_core.formats.scores import distinct_names, read_classes, read_lists
 from ipdf_core.formats.source import Source
 from ipdf_core.formats.trials import read_trial_list
 
@@ -34,6 +34,10 @@ def file(text, name="list"):
     return Source(name, text if isinstance(text, bytes) else text.encode())
 
 
+def load_scores(source, key=None, **options):
+    return read_lists([source], key, **options)[0].trials
+
+
 def rows(result):
     return sorted(result.table[["enroll", "test", "score", "target"]].itertuples(False, None))
 
@@ -58,6 +62,10 @@ SAVED = {
     "commented header": written("{e} {t} {s} {w}", "# from run 3\n# enroll test score label\n"),
     "decision and truth": written("{e},{t},{s},1,{n}", "enroll,test,score,decision,label\n"),
     "target names an id": written("{e},{t},{s},{n}", "target,test,score,label\n"),
+    "tensors": written("{e} {t} {n} tensor({s})"),
+    "nested tensors": written("{e},{t},tensor([[{s}]]),{w}"),
+    "lists of one": written("{e} {t} [{s}] {w}"),
+    "NumPy scalars": written("{e} {t} np.float32({s}) {b}"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -82,6 +90,7 @@ def test_usual_ways_of_saving_give_the_clean_result(text):
         (SCORES.replace("ë", "e\u0308"), KEY),
         (written("M {e} 1 {t} {s}"), KEY),
         (written("{e} {t} {b} {s}"), KEY),
+        (written("{e} {t} {n} tensor({s})"), KEY),
     ],
 )
 def test_a_key_labels_a_list(scores, key):
@@ -130,6 +139,33 @@ def test_scores_and_labels_need_no_ids(header, row, label):
     result = load_scores(file(written(row.replace("@", label), header + "\n")))
     assert result.targets.tolist() == [2.5, 0.25, 1.5]
     assert result.nontargets.tolist() == [-1.25, 0.5, -3]
+
+
+def test_row_numbers_are_not_ids():
+    text = ",y_true,y_score\n0,1,2.5\n1,0,0.5\n2,0,-1.5\n"
+    assert load_scores(file(text)).table.to_dict("list") == {
+        "score": [2.5, 0.5, -1.5],
+        "target": [True, False, False],
+    }
+
+
+@pytest.mark.parametrize("score", ["{s}%", "score={s}", "tensor({s}, device='cuda:0')"])
+def test_a_flag_never_stands_in_for_scores_that_cannot_be_read(score):
+    with pytest.raises(AmbiguousColumns, match="the score could be"):
+        load_scores(file(written("{e} {t} {n} " + score)), file(KEY))
+
+
+def test_swapped_ids_are_named_as_the_cause():
+    pairs = [(a, b) for a in range(6) for b in range(a, 6)]
+    key = "".join(f"u{a} u{b} {int(a % 2 == b % 2)}\n" for a, b in pairs)
+    with pytest.raises(InputError, match=r"6 of its trials .* 21 would be .* swapped"):
+        load_scores(file("".join(f"u{b} u{a} {a}.5\n" for a, b in pairs)), file(key))
+
+
+def test_a_legacy_encoding_gives_the_scores_and_a_warning():
+    result = load_scores(file(CLEAN.encode("cp1252")))
+    assert result.targets.tolist() == [2.5, 0.25, 1.5]
+    assert "not UTF-8" in result.warnings[0]
 
 
 def test_a_decision_beside_self_trials_is_not_read_as_bobs_speakers():
