@@ -19,7 +19,6 @@ from tests.browser.conftest import serving  # noqa: E402
 
 PATIENCE = 600_000  # milliseconds
 SHOTS = {
-    "compare": ("", {}),
     "adaptation": ("geometry", {}),
     "projection": ("geometry", {"lesson": "2 · One projection"}),
     "weights": ("geometry", {"lesson": "3 · One inner product"}),
@@ -30,6 +29,7 @@ SHOTS = {
     "findings": ("tables", {"table": "Findings"}),
     "scores": ("scores", {}),
     "augmented": ("augmented", {}),
+    "compare": ("", {}),  # last, so that its times are not those of a server that is starting
 }
 
 

@@ -39,6 +39,6 @@ with page("Compare systems", "Which configuration is better? Lower and further l
             with plot:
                 show(det_figure(results, session.colours(r.name for r in results), cost), "det")
             with table:
-                results_table(results, cost)
+                results_table(results, cost, condition)
         else:
             plot.info("Add a system above, or a score list on the Data and models page.")

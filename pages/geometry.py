@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.widgets.geometry_lessons import inner_product, projection, vector
 from pages.widgets.geometry_world import errors, recognisers
-from pages.widgets.shell import kept, page
+from pages.widgets.shell import page, switch
 
 _LESSONS = {
     "1 · Speech becomes a vector": vector,
@@ -21,14 +21,7 @@ with page("Geometry", "What is a projection under a metric? All data here are sy
             r"and take a weighted inner product: $(P d_x)^\top W (P d_y)$.",
             width="stretch",
         )
-        space = st.segmented_control(
-            "Dimensions",
-            ["2-D", "3-D"],
-            default="2-D",
-            required=True,
-            label_visibility="collapsed",
-            **kept("space"),
-        )
+        space = switch("Dimensions", ["2-D", "3-D"], "space")
     tabs = st.tabs(list(_LESSONS), key="lesson", bind="query-params")
     for tab, draw in zip(tabs, _LESSONS.values(), strict=True):
         if tab.open:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets.shell import kept, page, text
+from pages.widgets.shell import page, switch, text
 from pages.widgets.speakers_cluster import cluster
 from pages.widgets.speakers_identify import identify
 from pages.widgets.systems import explain
@@ -11,18 +11,9 @@ from pages.widgets.voices_input import ready_judge
 _TASKS = {"Identify": identify, "Cluster": cluster}
 
 with page("Who is speaking", "Name a recording's speaker, or group recordings that have no names."):
-    task = st.segmented_control(
-        "Task",
-        list(_TASKS),
-        default="Identify",
-        required=True,
-        label_visibility="collapsed",
-        **kept("task"),
-    )
+    task = switch("Task", list(_TASKS), "task")
     judge = ready_judge()
     if judge.calibration is None:
-        st.info(
-            text(f"{judge.why_uncalibrated} Rejecting strangers and counting speakers need one.")
-        )
+        st.info(text(judge.why_uncalibrated))
     _TASKS[task](judge)
     explain(judge.system)

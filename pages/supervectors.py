@@ -11,7 +11,7 @@ with page("Supervectors", "What does compensation do to the space? A point is an
     with st.container(), messages():
         views.pictures(choice, view, axes, colour)
     tabs = st.tabs(
-        ["Selection", "Score matrix", "Spectra of U and V"], key="below", on_change="rerun"
+        ["Selection", "Score matrix", "Spectra of U and V"], key="below", bind="query-params"
     )
     with tabs[0]:
         selection(choice)

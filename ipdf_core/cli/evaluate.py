@@ -1,6 +1,7 @@
 """`ipdf eval`: error rates of anyone's score lists."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,6 +34,11 @@ ColumnsOption = Annotated[
 KeyColumnsOption = Annotated[
     str | None, typer.Option("--key-columns", help="The same, for the key.")
 ]
+NameOption = Annotated[
+    list[str] | None,
+    typer.Option("--name", help="A name for each list, in order.", show_default="its file's"),
+]
+CommonFlag = Annotated[bool, typer.Option("--common", help="Use only the trials that all have.")]
 
 
 def evaluate_lists(
@@ -43,6 +49,8 @@ def evaluate_lists(
     lower_is_better: LowerFlag = False,
     columns: ColumnsOption = None,
     key_columns: KeyColumnsOption = None,
+    name: NameOption = None,
+    common: CommonFlag = False,
     cost: costs.CostOption = None,
     p_target: costs.PTargetOption = None,
     c_miss: costs.CMissOption = None,
@@ -76,6 +84,7 @@ def evaluate_lists(
             "Give score lists (ipdf eval SCORES --key KEY), or else one file for each class "
             "(ipdf eval --targets FILE --nontargets FILE)."
         )
+    results = arranged(results, name, common)
     if out and out.exists() and any(map(out.samefile, filter(None, inputs))):
         raise InputError(f"{out} is one of the files to read. Save the table under another name.")
     if not (intervals or by or out):
@@ -84,7 +93,7 @@ def evaluate_lists(
 
     table, caption = _table(results, chosen, intervals, by)
     if out:
-        _save(table, caption, out)
+        _save(table, "\n".join([*cautions(results), caption]), out)
     if as_json:
         costs.print_results(results, chosen, as_json)
         return
@@ -112,6 +121,19 @@ def load_lists(
     )
 
 
+def arranged(
+    results: list["ScoredTrials"], names: Sequence[str] | None, common: bool
+) -> list["ScoredTrials"]:
+    """As --name and --common ask."""
+    from ipdf_core.evaluation.alignment import common_trials
+
+    if names:
+        if not len(results) == len(names) == len(set(names)):
+            raise InputError(f"Give --name {len(results)} time(s): a different one for each list.")
+        results = [replace(r, name=name) for r, name in zip(results, names, strict=True)]
+    return common_trials(results) if common else results
+
+
 def _announce(lists: Sequence["Loaded"]) -> list["ScoredTrials"]:
     for line in dict.fromkeys(line for loaded in lists for line in loaded.account):
         note(line)
@@ -123,6 +145,7 @@ def _table(
     results: Sequence["ScoredTrials"], cost: "Cost", intervals: bool, by: str | None
 ) -> tuple["pd.DataFrame", str]:
     """The table that was asked for, and the sentences that go under it."""
+    from ipdf_core.evaluation.breakdown import MOST_VALUES
     from ipdf_core.export import summary
 
     caption = [summary.cost_note(cost)]
@@ -139,6 +162,9 @@ def _table(
             )
         table = summary.condition_table(results, name, cost)
         caption = [f"Costs: {cost}.", "Misses and false alarms are at the whole list's EER point."]
+        if any(r.table[name].nunique() > MOST_VALUES for r in results if name in r.conditions):
+            caption.append(f"Only the {MOST_VALUES} commonest values are shown.")
+        caption += ["Over all values together:"] * (intervals and len(results) > 1)
     if intervals:
         from ipdf_core.evaluation.intervals import paired_test, ranked
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars
+from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars, warn
 from ipdf_core.cli.voices import RecordingsArgument, WorkspaceOption, collected, ready_judge
 from ipdf_core.errors import InputError
 
@@ -19,7 +19,7 @@ def identify(
     enroll: Annotated[
         str | None,
         typer.Option(
-            help="The known speakers: a folder of speaker folders, or a manifest.",
+            help="The known speakers: a folder of speaker folders or of ann_1.wav, or a manifest.",
             show_default="the workspace's trial speakers",
         ),
     ] = None,
@@ -27,6 +27,7 @@ def identify(
     as_json: JsonFlag = False,
 ) -> None:
     """Name each recording's speaker, or call it a stranger."""
+    from ipdf_core.formats.corpus import speakers_in_names
     from ipdf_core.tasks import identification
     from ipdf_core.workspace.store import Workspace
 
@@ -37,12 +38,10 @@ def identify(
     judge = ready_judge(opened)
     if enroll:
         known = collected(opened, [enroll])
+        labels = known.labels or speakers_in_names([r.name for r in known.recordings])
         if known.labels is None:
-            raise InputError(
-                f"{enroll} does not say who speaks. Put each speaker's recordings in a folder of "
-                "their own, or give a manifest with path and speaker columns."
-            )
-        gallery = identification.enrol(judge, known.recordings, known.labels)
+            warn([f"Took the speakers from the file names: {', '.join(sorted(set(labels))[:20])}."])
+        gallery = identification.enrol(judge, known.recordings, labels)
     else:
         gallery = identification.workspace_gallery(judge)
     if unknown:

@@ -33,6 +33,8 @@ def report(
     lower_is_better: evaluate.LowerFlag = False,
     columns: evaluate.ColumnsOption = None,
     key_columns: evaluate.KeyColumnsOption = None,
+    name: evaluate.NameOption = None,
+    common: evaluate.CommonFlag = False,
     cost: costs.CostOption = None,
     p_target: costs.PTargetOption = None,
     c_miss: costs.CMissOption = None,
@@ -61,6 +63,8 @@ def report(
         results = evaluate.load_lists(paths, key, lower_is_better, columns, key_columns)
         settings = _checksums([*paths, key] if key else paths)
 
+    results = evaluate.arranged(results, name, common)
+    flags += [*(f"--name={given}" for given in name or ()), *["--common"] * common]
     warn(cautions(results))
     words = ["ipdf", "report", *map(str, paths), *flags, *cost_flags(chosen), f"--out={out}"]
     page = html_report(results, chosen, settings, shlex.join(words))

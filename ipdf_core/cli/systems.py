@@ -22,10 +22,13 @@ def chosen_systems(
     workspace: "Workspace", texts: Sequence[str] | None, norm: str | None
 ) -> dict[str, "System"]:
     """Each system under the name that it is printed with; Table 1's by default."""
+    from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
     from ipdf_core.scoring.paper import TABLE_1
     from ipdf_core.scoring.system import System
 
-    if norm is None and (norm := workspace.experiment.usual_norm) == "none":
+    if norm is None and workspace.experiment.usual_norm == "none":
         warn(["There are too few training speakers for a cohort, so scores are not normalised."])
-    systems = [System.parse(text, norm) for text in texts or TABLE_1]
+    norm = norm or workspace.experiment.usual_norm
+    usual = FOR_EMBEDDINGS if workspace.kind == "embeddings" else TABLE_1
+    systems = [System.parse(text, norm) for text in texts or usual]
     return {system.text(norm.lower()): system for system in systems}

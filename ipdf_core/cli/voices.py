@@ -31,6 +31,7 @@ def ready_judge(workspace: "Workspace") -> "Judge":
         judge = judge_of(workspace, progress)
     if judge.calibration is None:
         warn([judge.why_uncalibrated])
+    warn(judge.warnings if workspace.front_end else [])
     return judge
 
 

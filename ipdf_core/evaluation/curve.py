@@ -108,9 +108,15 @@ def softplus(x: Array) -> Array:
 
 def _sorted(scores: ArrayLike, kind: str) -> Array:
     try:
-        values = np.array(scores, dtype=np.float64).ravel()
+        values = np.array(scores, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The {kind} scores are not an array of numbers: {error}") from error
+    if values.squeeze().ndim > 1:
+        raise InputError(
+            f"The {kind} scores have shape {values.shape}. Give the one column of scores or, if "
+            "all of these are scores, flatten them."
+        )
+    values = values.ravel()
     if not len(values):
         raise InputError(f"There are no {kind} trials. Error rates need trials of both kinds.")
     values.sort()

@@ -5,8 +5,12 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ipdf_core.arrays import Array
+from ipdf_core.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.curve import Curve
+
+_MANY = 20  # fewer scores may be 0 and 1 by chance
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,14 @@ def evaluate(
     `cost` is "sre06", "sre10", "sre18", "voxceleb", "voxsrc" or a `Cost`. `act_dcf` and `cllr`
     read the scores as natural-log likelihood ratios.
     """
-    return summarise(Curve.of(target_scores, nontarget_scores), cost)
+    curve = Curve.of(target_scores, nontarget_scores)
+    sides = curve.targets, curve.nontargets
+    if len(sides[0]) == len(sides[1]) >= _MANY and sum(map(_are_labels, sides)) == 1:
+        raise InputError(
+            "One argument holds only 0 and 1, like labels. Give the scores of each class: "
+            "evaluate(scores[labels == 1], scores[labels == 0])."
+        )
+    return summarise(curve, cost)
 
 
 def error_rates(
@@ -70,6 +81,10 @@ def looks_reversed(curve: Curve) -> bool:
     """Whether the EER is further above 50% than a useless system's would be by chance."""
     chance = 0.5 / np.sqrt(min(len(curve.targets), len(curve.nontargets)))
     return curve.eer > 0.5 + np.clip(2 * chance, 0.02, 0.15)
+
+
+def _are_labels(ordered: Array) -> bool:
+    return (ordered[0], ordered[-1]) == (0, 1) and bool(np.isin(ordered, (0, 1)).all())
 
 
 def _error_rates(curve: Curve, cost: Cost) -> ErrorRates:

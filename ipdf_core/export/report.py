@@ -41,11 +41,13 @@ def html_report(
     settings: Mapping[str, object],
     command: str = "",
     colours: Mapping[str, str] | None = None,
+    scope: str = "",
 ) -> str:
-    """`settings` and `command` are printed at the end, for whoever wants the same figures."""
+    """`scope` says which trials these are. `settings` and `command` give the same figures again."""
     colours = colours or style.colours(result.name for result in results)
     best = ranked(results)[:_DETAILED]
     body = [
+        *([_text("p", scope, "warning")] if scope else []),
         *_verdict(results),
         *_error_rates(results, cost, colours),
         *_conditions(results, cost),

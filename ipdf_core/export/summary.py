@@ -48,7 +48,9 @@ def conditions_of(results: Sequence[ScoredTrials]) -> list[str]:
 def condition_table(results: Sequence[ScoredTrials], condition: str, cost: Cost) -> pd.DataFrame:
     """The systems that have this condition, side by side under each of its values."""
     parts = [by_condition(r, condition, cost) for r in results if condition in r.conditions]
-    return pd.concat(parts).sort_values("Value", kind="stable", ignore_index=True)
+    table = pd.concat(parts, ignore_index=True)
+    table["number"] = pd.to_numeric(table["Value"], errors="coerce")
+    return table.sort_values(["number", "Value"], ignore_index=True).drop(columns="number")
 
 
 def cost_note(cost: Cost) -> str:
@@ -61,11 +63,16 @@ def cost_note(cost: Cost) -> str:
 def interval_note(results: Sequence[ScoredTrials]) -> str:
     """Says what was resampled."""
     from ipdf_core.evaluation.bootstrap import LEVEL, resample
+    from ipdf_core.evaluation.intervals import FEWEST_UNITS
 
     draws = [resample(result) for result in results]
+    if all(draw.units < FEWEST_UNITS for draw in draws):
+        return f"Intervals need {FEWEST_UNITS} {draws[0].unit}, and there are {draws[0].units}."
     note = f"Intervals are {LEVEL:.0%}, resampling {' or '.join(dict.fromkeys(map(str, draws)))}."
     if any("speaker" not in draw.unit for draw in draws):
         note += " Where speakers are unknown, intervals may be too narrow."
+    if any(result.curve.eer == 0 for result in results):
+        note += " Resampling cannot bound an EER of 0: read it as too few trials to show an error."
     return note
 
 

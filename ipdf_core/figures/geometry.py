@@ -69,7 +69,7 @@ def orthogonal_figure(example: Projections) -> go.Figure:
         scene.points(fit.fitted, colour, size=9)
         scene.arrow(0 * fit.result, fit.result, colour, label, dash)
     scene.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-20, yshift=8)
-    return scene.figure()
+    return scene.figure(zoom=0.9)
 
 
 def oblique_figure(example: Projections) -> go.Figure:
@@ -77,7 +77,7 @@ def oblique_figure(example: Projections) -> go.Figure:
     scene = _supervector_scene(example)
     jfa, oblique = example.fits["jfa"], example.fits["oblique"]
     scene.line(_LONG * example.speaker, _GREEN, width=1)
-    scene.label(2.2 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=20, yshift=25)
+    scene.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=35, yshift=25)
     if scene.solid:
         corners = np.array([(0, 0), (3.8, 0), (3.8, 2.4), (0, 2.4)])
         plane = corners @ [example.nuisance, example.speaker]
@@ -89,7 +89,7 @@ def oblique_figure(example: Projections) -> go.Figure:
     scene.points(jfa.nuisance, GREY, size=9)
     scene.arrow(0 * jfa.result, jfa.result, _GREEN, "jfa: keep the part in V")
     scene.arrow(0 * jfa.result, oblique.result, _PINK, "oblique: remove the part in U", "dash")
-    return scene.figure()
+    return scene.figure(zoom=0.9)
 
 
 def metrics_figure(example: Weightings) -> go.Figure:
@@ -136,7 +136,7 @@ def speakers_figure(points: Array, reach: Array) -> go.Figure:
     scene = Scene(titles, [(-end, end) for end in reach], HEIGHT - 30)
     for colour, takes in zip(PALETTE, points, strict=False):
         scene.points(takes, colour, size=9, opacity=0.85)
-    figure = scene.figure(zoom=0.62).update_yaxes(scaleanchor=False)
+    figure = scene.figure(zoom=0.52).update_yaxes(scaleanchor=False)
     return figure.update_layout(margin={"t": 5})
 
 
@@ -148,7 +148,7 @@ def _supervector_scene(example: Projections) -> Scene:
     dimensions = len(example.vector)
     scene = Scene(_axis_titles(dimensions), [(-3, 4.2), (-0.7, 4), (-0.7, 3.3)], HEIGHT)
     scene.line(_LONG * example.nuisance, _RED, width=1.5)
-    scene.label(3.6 * example.nuisance, "<b>U</b>, nuisance", _RED, xshift=25, yshift=-22)
+    scene.label(3.2 * example.nuisance, "<b>U</b>, nuisance", _RED, xshift=20, yshift=-22)
     scene.arrow(np.zeros(dimensions), example.vector, GREY)
     scene.label(example.vector, "<i>d</i>", xshift=8, yshift=12)
     return scene

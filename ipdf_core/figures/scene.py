@@ -27,7 +27,7 @@ class Scene:
 
     def points(self, points: ArrayLike, colour: str, name: str = "", **marker: Any) -> None:
         """`points` is (n, dimensions), or one point."""
-        marker = {"color": colour, "size": 10} | marker
+        marker = {"color": colour, "size": 10, **marker}
         if self.solid:  # where markers come out larger
             marker["size"] *= 0.3 if marker.get("symbol") == "x" else 0.6
         self._add(points, name, mode="markers", marker=marker)
@@ -88,7 +88,9 @@ class Scene:
     def figure(self, zoom: float = 1) -> go.Figure:
         """`zoom` enlarges a three-dimensional scene."""
         # The revision keeps a visitor's view while sliders move.
-        figure = new_figure(*self._titles[:2], self._height, uirevision=len(self._titles))
+        figure = new_figure(
+            self._titles[0], self._titles[1], self._height, uirevision=len(self._titles)
+        )
         figure.add_traces(self._traces)
         if not self.solid:
             figure.update_xaxes(range=self._limits[0])

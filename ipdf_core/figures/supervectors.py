@@ -20,8 +20,12 @@ def points_figure(
     ids: Sequence[str],
     axis: str,
     extent: Array | None = None,
+    speakers: Sequence[str] | None = None,
 ) -> go.Figure:
-    """(n, 2 or 3) points, each with its position as custom data. The axes cover `extent`."""
+    """(n, 2 or 3) points, each with its position as custom data. The axes cover `extent`.
+
+    Given each point's speaker, a flat picture names them where they lie.
+    """
     markers, flat = group_markers(groups), coordinates.shape[1] == 2
     figure = new_figure(height=350, showlegend=len(markers) <= _MOST_IN_LEGEND)
     for name, marker in markers.items():
@@ -47,6 +51,9 @@ def points_figure(
     legend = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "tracegroupgap": 0}
     figure.update_layout(legend=legend, margin_t=24)
     if flat:
+        for speaker in dict.fromkeys(speakers or ()):
+            x, y = np.median(coordinates[np.array(speakers) == speaker], axis=0)
+            figure.add_annotation(x=x, y=y, text=plain(speaker), ax=30, ay=-25, arrowcolor=GRID)
         return figure.update_layout(**axes)
     for settings in axes.values():
         settings.update(showbackground=False, showticklabels=False, zeroline=False)

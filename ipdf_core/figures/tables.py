@@ -18,7 +18,9 @@ VERDICT_COLOURS = {"supported": PALETTE[2], "contradicted": PALETTE[5], "undecid
 _HOVER = "%{customdata}: %{y:.2f}<extra></extra>"
 _UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
 _PLOT = (780, 330)  # about the pixels that the points span
+_ROOM = 0.17  # beside them, as a share of that width
 _LETTER = (6.5, 16)  # pixels
+_GOOD_TO_POOR = ("#FFFBD6", "#B5E0C0", "#6DB9D6", "#6C8FD0")  # all light enough for black digits
 
 
 def heat_map(errors: pd.DataFrame, names: pd.DataFrame, chosen: set[str], unit: str) -> go.Figure:
@@ -31,12 +33,11 @@ def heat_map(errors: pd.DataFrame, names: pd.DataFrame, chosen: set[str], unit: 
         z=errors.to_numpy(),
         zmin=low,
         zmax=max(high, low + 0.01),
-        colorscale="Viridis",
-        reversescale=True,
+        colorscale=_GOOD_TO_POOR,
         colorbar={"title": {"text": unit}, "thickness": 12},
         text=errors.map(lambda value: "" if np.isnan(value) else f"{value:.2f}").to_numpy(),
         texttemplate="%{text}",
-        textfont={"size": 15},
+        textfont={"size": 15, "color": "black"},
         xgap=4,
         ygap=4,
         hoverinfo="skip",
@@ -95,7 +96,7 @@ def pareto_figure(
     ):
         pointer = {"ax": right, "ay": -up, "arrowcolor": GREY, "arrowwidth": 1, "standoff": 6}
         figure.add_annotation(x=point[0], y=point[1], text=name, font_size=13, **pointer)
-    room = 0.17 * max(np.ptp(x), 0.3)
+    room = _ROOM * max(np.ptp(x), 0.3)
     limits = (x.min() - room, x.max() + room)
     ticks = [float(f"{tick:.2g}") for tick in np.logspace(*limits, 9)[1:-1]]
     figure.update_xaxes(
@@ -167,6 +168,7 @@ def _label_shifts(names: Sequence[str], x: Array, y: Array) -> list[Array]:
     """Pixels from each point to its label: the nearest place that covers no point or label."""
     points = np.column_stack([x / max(np.ptp(x), 0.3), y / (np.ptp(y) or 1)]) * _PLOT
     centres, halves, shifts = list(points), [np.array([7.0, 7.0])] * len(points), []
+    left_edge = points[:, 0].min() - _ROOM * _PLOT[0]
     for name, point in zip(names, points, strict=True):
         half = np.multiply(_LETTER, (len(name), 1)) / 2
         offered = [
@@ -174,6 +176,7 @@ def _label_shifts(names: Sequence[str], x: Array, y: Array) -> list[Array]:
             for rise in (12, -12, 30, -30, 48, 66, 84, 102)
             for side in (1, -1)
         ]
+        offered = [s for s in offered if point[0] + s[0] - half[0] > left_edge]
         clashes = [
             (abs(point + shift - centres) < half + halves).all(axis=1).sum() for shift in offered
         ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import sequential
 
 from ipdf_core.arrays import Array
 from ipdf_core.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure, translucent
@@ -105,7 +106,7 @@ def sound_figure(sound: Sound, stretches: Stretches, colour: str) -> go.Figure:
         yaxis="y2",
         zmin=-RANGE_DB,
         zmax=0,
-        colorscale="Magma",
+        colorscale=sequential.Magma[1:],  # Streamlit swaps its first, #000004, for a theme colour
         showscale=False,
         hovertemplate="%{x:.2f} s, %{y:.2f} kHz: %{z} dB<extra></extra>",
     )

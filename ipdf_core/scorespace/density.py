@@ -57,8 +57,8 @@ class Augmented:
         if not self.is_valid():
             raise InputError(
                 "This alpha gives no valid density: the exponential factor cancels the base "
-                "model's tails, so tau is infinite. Reduce the alphas on variances or on "
-                "second derivatives."
+                "model's tails, so tau is infinite. Reduce the alphas on variances, and any "
+                "of the second order."
             )
         return self._integrated() if self._numbers <= 2 else self.sampled(samples, seed)
 

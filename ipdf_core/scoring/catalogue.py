@@ -77,6 +77,7 @@ OTHERS = {
         "The fusion that ipdf tune chose on training speakers, with its own normalisation.",
     ),
 }
+FOR_EMBEDDINGS = ("cosine/nap/nap", "cosine/none/none", "plda")  # in place of Table 1
 MAX_TERMS = 6
 
 

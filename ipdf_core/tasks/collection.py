@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ipdf_core.errors import InputError
-from ipdf_core.formats.corpus import AUDIO, read_corpus
+from ipdf_core.formats.corpus import AUDIO, is_manifest, read_corpus
 from ipdf_core.parallel import in_threads
 from ipdf_core.progress import Progress, silent
 from ipdf_core.tasks.recordings import Recording, from_audio, front_end_of, named
@@ -68,7 +68,7 @@ def _entries(name: str, warnings: list[str]) -> list[Entry]:
     if path.is_dir():
         visible = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
         loose = [entry for entry in visible if re.search(AUDIO, entry.name)]
-        described = any(entry.is_dir() or re.search(_MANIFEST, entry.name) for entry in visible)
+        described = any(e.is_dir() or e.name == "wav.scp" or is_manifest(e) for e in visible)
         try:
             if described or not loose:
                 return _corpus(path, warnings)

@@ -24,6 +24,7 @@ from ipdf_core.workspace.store import Workspace
 
 NOT_EVIDENCE = "This is a demonstration, not forensic evidence."
 _UNCALIBRATED = "gm-cosine/fa/fa"
+_ENOUGH_SPEAKERS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,18 @@ class Judge:
         rows = cohort_rows(experiment.utterances)
         self._cohort = self._points_of_rows(rows)
         self._cohort_speakers = self._speakers(rows)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why recordings that are not the workspace's own may be judged badly."""
+        training = self.experiment.utterances.query("split == 'train'")["speaker"].nunique()
+        if training >= _ENOUGH_SPEAKERS:
+            return []
+        return [
+            f"This workspace's model has heard only {training} speakers. It judges new recordings "
+            "poorly, and those of its own training speakers worst. For English speech, the demo "
+            "does better."
+        ]
 
     def supervectors(self, statistics: Statistics) -> Supervectors:
         return adapt(self.model.ubm, statistics, self.model.relevance)
@@ -109,7 +122,10 @@ def judge_of(workspace: Workspace, progress: Progress = silent) -> Judge:
         try:
             fitted, why_not = calibration(workspace, progress), ""
         except InputError as error:
-            fitted, why_not = None, f"There is no likelihood ratio. {error}"
+            fitted, why_not = (
+                None,
+                f"There is no likelihood ratio, so no stranger is rejected. {error}",
+            )
         return Judge(workspace.experiment, fitted, why_not)
 
     return workspace.experiment.remembered("judge", build)

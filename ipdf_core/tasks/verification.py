@@ -21,15 +21,20 @@ class Verdict:
     score: float
     llr: float | None = None
     # The shares of the calibration's trials that score lower.
-    targets_below: float | None = None
-    nontargets_below: float | None = None
+    targets_below: float = math.nan
+    nontargets_below: float = math.nan
 
     @property
     def place(self) -> str:
         if self.llr is None:
             return "A higher score means more alike."
+        if self.targets_below == 1:
+            return (
+                "But it is above 99.9% of same-speaker scores, so distrust it. Are these one "
+                "recording, one session, or not speech?"
+            )
         return (
-            f"It is above {min(self.targets_below, 0.999):.1%} of same-speaker scores and "
+            f"It is above {self.targets_below:.1%} of same-speaker scores and "
             f"{min(self.nontargets_below, 0.999):.1%} of different-speaker scores."
         )
 

@@ -21,7 +21,7 @@ from ipdf_core.scorespace.spaces import ScoreSpace
 from ipdf_core.workspace import classification
 from ipdf_core.workspace.classification import Experiment
 from pages.widgets.results import show_table
-from pages.widgets.shell import is_local, kept, messages, progress_bar, show, text
+from pages.widgets.shell import is_local, messages, progress_bar, show, switch, text
 
 _RULES = {
     "base": r"$\arg\max_k P(k)\, \hat p_k(O)$: the HMMs alone.",
@@ -94,14 +94,7 @@ def _results(experiment: Experiment) -> None:
     show_table(outcome.table(), "classification", experiment.division)
     left, right = st.columns(2)
     with left:
-        system = st.segmented_control(
-            "Confusions of",
-            SYSTEMS,
-            default="cml",
-            required=True,
-            label_visibility="collapsed",
-            **kept("confusions"),
-        )
+        system = switch("Confusions of", SYSTEMS, "confusions", "cml")
         show(confusion_figure(outcome, system), "confusion-matrix")
         st.caption(_RULES[system])
     with right:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ipdf_core.errors import InputError
 from ipdf_core.formats.scores import Loaded
+from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.paper import TABLE_1
 from ipdf_core.scoring.system import System
@@ -17,7 +18,6 @@ from pages.widgets.data_workspace import model_sentence
 from pages.widgets.shell import text
 
 _COOKIE = "ipdf_job"
-_FOR_EMBEDDINGS = ["cosine/none/none", "cosine/nap/nap"]
 
 
 def begin(title: str, work: jobs.Work) -> None:
@@ -77,9 +77,9 @@ def _outcome(folder: Path) -> None:
     if session.is_local():
         st.caption(f"Saved in {text(folder)}")
 
-    names = _FOR_EMBEDDINGS if made.kind == "embeddings" else list(TABLE_1)
+    names = list(FOR_EMBEDDINGS if made.kind == "embeddings" else TABLE_1)
     left, right = st.columns([2, 1])
-    usual = names if made.kind == "embeddings" else ["gm/nap/nap"]
+    usual = names[:2] if made.kind == "embeddings" else ["gm/nap/nap"]
     chosen = left.multiselect("Systems", names, usual)
     norm = right.selectbox(
         "Normalisation",

@@ -1,6 +1,7 @@
 """Adding score lists and keys, and showing how each was read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -80,12 +81,22 @@ def loaded_lists() -> None:
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{text(name)}**: EER {result.curve.eer:.2%}", width="stretch")
+                with st.popover("Rename", type="tertiary"):
+                    st.text_input(
+                        "Name in plots", name, key=f"as {name}", on_change=_rename, args=(name,)
+                    )
                 if st.button("Remove", f"drop {name}", type="tertiary"):
                     del imported[name]
                     st.rerun()
             st.caption("  \n".join(map(text, _accounts().get(name, ()))))
             for warning in [*result.warnings, *reversal_warnings([result])]:
                 st.warning(for_page(warning))
+
+
+def _rename(name: str) -> None:
+    if (new := st.session_state[f"as {name}"].strip()) and new != name:
+        add(Loaded(replace(session.imported()[name], name=new), tuple(_accounts().pop(name, ()))))
+        del session.imported()[name]
 
 
 def _accounts() -> dict[str, Sequence[str]]:

@@ -58,6 +58,11 @@ def within(results: Sequence[ScoredTrials], condition: Condition | None) -> list
     return narrowed
 
 
+def scope_note(condition: Condition | None) -> str:
+    """For exports, which lose the controls that stood beside them."""
+    return "Only the trials with {} = {}.".format(*condition) if condition else ""
+
+
 def comparable(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
     """Warn where the results' trials differ, and offer the common ones."""
     for message in reversal_warnings(results):
@@ -75,3 +80,9 @@ def comparable(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
         return remembered["common"]
     notice.warning(text(remembered["mismatch"]))
     return list(results)
+
+
+def shown_mismatch(results: Sequence[ScoredTrials]) -> str | None:
+    """The warning that `comparable` gave of these results, if it gave one."""
+    remembered = st.session_state.get("alignment")
+    return remembered["mismatch"] if remembered and remembered["of"] == list(results) else None

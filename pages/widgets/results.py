@@ -12,6 +12,7 @@ from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.export import tables
 from ipdf_core.export.summary import cost_note, interval_note, summary_table
+from pages.widgets.filters import Condition, scope_note, shown_mismatch
 
 _MEANINGS = {
     "EER %": "Where misses equal false alarms, between the two nearest thresholds",
@@ -26,19 +27,26 @@ _MEANINGS = {
 
 
 def results_table(
-    results: Sequence[ScoredTrials], cost: Cost, *, with_intervals: bool = False
+    results: Sequence[ScoredTrials],
+    cost: Cost,
+    condition: Condition | None,
+    *,
+    with_intervals: bool = False,
 ) -> None:
     """A row a system, with the costs beneath it."""
     note = f"{cost_note(cost)} {interval_note(results)}" if with_intervals else cost_note(cost)
-    show_table(summary_table(results, cost, with_intervals=with_intervals), "error-rates", note)
+    caveats = " ".join(filter(None, [scope_note(condition), shown_mismatch(results)]))
+    table = summary_table(results, cost, with_intervals=with_intervals)
+    show_table(table, "error-rates", note, caveats=caveats)
 
 
 def show_table(
-    table: pd.DataFrame, name: str, note: str = "", *, selectable: bool = False
+    table: pd.DataFrame, name: str, note: str = "", *, caveats: str = "", selectable: bool = False
 ) -> int | None:
     """Returns the selected row, if there is one.
 
     `name` names the downloads, and must not repeat on a page. `note` is the product's own text.
+    `caveats` are on the page already, and go only into the downloads.
     """
     options: dict[str, Any] = {
         "hide_index": True,
@@ -50,6 +58,7 @@ def show_table(
     drawn: Any = st.dataframe(table, **options)
     with st.container(horizontal=True, wrap=False):
         st.caption(note, width="stretch")
+        note = f"{caveats} {note}".strip()
         with st.popover("Export", icon=":material/download:", type="tertiary"):
             for label, suffix, write in (
                 ("CSV", "csv", partial(tables.to_csv, table)),

@@ -9,6 +9,7 @@ from ipdf_core.export.report import html_report
 from ipdf_core.export.scores import scores_csv
 from ipdf_core.export.settings import cost_flags, workspace_settings
 from pages.widgets import session
+from pages.widgets.filters import scope_note
 from pages.widgets.scores_view import View
 from pages.widgets.shell import text
 
@@ -24,8 +25,9 @@ def export(view: View) -> None:
             "It opens without a network."
         )
         settings, command = _settings(view)
+        scope = scope_note(view.condition)
         colours = session.colours(result.name for result in view.results)
-        report = partial(html_report, view.results, view.cost, settings, command, colours)
+        report = partial(html_report, view.results, view.cost, settings, command, colours, scope)
         st.download_button("Report (HTML)", report, "report.html", on_click="ignore", icon=_ICON)
         if command:
             st.code(command, None)
@@ -45,7 +47,7 @@ def _settings(view: View) -> tuple[dict[str, str], str]:
     chosen = {system.text() for system in session.systems()}
     computed = [result.name for result in view.results if result.name in chosen]
     lists = [result.name for result in view.results if result.name not in chosen]
-    enroll_by = st.session_state.get("enroll_by", "id")
+    enroll_by = st.session_state.get("enroll_by", "utterance")
     workspace = session.workspace()
 
     # No option of the command stands for these.
@@ -53,7 +55,7 @@ def _settings(view: View) -> tuple[dict[str, str], str]:
         "Score lists": ", ".join(lists),
         "Condition": " = ".join(view.condition or ()),
         "Trials": "only those common to all systems" if st.session_state.get("common") else "",
-        "Enrolled by": enroll_by if computed and enroll_by != "id" else "",
+        "Enrolled by": enroll_by if computed and enroll_by != "utterance" else "",
     }
     special = {name: value for name, value in special.items() if value}
     settings = {**(workspace_settings(workspace) if computed else {}), **special}

@@ -10,7 +10,7 @@ from ipdf_core.figures.scores import zoo_figure
 from pages.widgets import session
 from pages.widgets.results import show_table
 from pages.widgets.scores_view import View, remembered
-from pages.widgets.shell import PAGES, kept, show
+from pages.widgets.shell import PAGES, kept, show, switch
 
 _HEADINGS = {
     "enroll": "Enrolment",
@@ -53,14 +53,7 @@ def speakers(view: View) -> None:
 
 def worst(view: View) -> None:
     kinds = {"Lowest targets": True, "Highest non-targets": False}
-    kind = st.segmented_control(
-        "Trials",
-        list(kinds),
-        default="Lowest targets",
-        required=True,
-        label_visibility="collapsed",
-        **kept("worst"),
-    )
+    kind = switch("Trials", list(kinds), "worst")
     trials = remembered("Finding them", worst_trials, view.system, kinds[kind], 50)
     note = "The 50 worst. Wrong labels and damaged recordings show up here first."
     if not _can_open(view, trials):

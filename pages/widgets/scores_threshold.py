@@ -62,7 +62,7 @@ def _errors(point: OperatingPoint, view: View) -> None:
         ("Misses", f"{point.miss_rate:.2%}", f"{point.misses:,} of {len(curve.targets):,}"),
         (
             "False alarms",
-            f"{100 * point.false_alarm_rate:.3g}%",
+            f"{100 * point.false_alarm_rate:.4g}%",
             f"{point.false_alarms:,} of {len(curve.nontargets):,}",
         ),
         ("Normalised cost", f"{point.dcf(view.cost):.3f}", ""),

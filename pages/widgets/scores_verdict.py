@@ -49,7 +49,7 @@ def verdict(view: View) -> None:
 
 
 def error_rates(view: View) -> None:
-    plot, side = st.columns([5, 6], gap="medium")
+    plot, side = st.columns([3, 4], gap="medium")
     with plot:
         colours = session.colours(result.name for result in view.pair)
         figure = det_figure(view.pair, colours, view.cost, bands=True, rule_of_30=True)
@@ -59,7 +59,7 @@ def error_rates(view: View) -> None:
         with st.spinner(_TESTING, show_time=True):
             for result in view.results:
                 resample(result)
-        results_table(view.results, view.cost, with_intervals=True)
+        results_table(view.results, view.cost, view.condition, with_intervals=True)
         if view.rival:
             with messages():
                 test = remembered(_TESTING, paired_test, view.system, view.rival, view.cost)

@@ -13,15 +13,16 @@ import streamlit as st
 
 from ipdf_core.cli.app import LOOPBACK, WORKSPACE_VARIABLE
 from ipdf_core.errors import InputError
+from ipdf_core.evaluation.alignment import trial_mismatch
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.figures.style import PALETTE
+from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.locations import DEMO
 from ipdf_core.workspace.store import Workspace, read_header
 
 MAX_SYSTEMS = 24
 _FIRST_SYSTEMS = ("gm/nap/nap", "kl-kernel/nap/nap", "q/jfa/fa")
-_FIRST_FOR_EMBEDDINGS = ("cosine/nap/nap", "cosine/none/none")
 
 
 def is_local() -> bool:
@@ -85,6 +86,9 @@ def imported() -> dict[str, ScoredTrials]:
 
 def add_imported(result: ScoredTrials) -> str:
     """Add a list, under a numbered name if its own is taken. Returns the name."""
+    untouched = workspace().is_demo and systems() == _first_systems()
+    if untouched and not imported() and trial_mismatch([result, computed(systems()[0])]):
+        choose([])  # the demo's systems are of other trials, and would only be in the way
     taken = {*imported(), *(system.text() for system in systems())}
     name, number = result.name, 1
     while name in taken:
@@ -147,7 +151,7 @@ def write_url() -> None:
 
 def _first_systems() -> list[System]:
     opened = workspace()
-    names = _FIRST_FOR_EMBEDDINGS if opened.kind == "embeddings" else _FIRST_SYSTEMS
+    names = FOR_EMBEDDINGS[:2] if opened.kind == "embeddings" else _FIRST_SYSTEMS
     return [System(name, opened.experiment.usual_norm) for name in names]
 
 

@@ -1,7 +1,7 @@
 """The frame around every page: the menu, the title, errors, figures and progress."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,6 +32,8 @@ _STYLE = """<style>
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
 h1 { padding: 0 !important; }
+/* Streamlit's own CSV would let an id such as =1+1 become a formula. Ours does not. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 </style>"""
 
 
@@ -106,6 +108,18 @@ def show(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
         },
     }
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def switch(label: str, options: Sequence[str], key: str, default: str = "") -> str:
+    """A row of buttons of which one is always on: `default`, or the first."""
+    return st.segmented_control(
+        label,
+        options,
+        default=default or options[0],
+        required=True,
+        label_visibility="collapsed",
+        **kept(key),
+    )
 
 
 def text(value: object) -> str:

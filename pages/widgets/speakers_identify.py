@@ -1,11 +1,10 @@
 """The Identify view."""
 
-import re
-
 import pandas as pd
 import streamlit as st
 
 from ipdf_core.figures.speakers import cmc_figure, ranking_figure
+from ipdf_core.formats.corpus import speakers_in_names
 from ipdf_core.tasks import identification
 from ipdf_core.tasks.identification import Accuracy, Gallery, Ranking
 from ipdf_core.tasks.judge import Judge
@@ -37,6 +36,8 @@ def identify(judge: Judge) -> None:
             r"A name needs $\mathrm{LLR} \ge \ln N$ among $N$ speakers: the level at which it is "
             "as probable as a stranger, if half of all comers are strangers."
         )
+    if own:  # the figures below are of the workspace's speakers
+        return
     with knowing, messages():
         measured = _workspace_accuracy(judge)
         for column, (name, share) in zip(st.columns(4), measured.summary.items(), strict=False):
@@ -53,7 +54,7 @@ def _own_gallery(judge: Judge) -> Gallery | None:
         if not recordings:
             return None
         names = [recording.name for recording in recordings]
-        guesses = [re.sub(r"[-_ ]*\d*\.\w+$", "", name) or name for name in names]
+        guesses = speakers_in_names(names)
         st.caption("Correct the names. Recordings with the same name are pooled.")
         edited = st.data_editor(
             pd.DataFrame({"Recording": names, "Speaker": guesses}),

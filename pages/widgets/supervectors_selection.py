@@ -33,7 +33,7 @@ def selection(choice: Choice) -> None:
 
     own, others = st.columns(2, gap="medium")
     with own:
-        st.caption("Selected")
+        st.caption("Selected; shift-click adds a point")
         st.dataframe(table.iloc[positions], hide_index=True, height=min(len(chosen), 5) * 35 + 38)
         for position in positions[:2]:
             with messages():

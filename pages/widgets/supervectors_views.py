@@ -14,7 +14,7 @@ from ipdf_core.scoring.compensations import COMPENSATIONS, Compensation
 from ipdf_core.workspace.samples import sample_rows
 from ipdf_core.workspace.space import VIEWS, Picture, Space, View, facing, spectra
 from pages.widgets import session
-from pages.widgets.shell import kept, progress_bar, show
+from pages.widgets.shell import kept, progress_bar, show, switch
 
 _EACH = 16  # utterances of a speaker
 _MAX_SPEAKERS = 40
@@ -57,14 +57,8 @@ def controls() -> tuple[Choice, str, int, str]:
     names = list(COMPENSATIONS)
     compensation = row[1].selectbox("Compensation", names, names.index(usual[1]), **kept("after"))
     view = row[2].selectbox("View", list(VIEWS), **kept("view"))
-    axes = row[3].segmented_control(
-        "Axes",
-        ["2-D", "3-D"],
-        default="2-D",
-        required=True,
-        label_visibility="collapsed",
-        **kept("axes"),
-    )
+    with row[3]:
+        axes = switch("Axes", ["2-D", "3-D"], "axes")
     conditions = [name for name in workspace.utterances if name not in _NOT_CONDITIONS]
     colour = row[4].selectbox("Colour by", ["speaker", "session", *conditions], **kept("colour"))
     with row[5].popover("Speakers", width="stretch"):
@@ -85,11 +79,12 @@ def pictures(choice: Choice, view: str, axes: int, colour: str) -> None:
             found.append(_picture(side, view, axes))
     table, before = choice.table, found[0].coordinates
     ids, groups = list(table["id"]), [str(value) for value in table[colour].fillna("")]
+    speakers = list(table["speaker"]) if colour == "session" else None
     shared = VIEWS[view].same_axes
     for column, name, picture in zip(st.columns(2, gap="medium"), choice.sides, found, strict=True):
         points = picture.coordinates if shared else facing(picture.coordinates, before)
         extent = np.vstack([each.coordinates for each in found]) if shared else None
-        figure = points_figure(points, groups, ids, VIEWS[view].axis, extent)
+        figure = points_figure(points, groups, ids, VIEWS[view].axis, extent, speakers)
         title = f"After {choice.compensation}" if name == "After" else "Before compensation"
         key = f"{name.lower()}-compensation"
         with column:

@@ -60,12 +60,14 @@ def system_picker() -> System | None:
 
 def chosen_list() -> None:
     """The systems and lists on show, each with a button that removes it."""
-    names = [*(system.text() for system in session.systems()), *session.imported()]
+    meanings = {system.text(): "\n\n".join(_cards(system)) for system in session.systems()}
+    names = [*meanings, *session.imported()]
     with st.container(horizontal=True, gap="xsmall"):
         for position, name in enumerate(names):
             st.button(
                 text(name),
                 key=f"remove_{position}",
+                help=meanings.get(name),
                 icon=":material/close:",
                 icon_position="right",
                 on_click=_remove,
@@ -74,7 +76,12 @@ def chosen_list() -> None:
 
 
 def explain(system: System) -> None:
-    """Each choice's formula and sentence."""
+    for card in _cards(system):
+        st.markdown(card)
+
+
+def _cards(system: System) -> list[str]:
+    """Each choice's sentence and formula."""
     cards = {}
     for term in terms_of(system.name):
         if term in OTHERS:
@@ -87,8 +94,7 @@ def explain(system: System) -> None:
     if system.name != "tuned":
         norm = NORMS[system.norm]
         cards[norm.label] = norm.formula, norm.sentence
-    for title, (formula, sentence) in cards.items():
-        st.markdown(f"**{title}.** {sentence}  \n${formula}$")
+    return [f"**{title}.** {words}  \n${formula}$" for title, (formula, words) in cards.items()]
 
 
 def _summable() -> list[str]:

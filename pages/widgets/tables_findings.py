@@ -46,7 +46,7 @@ def _row(finding: Finding, judgement: Judgement | None, widest: float) -> None:
 
 def _in_the_paper(finding: Finding) -> str:
     rows = [name for name in (finding.system, finding.rival) if name in TABLE_1]
-    figures = " against ".join(f"{TABLE_1[name].eer:.2f}%" for name in rows)
+    figures = " against ".join(f"{TABLE_1[name].eer:.2f}% for {name}" for name in rows)
     missing = "" if finding.rival in rows else f"; it has no row for {finding.rival}"
     return f"**The paper.** {figures}{missing}."
 

@@ -16,7 +16,7 @@ from ipdf_core.scoring.timing import REPEATS, Timing
 from ipdf_core.workspace.timing import time_paper_size, time_workspace
 from pages.widgets import session
 from pages.widgets.results import show_table
-from pages.widgets.shell import kept, progress_bar, show
+from pages.widgets.shell import progress_bar, show, switch
 from pages.widgets.tables_survey import MEASURES, Choices, once, results_so_far, surveyed
 
 _PAPER = ("The paper, all", "The paper, English")
@@ -48,14 +48,7 @@ def table_1(choices: Choices) -> None:
 def table_2(choices: Choices) -> None:
     """Timing involves no normalisation and no condition, so `choices` play no part."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        size = st.segmented_control(
-            "Time on",
-            list(_SIZES),
-            default="This workspace",
-            required=True,
-            label_visibility="collapsed",
-            **kept("size"),
-        )
+        size = switch("Time on", list(_SIZES), "size")
         waiting = st.container(width="stretch")
     experiment = session.workspace().experiment
     measure = partial(time_workspace, experiment) if size == "This workspace" else time_paper_size

@@ -24,7 +24,9 @@ _MAX_LISTED = 5000
 
 def ready_judge() -> Judge:
     with progress_bar() as progress, st.spinner("Preparing the cohort"):
-        return judge_of(session.workspace(), progress)
+        judge = judge_of(session.workspace(), progress)
+    show_warnings(judge.warnings if session.workspace().front_end else [])
+    return judge
 
 
 def recording_picker(
@@ -73,8 +75,12 @@ def recording_picker(
 
 def many_uploads(label: str, key: str) -> list[Recording]:
     """Each file is analysed once. One that cannot be used is left out, with a warning."""
+    whole = st.toggle("Upload a whole folder", key=f"{key}_whole")
     files = st.file_uploader(
-        label, accept_multiple_files=True, max_upload_size=MAX_MEGABYTES, key=f"{key}_files"
+        label,
+        accept_multiple_files="directory" if whole else True,
+        max_upload_size=MAX_MEGABYTES,
+        key=f"{key}_folder" if whole else f"{key}_files",
     )
     if len(files) > MAX_FILES:
         raise InputError(f"This page takes {MAX_FILES} files. For more, use the ipdf command.")

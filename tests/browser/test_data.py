@@ -38,6 +38,12 @@ def test_two_lists_and_a_key_give_a_verdict(server, browser, browser_page):
     expect(page.get_by_text("**weak**: 96 target and 1,056 non-target trials")).to_be_visible()
     page.get_by_role("link", name="Which is better?").click()
     expect(page.get_by_text("<b>x=1+1 is better than **weak**: EER")).to_contain_text("12 speakers")
+    expect(page.get_by_text("not comparable")).to_have_count(0)  # the demo's systems made way
+    page.get_by_role("link", name="Data and models").click()
+    page.get_by_role("button", name="Rename").last.click()
+    page.get_by_role("textbox", name="Name in plots").fill("Baseline")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Baseline: EER")).to_be_visible()
 
     with browser.new_context() as elsewhere:
         other = elsewhere.new_page()

@@ -7,7 +7,7 @@ def click_cell(page, row, column):
     """By its two axis labels, as a visitor finds it. The map may still be filling in."""
     boxes = []
     for ticks, name in ((".xtick", column), (".ytick", row)):
-        label = page.locator(ticks).filter(has_text=re.compile(f"^{name}$"))
+        label = page.locator(ticks).filter(has_text=re.compile(f"^{name}$"), visible=True)
         expect(label).to_be_visible()
         boxes.append(label.bounding_box())
     x, y = boxes[0]["x"] + boxes[0]["width"] / 2, boxes[1]["y"] + boxes[1]["height"] / 2

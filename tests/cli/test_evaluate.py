@@ -68,3 +68,13 @@ def test_a_table_never_replaces_an_input(run, tmp_path):
 def test_bad_calls_end_in_one_message(run, arguments):
     status, out, err = run(*arguments)
     assert (status, out, err.count("\n")) == (1, "", 1)
+
+
+def test_different_trials_are_flagged_in_the_file_or_made_common(run, lists, tmp_path):
+    lines = (tmp_path / "weak").read_text().splitlines(keepends=True)
+    (tmp_path / "weak").write_text("".join(lines[:1000]))
+    run(*lists, "--out", "table.md")
+    assert "not comparable" in (tmp_path / "table.md").read_text()
+    rows = json.loads(run(*lists, "--common", "--name", "A", "--name", "B", "--json")[1])
+    assert [(r["name"], r["targets"] + r["nontargets"]) for r in rows] == [("A", 1000), ("B", 1000)]
+    assert "2 time(s)" in run(*lists, "--name", "A")[2]

@@ -51,7 +51,7 @@ def test_bad_input_is_named(ask, manifest, known, tmp_path):
     assert "at least two" in ask("cluster", "s12-0")
     assert "1 to 2 speakers" in ask("cluster", "s12-0", "s12-1", "--speakers", 3)
     assert "Name the recordings" in ask("identify", "--enroll", known)
-    assert "who speaks" in ask("identify", "s12-0", "--enroll", known / "s12")
+    assert "is a zip" in ask("cluster", shutil.make_archive(tmp_path / "all", "zip", known))
     (tmp_path / "empty").mkdir()
     assert "no speaker folders" in ask("cluster", tmp_path / "empty")
 
@@ -99,3 +99,17 @@ def test_embeddings_serve_by_id_and_refuse_audio(ask, manifest, tmp_path):
     assert ask("cluster", workspace=workspace)["purity"] > 0.8
     audio = manifest.parent / "s12-0.wav"
     assert "made from embeddings" in ask("compare", audio, "e1", workspace=workspace)
+
+
+def test_a_flat_folder_enrols_by_name_and_a_small_model_warns(ipdf, manifest, trained, tmp_path):
+    for speaker, name in (("s12", "ann"), ("s13", "bob")):
+        shutil.copy(manifest.with_name(f"{speaker}-1.wav"), tmp_path / f"{name}_1.wav")
+    given = ["s13-0", "--enroll", tmp_path, "--workspace", trained.folder, "--json"]
+    _, out, messages = ipdf("identify", *given)
+    assert json.loads(out)[0]["ranking"][0]["speaker"] == "bob"
+    assert "from the file names: ann, bob" in messages
+    assert "heard only 12 speakers" in messages
+
+
+def test_a_score_beyond_the_calibration_is_distrusted(ipdf, manifest):
+    assert "distrust it" in ipdf("compare", *[manifest.with_name("s12-0.wav")] * 2)[1]

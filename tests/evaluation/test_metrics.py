@@ -134,3 +134,12 @@ def test_bad_input_is_named(arguments, cause):
 def test_impossible_costs_are_refused(values):
     with pytest.raises(InputError):
         Cost(*values)
+
+
+def test_labels_are_not_taken_for_scores():
+    labels, scores = np.arange(40) % 2, np.random.default_rng(0).normal(size=40)
+    with pytest.raises(InputError, match="like labels"):
+        evaluate(labels, scores)
+    with pytest.raises(InputError, match=r"shape \(40, 2\)"):
+        evaluate(np.column_stack([labels, scores]), scores)
+    assert evaluate(scores[:, None], scores).eer == pytest.approx(0.5)

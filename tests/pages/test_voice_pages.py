@@ -84,4 +84,4 @@ def test_uploads_are_enrolled_and_clustered(visit, manifest):
     app.segmented_control(key="task").set_value("Cluster").run()
     app.file_uploader(key="unlabelled_files").set_value([*files, upload(manifest)]).run()
     assert app.dataframe[0].value["Cluster"].tolist() == [1, 1, 2, 2]
-    assert "Left out" in app.warning[0].value
+    assert any("Left out" in warning.value for warning in app.warning)

@@ -100,7 +100,9 @@ def test_the_ratio_in_words(ratio, words):
 
 
 def test_faults(trained):
-    noise = np.random.default_rng(0).normal(0, 0.1, 64_000).astype(np.float32)
+    hiss = np.random.default_rng(0).normal(0, 0.1, 64_000).astype(np.float32)
+    assert "rather than speech" in heard(trained, hiss / 50).warnings[0]
+    noise = hiss * np.float32([1, 0.4]).repeat(4000)[np.arange(64_000) % 8000]
     telephone = sosfilt(butter(16, 3400, fs=16_000, output="sos"), noise).astype(np.float32)
     assert heard(trained, noise).faults == ()
     assert "clipped" in heard(trained, noise.clip(-0.2, 0.2) / 10).warnings[0]
