@@ -14,7 +14,7 @@ from scipy.special import ndtr, stdtrit
 
 from ipdf_core.arrays import Array
 from ipdf_core.evaluation.costs import Cost
-from ipdf_core.evaluation.curve import equal_error_rate
+from ipdf_core.evaluation.points import equal_error_rate
 from ipdf_core.evaluation.speakers import Speakers, independent_units
 from ipdf_core.evaluation.trials import ScoredTrials
 

@@ -1,47 +1,28 @@
-"""The trade of misses against false alarms. A trial is accepted when score >= threshold."""
+"""Error rates at thresholds. A trial is accepted when score >= threshold."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
-from scipy.special import ndtr, ndtri, xlogy
+from scipy.special import ndtr, ndtri
 
 from ipdf_core.arrays import Array, blocks
 from ipdf_core.errors import InputError
+from ipdf_core.evaluation.points import OperatingPoints, points_of_sorted
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """Sorted scores, and the operating points at which their error rates can change direction.
-
-    Point i rejects the lowest `missed[i]` targets and the lowest `rejected[i]` non-targets. The
-    points run from accepting everything to rejecting everything.
-    """
+class Curve(OperatingPoints):
+    """Operating points, with the sorted scores that give them their thresholds."""
 
     targets: Array
     nontargets: Array
-    missed: Array
-    rejected: Array
 
     @classmethod
     def of(cls, target_scores: ArrayLike, nontarget_scores: ArrayLike) -> "Curve":
-        targets = _sorted(target_scores, "target")
-        nontargets = _sorted(nontarget_scores, "non-target")
-        if len(targets) <= len(nontargets):
-            missed, rejected = _corners(targets, nontargets)
-        else:
-            rejected, missed = _corners(nontargets, targets)
-        return cls(targets, nontargets, missed, rejected)
-
-    @property
-    def miss(self) -> Array:
-        return self.missed / len(self.targets)
-
-    @property
-    def false_alarm(self) -> Array:
-        return (len(self.nontargets) - self.rejected) / len(self.nontargets)
+        targets, nontargets = map(np.sort, checked_scores(target_scores, nontarget_scores))
+        return cls(*points_of_sorted(targets, nontargets), targets, nontargets)
 
     @property
     def thresholds(self) -> Array:
@@ -51,28 +32,8 @@ class Curve:
         )
 
     @cached_property
-    def hull(self) -> "Curve":
-        """The points on the convex hull: isotonic regression on the runs between points."""
-        targets = np.diff(self.missed)
-        trials = targets + np.diff(self.rejected)
-        vertices = isotonic_regression(targets / trials, weights=trials).blocks
-        return Curve(self.targets, self.nontargets, self.missed[vertices], self.rejected[vertices])
-
-    @cached_property
-    def eer(self) -> float:
-        return float(equal_error_rate(self.miss, self.false_alarm))
-
-    @cached_property
     def cllr(self) -> float:
-        """The cost in bits of reading the scores as natural-log likelihood ratios."""
-        nats = _mean_softplus(-self.targets) + _mean_softplus(self.nontargets)
-        return float(nats / (2 * np.log(2)))
-
-    @property
-    def min_cllr(self) -> float:
-        """Cllr after the best monotonic calibration, which is constant on each edge of the hull."""
-        shares = np.stack([np.diff(self.hull.miss), -np.diff(self.hull.false_alarm)])
-        return abs(float(xlogy(shares, shares / shares.sum(axis=0)).sum() / (2 * np.log(2))))
+        return cllr(self.targets, self.nontargets)
 
     def errors_at(self, thresholds: ArrayLike) -> tuple[Array, Array]:
         """The numbers of misses and of false alarms at any thresholds."""
@@ -91,14 +52,14 @@ class Curve:
         return np.unique(np.concatenate([*picks, self.hull.thresholds]))
 
 
-def equal_error_rate(miss: Array, false_alarm: Array) -> Array:
-    """Where the line through the points crosses miss = false alarm, (..., points) -> (...)."""
-    after = np.argmax(miss >= false_alarm, axis=-1, keepdims=True)
-    around = np.concatenate([after - 1, after], axis=-1)
-    miss, false_alarm = (np.take_along_axis(rate, around, -1) for rate in (miss, false_alarm))
-    gap = false_alarm - miss
-    share = gap[..., 0] / (gap[..., 0] - gap[..., 1])
-    return miss[..., 0] + share * (miss[..., 1] - miss[..., 0])
+def checked_scores(target_scores: ArrayLike, nontarget_scores: ArrayLike) -> tuple[Array, Array]:
+    """Each class as a flat array of finite float64 scores."""
+    return _checked(target_scores, "target"), _checked(nontarget_scores, "non-target")
+
+
+def cllr(targets: Array, nontargets: Array) -> float:
+    """The cost in bits of reading the scores as natural-log likelihood ratios."""
+    return float((_mean_softplus(-targets) + _mean_softplus(nontargets)) / (2 * np.log(2)))
 
 
 def softplus(x: Array) -> Array:
@@ -106,9 +67,9 @@ def softplus(x: Array) -> Array:
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
-def _sorted(scores: ArrayLike, kind: str) -> Array:
+def _checked(scores: ArrayLike, kind: str) -> Array:
     try:
-        values = np.array(scores, dtype=np.float64)
+        values = np.asarray(scores, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The {kind} scores are not an array of numbers: {error}") from error
     if values.squeeze().ndim > 1:
@@ -119,29 +80,12 @@ def _sorted(scores: ArrayLike, kind: str) -> Array:
     values = values.ravel()
     if not len(values):
         raise InputError(f"There are no {kind} trials. Error rates need trials of both kinds.")
-    values.sort()
-    if not np.isfinite(values[[0, -1]]).all():  # NaN sorts last
+    if not np.isfinite(values).all():
         raise InputError(
             f"{np.count_nonzero(~np.isfinite(values)):,} of the {kind} scores are NaN or "
             "infinite. Remove those trials or score them again."
         )
     return values
-
-
-def _corners(few: Array, many: Array) -> tuple[Array, Array]:
-    """How many of each sorted class lie below, and then up to, each distinct score of `few`."""
-    edges = np.flatnonzero(np.concatenate([[True], few[1:] != few[:-1], [True]]))
-    values = few[edges[:-1]]
-    below = np.searchsorted(many, values)
-    up_to = below.copy()
-    tied = many.take(below, mode="clip") == values
-    up_to[tied] = np.searchsorted(many, values[tied], side="right")
-
-    of_few = np.repeat(edges, 2)
-    of_many = np.empty_like(of_few)
-    of_many[0], of_many[1:-1:2], of_many[2::2], of_many[-1] = 0, below, up_to, len(many)
-    distinct = np.concatenate([[True], np.diff(of_few + of_many) > 0])
-    return of_few[distinct], of_many[distinct]
 
 
 def _score_at(scores: Array, ranks: Array) -> Array:

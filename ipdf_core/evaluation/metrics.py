@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
-from ipdf_core.evaluation.curve import Curve
+from ipdf_core.evaluation.curve import Curve, checked_scores, cllr
+from ipdf_core.evaluation.points import OperatingPoints, points_of
 
 _MANY = 20  # fewer scores may be 0 and 1 by chance
 
@@ -46,35 +47,25 @@ def evaluate(
     `cost` is "sre06", "sre10", "sre18", "voxceleb", "voxsrc" or a `Cost`. `act_dcf` and `cllr`
     read the scores as natural-log likelihood ratios.
     """
-    curve = Curve.of(target_scores, nontarget_scores)
-    sides = curve.targets, curve.nontargets
+    sides = checked_scores(target_scores, nontarget_scores)
     if len(sides[0]) == len(sides[1]) >= _MANY and sum(map(_are_labels, sides)) == 1:
         raise InputError(
             "One argument holds only 0 and 1, like labels. Give the scores of each class: "
             "evaluate(scores[labels == 1], scores[labels == 0])."
         )
-    return summarise(curve, cost)
+    return _metrics(points_of(*sides), *sides, cllr(*sides), as_cost(cost))
 
 
 def error_rates(
     target_scores: ArrayLike, nontarget_scores: ArrayLike, cost: Cost | str = DEFAULT_COST
 ) -> ErrorRates:
     """`evaluate` without the figures of calibration, which need another pass over the scores."""
-    return _error_rates(Curve.of(target_scores, nontarget_scores), as_cost(cost))
+    return _error_rates(points_of(*checked_scores(target_scores, nontarget_scores)), as_cost(cost))
 
 
 def summarise(curve: Curve, cost: Cost | str = DEFAULT_COST) -> Metrics:
     """`evaluate` for scores that are sorted already, such as `ScoredTrials.curve`."""
-    cost = as_cost(cost)
-    actual = np.diagonal(cost.at(*curve.rates_at(cost.bayes_thresholds)))
-    return Metrics(
-        targets=len(curve.targets),
-        nontargets=len(curve.nontargets),
-        **asdict(_error_rates(curve, cost)),
-        act_dcf=float(np.mean(actual / cost.normalisers)),
-        cllr=curve.cllr,
-        min_cllr=curve.min_cllr,
-    )
+    return _metrics(curve, curve.targets, curve.nontargets, curve.cllr, as_cost(cost))
 
 
 def looks_reversed(curve: Curve) -> bool:
@@ -83,15 +74,31 @@ def looks_reversed(curve: Curve) -> bool:
     return curve.eer > 0.5 + np.clip(2 * chance, 0.02, 0.15)
 
 
-def _are_labels(ordered: Array) -> bool:
-    return (ordered[0], ordered[-1]) == (0, 1) and bool(np.isin(ordered, (0, 1)).all())
+def _are_labels(scores: Array) -> bool:
+    return (scores.min(), scores.max()) == (0, 1) and bool(np.isin(scores, (0, 1)).all())
 
 
-def _error_rates(curve: Curve, cost: Cost) -> ErrorRates:
-    hull = curve.hull  # a linear cost is least at one of its vertices
+def _metrics(
+    points: OperatingPoints, targets: Array, nontargets: Array, bits: float, cost: Cost
+) -> Metrics:
+    at = cost.bayes_thresholds
+    miss = np.array([np.count_nonzero(targets < each) for each in at]) / len(targets)
+    accepted = np.array([np.count_nonzero(nontargets >= each) for each in at]) / len(nontargets)
+    return Metrics(
+        targets=len(targets),
+        nontargets=len(nontargets),
+        **asdict(_error_rates(points, cost)),
+        act_dcf=float(np.mean(np.diagonal(cost.at(miss, accepted)) / cost.normalisers)),
+        cllr=bits,
+        min_cllr=points.min_cllr,
+    )
+
+
+def _error_rates(points: OperatingPoints, cost: Cost) -> ErrorRates:
+    hull = points.hull  # a linear cost is least at one of its vertices
     least = cost.at(hull.miss, hull.false_alarm).min(axis=1)
     return ErrorRates(
-        eer=curve.eer,
+        eer=points.eer,
         eer_rocch=hull.eer,
         min_dcf=float(np.mean(least / cost.normalisers)),
         min_dcf_raw=float(np.mean(least)),
