@@ -61,3 +61,17 @@ class StatisticsSource(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, rows: Any) -> Statistics: ...
+
+
+@dataclass(frozen=True)
+class ChosenRows:
+    """Some rows of a source, read only when they are asked for."""
+
+    source: StatisticsSource
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Any) -> Statistics:
+        return self.source[self.rows[rows]]

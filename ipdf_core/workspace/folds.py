@@ -4,15 +4,14 @@ Every learnt weight, calibration and tuned setting comes from these. They are bu
 training rows alone, so the evaluation speakers cannot reach them.
 """
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.arrays import Array
 from ipdf_core.errors import InputError
-from ipdf_core.models.statistics import Statistics, StatisticsSource
+from ipdf_core.models.statistics import ChosenRows
 from ipdf_core.models.subspaces import train_nuisance, train_speaker
 from ipdf_core.progress import Progress, silent
 from ipdf_core.scoring.model import rank
@@ -22,18 +21,6 @@ from ipdf_core.workspace.trial_lists import all_trials
 
 FOLDS = 4
 _MAX_HELD_OUT = 1500  # utterances in a fold
-
-
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    source: StatisticsSource
-    rows: Array
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, rows: Any) -> Statistics:
-        return self.source[self.rows[rows]]
 
 
 def folds(
@@ -85,7 +72,7 @@ def _fold_table(experiment: Experiment, held_out: list[str]) -> pd.DataFrame:
 
 def _fold(experiment: Experiment, held_out: list[str], with_speaker: bool) -> Experiment:
     table, rows = _fold_table(experiment, held_out), rows_of(experiment.utterances, "train")
-    statistics, model = _Rows(experiment.statistics, rows), experiment.model
+    statistics, model = ChosenRows(experiment.statistics, rows), experiment.model
     speakers = grouped(table, rows_of(table, "train"))
     nuisance = train_nuisance(model.ubm, statistics, speakers, rank(model.nuisance))
     speaker = train_speaker(model.ubm, statistics, speakers, rank(model.speaker) * with_speaker)

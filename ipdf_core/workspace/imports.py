@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from ipdf_core.formats.matching import find_ids
 from ipdf_core.formats.models import load_gmm, load_subspace
 from ipdf_core.formats.source import Source, SourceLike
 from ipdf_core.formats.utterances import Utterance, read_utterances
-from ipdf_core.models.statistics import Statistics
+from ipdf_core.models.statistics import ChosenRows, Statistics
 from ipdf_core.progress import Progress, silent
 from ipdf_core.scoring.model import Model
 from ipdf_core.workspace import training
@@ -58,20 +58,6 @@ class _Spool:
         return np.memmap(self.file, np.float32, "r")
 
 
-@dataclass(frozen=True)
-class _Chosen:
-    """Some rows of mapped statistics, read only when they are asked for."""
-
-    statistics: Statistics
-    rows: Array
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, rows: Any) -> Statistics:
-        return self.statistics[self.rows[rows]]
-
-
 def import_workspace(
     materials: Materials, out: Path, progress: Progress = silent
 ) -> tuple[Workspace, list[str]]:
@@ -102,7 +88,7 @@ def import_workspace(
         else:
             assert model  # by _check_fit
             statistics = Statistics(np.array(spool.counts), values.reshape(-1, *first.values.shape))
-            chosen = _Chosen(statistics, rows)
+            chosen = ChosenRows(statistics, rows)
             warnings += _if_centred(chosen[:200], model)
             made = training.train_from_statistics(table, chosen, out, model, progress=progress)
     return made, warnings
