@@ -19,10 +19,13 @@ from ipdf_core.workspace.store import Workspace
 from pages.widgets.shell import PAGES
 from tests.browser.conftest import serving
 
-_WATCH = """new MutationObserver(() => { window.changed = performance.now() })
-    .observe(document, {subtree: true, childList: true, characterData: true})"""
+_WATCH = """new MutationObserver(changes => {
+        const body = document.querySelector("[data-testid=stMainBlockContainer]");
+        if (changes.some(c => body?.contains(c.target))) window.changed = performance.now();
+    }).observe(document, {subtree: true, childList: true, characterData: true})"""
 _QUIET = """() => performance.now() - window.changed > 1000
-    && document.querySelector("[data-test-script-state=notRunning]")"""
+    && document.querySelector("[data-test-script-state=notRunning]")
+    && !document.querySelector("[data-testid=stProgress]")"""
 _TITLES = {name: title for name, title, _ in PAGES}
 
 # For each page: a control's role, its name, and what to choose in it.
