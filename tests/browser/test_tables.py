@@ -22,10 +22,12 @@ def test_choosing_cells_of_the_heat_map_adds_their_systems(server, browser_page)
     expect(browser_page.locator(".heatmap-label", has_text=".").filter(visible=True)).to_have_count(
         42
     )
-    for row, column in (("glds", "fa"), ("q", "oblique")):
+    for count, (row, column) in enumerate((("glds", "fa"), ("q", "oblique")), 1):
         browser_page.wait_for_selector("[data-test-script-state=notRunning]")
         click_cell(browser_page, row, column)
         expect(browser_page).to_have_url(re.compile(f"system={row}%2F{column}%2F{column}"))
+        # The URL changes before the map is redrawn, and a click on the old drawing is lost.
+        expect(browser_page.locator(".layer-above .shapelayer path")).to_have_count(count)
     browser_page.get_by_role("link", name="Compare systems").click()
     for name in ("gm/nap/nap", "glds/fa/fa,norm=none", "q/oblique/oblique,norm=none"):
         expect(browser_page.locator(".legendtext", has_text=name)).to_be_visible()
