@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.frontend.audio import channel_blocks
-from ipdf_core.frontend.calls import sides_of
 from ipdf_core.frontend.sides import band_levels, distances
+from ipdf_core.io.audio.calls import sides_of
+from ipdf_core.io.audio.reading import channel_blocks
+from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.workspace.recordings import read_source
 from tests.synthetic_calls import CALLS, RATE, STEREO
 from tests.synthetic_codecs import encoded

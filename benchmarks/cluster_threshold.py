@@ -7,17 +7,17 @@ import sys
 
 import pandas as pd
 
-from ipdf_core.experiments.folds import folds
-from ipdf_core.experiments.samples import sample_rows
-from ipdf_core.tasks.clustering import agreement, grow
-from ipdf_core.tasks.judge import Judge
-from ipdf_core.training.calibration import calibration
+from ipdf_core.lessons.samples import sample_rows
+from ipdf_core.scoring.trials.folds import folds
+from ipdf_core.verifier.clustering import agreement, grow
+from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.verifier.verifier import Verifier
 from ipdf_core.workspace.store import Workspace
 
 workspace = Workspace.open(sys.argv[1])
 results = []
 for fold in folds(workspace.experiment):
-    judge = Judge(fold, calibration(workspace))
+    judge = Verifier(fold, calibration(workspace))
     for speakers in (5, 20, 80):
         for seed in range(3):
             rows = sample_rows(fold.utterances, speakers, 16, seed)

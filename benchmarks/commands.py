@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import run_ipdf
-from ipdf_core.formats.corpora.corpus import read_corpus
+from ipdf_core.io.corpora.corpus import read_corpus
 
 
 def side_by_side(title, sides, arguments, repeats=1):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ipdf_core.evaluation.intervals import intervals, paired_test
 from ipdf_core.evaluation.metrics import summarise
-from ipdf_core.figures.det import det_figure
+from ipdf_core.study.figures.det import det_figure
 from tests.synthetic_trials import bare, synthetic, true_eer, true_min_dcf, without
 
 SEPARATION = 3.0

@@ -27,7 +27,7 @@ def best_of(repeats, *functions, clock=perf_counter):
 
 def on_one_core(repeats, *functions):
     """`best_of` in CPU time, with one thread for each side, as most peers have no more."""
-    from ipdf_core.parallel import use_cores
+    from ipdf_core.common.parallel import use_cores
 
     use_cores(1)
     return best_of(repeats, *functions, clock=process_time)

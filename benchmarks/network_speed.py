@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import sherpa_onnx
 
-from ipdf_core.experiments.splits import evenly
-from ipdf_core.extractors.network import Network
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.parallel import cores, in_threads, use_cores
+from ipdf_core.common.parallel import cores, in_threads, use_cores
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.io.networks.network import Network
+from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.workspace.recordings import read_utterance
 
 REPEATS = 5

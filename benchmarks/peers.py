@@ -19,7 +19,6 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.measure import on_one_core
-from ipdf_core.experiments.splits import evenly
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import cepstra_and_levels
 from ipdf_core.models.statistics import Statistics
@@ -28,6 +27,7 @@ from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import adapt
+from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.workspace.store import Workspace
 
 rng = np.random.default_rng(0)

@@ -12,15 +12,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.evaluation.curve import Curve
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.parallel import in_threads
-from ipdf_core.tasks.judge import Judge, judge_of
-from ipdf_core.tasks.recordings import Recording, from_audio
-from ipdf_core.training.copies import simulator_for
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.recordings import Recording, from_audio
+from ipdf_core.verifier.verifier import Verifier, verifier_of
 from ipdf_core.workspace.recordings import read_utterance
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.copies import simulator_for
 
 CONDITIONS = ("clean", "telephone", "room", "babble", "noise", "voip", "level", "an4")
 DRAWS = 4  # of a channel's settings; a pair always shares one
@@ -53,7 +53,7 @@ def heard(workspace: Workspace, table: pd.DataFrame, librispeech: pd.DataFrame) 
     return list(in_threads(one, table.to_dict("records")))
 
 
-def measured(judge: Judge, table: pd.DataFrame, recordings: list) -> dict:
+def measured(judge: Verifier, table: pd.DataFrame, recordings: list) -> dict:
     usable = np.flatnonzero(recordings)
     voices = judge.of_recordings([recordings[row] for row in usable])
     columns = "speaker", "session", "sex", "draw"
@@ -74,7 +74,7 @@ def main(librispeech: str, an4: str, *conditions: str) -> None:
     workspace, corpus, rows = Workspace.open(), read_corpus(Path(librispeech)).table, {}
     for condition in conditions or CONDITIONS:
         table = utterances(condition, corpus, Path(an4))
-        rows[condition] = measured(judge_of(workspace), table, heard(workspace, table, corpus))
+        rows[condition] = measured(verifier_of(workspace), table, heard(workspace, table, corpus))
     print(pd.DataFrame.from_dict(rows, orient="index").round(2).to_string())
 
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import run_ipdf
-from ipdf_core.formats.corpora.corpus import read_corpus
+from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
-from ipdf_core.training.entry import train_from_statistics
+from ipdf_core.workspace.training.entry import train_from_statistics
 
 
 def training(manifest):

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ipdf_core.classify.classes import read_classes
-from ipdf_core.classify.runs import clip_readers
+from ipdf_core.augmented.clips import Clips
+from ipdf_core.augmented.corpora.classes import read_classes
+from ipdf_core.augmented.corpora.runs import clip_readers
 from ipdf_core.frontend.channels.signals import at_speed
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.models.hmm_sequences import Sequences
 from ipdf_core.models.hmm_training import Topology, train_hmm
-from ipdf_core.scorespace.clips import Clips
 
 TRAINING, TESTING = 5, 15  # the first so many takes of each digit and speaker
 COPIES = {

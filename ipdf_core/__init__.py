@@ -3,21 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ipdf_core.version import __version__ as __version__
+from ipdf_core.common.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from ipdf_core.backend.scoring import score_embeddings
-    from ipdf_core.errors import InputError
+    from ipdf_core.common.errors import InputError
     from ipdf_core.evaluation.costs import Cost
     from ipdf_core.evaluation.metrics import evaluate
-    from ipdf_core.formats.models.mixtures import load_gmm
-    from ipdf_core.formats.tables.reading import Reading
-    from ipdf_core.formats.tables.review import reading_of
+    from ipdf_core.io.models.mixtures import load_gmm
+    from ipdf_core.io.tables.reading import Reading
+    from ipdf_core.io.tables.review import reading_of
     from ipdf_core.library import compare, train
     from ipdf_core.models.gmm import GMM
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
     from ipdf_core.study.study import Study
+    from ipdf_core.workspace.backend.scoring import score_embeddings
     from ipdf_core.workspace.store import Workspace
 
 __all__ = [
@@ -41,17 +41,17 @@ __all__ = [
 _HOMES = {
     "Cost": "evaluation.costs",
     "GMM": "models.gmm",
-    "InputError": "errors",
+    "InputError": "common.errors",
     "Model": "scoring.model",
-    "Reading": "formats.tables.reading",
+    "Reading": "io.tables.reading",
     "Statistics": "models.statistics",
     "Study": "study.study",
     "Workspace": "workspace.store",
     "compare": "library",
     "evaluate": "evaluation.metrics",
-    "load_gmm": "formats.models.mixtures",
-    "reading_of": "formats.tables.review",
-    "score_embeddings": "backend.scoring",
+    "load_gmm": "io.models.mixtures",
+    "reading_of": "io.tables.review",
+    "score_embeddings": "workspace.backend.scoring",
     "train": "library",
 }
 

@@ -6,23 +6,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from ipdf_core.errors import InputError, as_path
-from ipdf_core.extractors.front_ends import Told
-from ipdf_core.extractors.network import Network
-from ipdf_core.formats.corpora.corpus import corpus_for, corpus_of
-from ipdf_core.frontend.calls import from_zero
-from ipdf_core.progress import Progress, silent
+from ipdf_core.common.errors import InputError, as_path
+from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.wording import counted
+from ipdf_core.io.audio.calls import from_zero
+from ipdf_core.io.corpora.corpus import corpus_for, corpus_of
+from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.parameters import check_setting
-from ipdf_core.tasks.bare_network import listening_workspace
-from ipdf_core.tasks.judge import judge_of
-from ipdf_core.tasks.recordings import named
-from ipdf_core.tasks.verification import Verdict, verify
-from ipdf_core.training import entry
-from ipdf_core.training.copies import Degradation
-from ipdf_core.training.networks import add_network, network_in
-from ipdf_core.training.settings import TrainingSettings
-from ipdf_core.wording import counted
+from ipdf_core.verifier.bare_network import listening_workspace
+from ipdf_core.verifier.recordings import named
+from ipdf_core.verifier.verification import Verdict, verify
+from ipdf_core.verifier.verifier import verifier_of
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training import entry
+from ipdf_core.workspace.training.copies import Degradation
+from ipdf_core.workspace.training.networks import add_network, network_in
+from ipdf_core.workspace.training.settings import TrainingSettings
 
 
 def train(
@@ -129,7 +129,7 @@ def compare(
         named(opened, str(as_path(name, "A recording")), from_zero(side))
         for name, side in zip((a, b), sides, strict=True)
     )
-    verdict = verify(judge_of(opened), first, second)
+    verdict = verify(verifier_of(opened), first, second)
     for message in (*first.warnings, *second.warnings, *verdict.warnings):
         warnings.warn(message, stacklevel=2)
     return verdict

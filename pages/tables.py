@@ -3,10 +3,10 @@
 import streamlit as st
 
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.experiments.overlap import kept_out
 from ipdf_core.scoring.model import rank
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.leakage import kept_out
 from ipdf_core.study.filtering import Filter, choices
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import coded_choice, glossary

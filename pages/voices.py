@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from ipdf_core.experiments.samples import first_pair
-from ipdf_core.tasks.verification import explain, verify
+from ipdf_core.lessons.samples import first_pair
+from ipdf_core.verifier.verification import explain, verify
 from pages.widgets.common.failures import messages
 from pages.widgets.common.shell import page
 from pages.widgets.voices import trial

@@ -1,9 +1,9 @@
 """The table readers, each as one call."""
 
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables.reading import told
-from ipdf_core.formats.tables.scores import names_of, read_key, read_systems
-from ipdf_core.formats.tables.trials import read_listing
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables.reading import told
+from ipdf_core.io.tables.scores import names_of, read_key, read_systems
+from ipdf_core.io.tables.trials import read_listing
 
 
 def read_lists(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.training.entry import train, train_from_embeddings
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.workspace.training.entry import train, train_from_embeddings
 from tests.synthetic_corpus import write_corpus
 
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import soundfile
 
-from ipdf_core.scorespace.synthetic_words import RATE, synthetic_word
+from ipdf_core.augmented.synthetic_words import RATE, synthetic_word
 
 
 def write_corpus(folder):

@@ -94,7 +94,7 @@ def desk(tmp_path, monkeypatch, manifest, trained):
     write_score_lists(tmp_path)
     write_toolkit_files(tmp_path, trained)
     synthetic_embeddings.write_recipe(tmp_path, dimensions=8)
-    Path("kaldi").symlink_to(ROOT / "tests/backend/kaldi")
+    Path("kaldi").symlink_to(ROOT / "tests/scoring/embeddings/kaldi")
     for row in trained.utterances.itertuples():
         (folder := tmp_path / "recordings" / row.speaker).mkdir(parents=True, exist_ok=True)
         shutil.copy(row.path, folder)

@@ -12,9 +12,9 @@ import typer
 from ipdf_core.cli.console import note
 from ipdf_core.cli.destinations import guarded
 from ipdf_core.cli.parsing import Command, with_groups
-from ipdf_core.errors import InputError
-from ipdf_core.shortages import explaining_shortages
-from ipdf_core.version import __version__
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.shortages import explaining_shortages
+from ipdf_core.common.version import __version__
 
 # Command name: "module:function" in this package. Only the module that is called is imported.
 _COMMANDS: dict[str, str] = {

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ipdf_core.cli.console import progress_bars
-from ipdf_core.serving import LOOPBACK, STUDY_VARIABLE, WORKSPACE_VARIABLE
+from ipdf_core.common.serving import LOOPBACK, STUDY_VARIABLE, WORKSPACE_VARIABLE
 
 
 def app(

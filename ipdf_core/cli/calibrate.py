@@ -9,7 +9,7 @@ import typer
 from ipdf_core.cli import studies
 from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, warn
 from ipdf_core.cli.parsing import listed
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 
 def calibrate(
@@ -37,9 +37,9 @@ def calibrate(
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a calibration or a fusion on development lists, and apply it to others."""
-    from ipdf_core.evaluation import held_out
-    from ipdf_core.export.scores import write_lines
+    from ipdf_core.calibration import held_out
     from ipdf_core.study import calibration_file, fusion
+    from ipdf_core.study.export.scores import write_lines
 
     if bool(development) == bool(load) or (load and (key or quality or equalise or prior)):
         raise InputError(

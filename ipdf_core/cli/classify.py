@@ -8,11 +8,11 @@ import typer
 
 from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, progress_bars, warn
 from ipdf_core.cli.embed import ChannelOption
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
-    from ipdf_core.classify.runs import ClassifierRun
-    from ipdf_core.formats.corpora.corpus import Corpus
+    from ipdf_core.augmented.corpora.runs import ClassifierRun
+    from ipdf_core.io.corpora.corpus import Corpus
 
 _CORPUS = "A manifest or a folder of class folders. With --apply, also any recordings or folders."
 _NAMES = "Read the class from file names of this form, such as speaker-class-take."
@@ -39,13 +39,13 @@ def classify(
     as_json: JsonFlag = False,
 ) -> None:
     """Classify clips with HMMs, and with augmented models trained by maximum margin and CML."""
-    from ipdf_core.classify.classes import class_summary, read_classes
-    from ipdf_core.classify.runs import run_classifier
-    from ipdf_core.formats.models.classifier import classifier_bytes
-    from ipdf_core.frontend.calls import from_zero
+    from ipdf_core.augmented.classifier import Settings
+    from ipdf_core.augmented.classifier_file import classifier_bytes
+    from ipdf_core.augmented.corpora.classes import class_summary, read_classes
+    from ipdf_core.augmented.corpora.runs import run_classifier
+    from ipdf_core.augmented.spaces import ScoreSpace
+    from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.models.hmm_training import Topology
-    from ipdf_core.scorespace.classifier import Settings
-    from ipdf_core.scorespace.spaces import ScoreSpace
     from ipdf_core.workspace.outputs import check_output, writing
 
     settings = Settings(Topology(states, mixtures, ergodic), ScoreSpace(order=order))
@@ -86,7 +86,7 @@ def _check_destination(save: Path, by_speaker: bool) -> None:
 
 
 def _list_classes(corpus: "Corpus", as_json: bool) -> None:
-    from ipdf_core.classify.classes import class_table
+    from ipdf_core.augmented.corpora.classes import class_table
 
     table = class_table(corpus)
     if as_json:
@@ -96,7 +96,7 @@ def _list_classes(corpus: "Corpus", as_json: bool) -> None:
 
 
 def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool) -> None:
-    from ipdf_core.classify.verdict import verdict
+    from ipdf_core.augmented.corpora.verdict import verdict
 
     outcome = experiment.outcome
     note(experiment.division)
@@ -116,9 +116,9 @@ def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool)
 
 
 def _apply(file: Path, paths: list[Path], side: int | None, as_json: bool) -> None:
-    from ipdf_core.classify.labels import labelled
-    from ipdf_core.classify.runs import clip_readers, new_clips
-    from ipdf_core.formats.models.classifier import load_classifier
+    from ipdf_core.augmented.classifier_file import load_classifier
+    from ipdf_core.augmented.corpora.labels import labelled
+    from ipdf_core.augmented.corpora.runs import clip_readers, new_clips
 
     classifier, front_end = load_classifier(file)
     clips = new_clips(paths, side)

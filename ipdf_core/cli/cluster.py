@@ -7,8 +7,8 @@ import typer
 from ipdf_core.cli.console import JsonFlag, note, print_json, print_table
 from ipdf_core.cli.embed import ChannelOption
 from ipdf_core.cli.voices import DEMO, Listener, RecordingsArgument, Sitting
-from ipdf_core.errors import InputError
-from ipdf_core.wording import counted
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import counted
 
 
 def cluster(
@@ -21,10 +21,10 @@ def cluster(
     as_json: JsonFlag = False,
 ) -> None:
     """Group recordings by speaker."""
-    from ipdf_core.experiments.samples import unseen_rows
-    from ipdf_core.experiments.splits import evenly
-    from ipdf_core.tasks.clustering import agreement, grow
-    from ipdf_core.tasks.collection import MAX_RECORDINGS
+    from ipdf_core.lessons.samples import unseen_rows
+    from ipdf_core.scoring.trials.splits import evenly
+    from ipdf_core.verifier.clustering import agreement, grow
+    from ipdf_core.verifier.collection import MAX_RECORDINGS
 
     if listener.network and not recordings:
         raise InputError("Name the recordings to cluster: ipdf cluster FILE... --network MODEL")

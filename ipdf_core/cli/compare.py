@@ -7,7 +7,7 @@ import typer
 
 from ipdf_core.cli.console import JsonFlag, print_json
 from ipdf_core.cli.voices import DEMO, Listener, Sitting
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 _Recording = Annotated[str, typer.Argument(help="An audio file, or an utterance's id.")]
 
@@ -27,9 +27,9 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Are two recordings of one speaker?"""
-    from ipdf_core.tasks.judge import NOT_EVIDENCE
-    from ipdf_core.tasks.recordings import named
-    from ipdf_core.tasks.verification import verify
+    from ipdf_core.verifier.recordings import named
+    from ipdf_core.verifier.verification import verify
+    from ipdf_core.verifier.verifier import NOT_EVIDENCE
 
     sides, sitting = _sides(channel), Sitting(listener)
     first, second = named(sitting.workspace, a, sides[0]), named(sitting.workspace, b, sides[-1])

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ipdf_core.progress import Progress
+from ipdf_core.common.progress import Progress
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON; rates are fractions.")]
 WorkspaceArgument = Annotated[

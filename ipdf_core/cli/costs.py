@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ipdf_core.cli.parsing import listed
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost, as_cost
 
 # Give each of these the default None.

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ipdf_core.errors import InputError
-from ipdf_core.inputs import recording_inputs
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.inputs import recording_inputs
 
 _OUTPUT = re.compile(r"figure|save|(.+_)?out")  # a parameter's name; any other path is an input
 # A kind of output is a command and its option. These are the same as another,

@@ -7,8 +7,8 @@ import typer
 
 from ipdf_core.cli.console import JsonFlag, note, print_json, progress_bars, warn
 from ipdf_core.cli.destinations import claim
-from ipdf_core.errors import InputError
-from ipdf_core.wording import counted
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import counted
 
 _NETWORK_HELP = (
     "A speaker network: an ONNX file, a folder with one, or a Hugging Face name to download, such "
@@ -48,14 +48,14 @@ def embed(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a network's vector for each recording."""
-    from ipdf_core.extractors.front_ends import Told
-    from ipdf_core.extractors.network import Network
-    from ipdf_core.formats.corpora.unlabelled import read_recordings
-    from ipdf_core.formats.models.vector_files import check_vector_file, vector_files
-    from ipdf_core.frontend.calls import from_zero
-    from ipdf_core.parallel import use_cores
-    from ipdf_core.training import networks
+    from ipdf_core.common.parallel import use_cores
+    from ipdf_core.io.audio.calls import from_zero
+    from ipdf_core.io.corpora.unlabelled import read_recordings
+    from ipdf_core.io.models.vector_files import check_vector_file, vector_files
+    from ipdf_core.io.networks.front_ends import Told
+    from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.outputs import writing
+    from ipdf_core.workspace.training import networks
 
     recordings = read_recordings(corpus)
     check_vector_file(out, list(recordings.table["id"]))

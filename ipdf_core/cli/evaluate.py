@@ -7,7 +7,7 @@ import typer
 
 from ipdf_core.cli import costs, studies
 from ipdf_core.cli.console import JsonFlag
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 
 def evaluate_lists(

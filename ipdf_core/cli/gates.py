@@ -8,8 +8,8 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ipdf_core.owner import cookie_name, matches
-from ipdf_core.serving import LOOPBACK
+from ipdf_core.common.owner import cookie_name, matches
+from ipdf_core.common.serving import LOOPBACK
 
 TOKEN = "token"  # the key of the secret in the owner's link
 _COOKIE_SECONDS = 365 * 24 * 3600

@@ -7,12 +7,12 @@ import typer
 from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars
 from ipdf_core.cli.embed import ChannelOption
 from ipdf_core.cli.voices import DEMO, Listener, RecordingsArgument, Sitting
-from ipdf_core.errors import InputError
-from ipdf_core.wording import counted
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import counted
 
 if TYPE_CHECKING:
-    from ipdf_core.tasks.identification import Accuracy, Ranking
-    from ipdf_core.tasks.recordings import Recording
+    from ipdf_core.verifier.identification import Accuracy, Ranking
+    from ipdf_core.verifier.recordings import Recording
 
 _LISTED = 5
 _ANSWERS = {
@@ -39,8 +39,8 @@ def identify(
     as_json: JsonFlag = False,
 ) -> None:
     """Name each recording's speaker, or call it a stranger."""
-    from ipdf_core.formats.corpora.folders import check_names, speakers_in_names
-    from ipdf_core.tasks import identification
+    from ipdf_core.io.corpora.folders import check_names, speakers_in_names
+    from ipdf_core.verifier import identification
 
     if enroll and not recordings:
         raise InputError("Name the recordings to identify: ipdf identify FILE... --enroll CORPUS")

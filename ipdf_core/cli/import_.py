@@ -44,7 +44,7 @@ def import_data(
     as_json: JsonFlag = False,
 ) -> None:
     """Make a workspace from another toolkit's files."""
-    from ipdf_core.training.imports import Materials, import_workspace
+    from ipdf_core.workspace.training.imports import Materials, import_workspace
 
     with progress_bars() as progress:
         materials = Materials(

@@ -8,7 +8,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 
 class Command(TyperCommand):

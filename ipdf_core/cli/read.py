@@ -8,10 +8,10 @@ import typer
 from ipdf_core.cli import studies
 from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, warn
 from ipdf_core.cli.destinations import claim
-from ipdf_core.inputs import recording_inputs
+from ipdf_core.io.inputs import recording_inputs
 
 if TYPE_CHECKING:
-    from ipdf_core.formats.tables.review import Review
+    from ipdf_core.io.tables.review import Review
 
 _CELL = 40  # characters that are shown of one
 
@@ -44,9 +44,9 @@ def read(
     as_json: JsonFlag = False,
 ) -> None:
     """See how a table is read, correct that, and save it."""
-    from ipdf_core.formats.tables.reading import SUFFIX, Reading, told
-    from ipdf_core.formats.tables.review import review
-    from ipdf_core.formats.tables.scores import read_key
+    from ipdf_core.io.tables.reading import SUFFIX, Reading, told
+    from ipdf_core.io.tables.review import review
+    from ipdf_core.io.tables.scores import read_key
     from ipdf_core.workspace.outputs import writing
 
     places = [Path(f"{table}{SUFFIX}")] * save + ([out] if out else [])
@@ -81,7 +81,7 @@ def read(
 
 def _print(found: "Review") -> None:
     """A line for each of the table's columns, or for the first few of a matrix."""
-    from ipdf_core.formats.tables.review import shortened
+    from ipdf_core.io.tables.review import shortened
 
     rows = [
         [str(title), name, *(shortened(cell, _CELL) for cell in cells)]

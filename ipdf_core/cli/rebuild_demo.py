@@ -5,13 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ipdf_core.cli.compact import write_compact
 from ipdf_core.cli.console import progress_bars
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.training.compact import write_compact
-from ipdf_core.training.copies import Degradation
-from ipdf_core.training.entry import train
-from ipdf_core.training.settings import TrainingSettings
+from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.workspace.locations import DEMOS
+from ipdf_core.workspace.training.copies import Degradation
+from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.training.settings import TrainingSettings
 
 COMPONENTS = 128  # the most that leaves every trial within 25 MB
 SETTINGS = {

@@ -14,8 +14,8 @@ def relocate(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell a workspace where its recordings have moved to."""
-    from ipdf_core.training import originals
     from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.training import originals
 
     with progress_bars() as progress:
         moved = originals.relocate(Workspace.open(workspace), folder, progress)

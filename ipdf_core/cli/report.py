@@ -8,7 +8,7 @@ import typer
 from ipdf_core.cli import costs, studies
 from ipdf_core.cli.console import note, warn
 from ipdf_core.cli.systems import SYSTEM_HELP, EnrollByOption, NormOption, TrialsOption
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 
 def _html_name(path: Path) -> Path:

@@ -8,7 +8,7 @@ import typer
 
 from ipdf_core.cli.console import JsonFlag, WorkspaceArgument, note, print_json, progress_bars, warn
 from ipdf_core.cli.systems import SYSTEM_HELP, EnrollByOption, TrialsOption, chosen_systems
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,7 @@ def score(
         name, table, warnings = _of_workspace(workspace, system, norm, trials, enroll_by)
     if key_out and "label" not in table:
         raise InputError(f"{trials} has no labels, so there is no key. Leave out --key-out.")
-    from ipdf_core.export.scores import write_lines
+    from ipdf_core.study.export.scores import write_lines
 
     write_lines(out, table[["enroll", "test", "score"]].astype({"score": "float32"}))
     if key_out:
@@ -81,8 +81,8 @@ def score(
 def _of_embeddings(
     embeddings: list[Path], trials: Path | None, enroll: Path | None, steps: dict[str, Any]
 ) -> _Scored:
-    from ipdf_core.backend.recipe import Recipe
-    from ipdf_core.backend.scoring import run_recipe
+    from ipdf_core.workspace.backend.recipe import Recipe
+    from ipdf_core.workspace.backend.scoring import run_recipe
 
     if trials is None:
         raise InputError('--embeddings needs --trials: a file with lines of "enroll test".')

@@ -14,8 +14,8 @@ from streamlit.web.server.server_util import get_display_address, get_url
 
 from ipdf_core.cli.console import warn
 from ipdf_core.cli.gates import TOKEN, NoRebinding, OwnersLink
-from ipdf_core.owner import kept_secret, new_secret
-from ipdf_core.serving import LOOPBACK, SECRET_VARIABLE
+from ipdf_core.common.owner import kept_secret, new_secret
+from ipdf_core.common.serving import LOOPBACK, SECRET_VARIABLE
 from ipdf_core.workspace.locations import APP_FOLDER
 
 

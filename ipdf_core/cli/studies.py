@@ -10,8 +10,8 @@ import typer
 from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
 from ipdf_core.cli.destinations import forced
 from ipdf_core.cli.parsing import listed
-from ipdf_core.errors import InputError
-from ipdf_core.wording import counted
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import counted
 
 if TYPE_CHECKING:
     from ipdf_core.evaluation.costs import Cost
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # A name that cannot be written is refused as it is parsed, before any work or any talk of --force.
 def _table_name(path: Path | None) -> Path | None:
     if path:
-        from ipdf_core.export.sheets import format_of
+        from ipdf_core.study.export.sheets import format_of
 
         format_of(path)
     return path
@@ -31,7 +31,7 @@ def _table_name(path: Path | None) -> Path | None:
 
 def _figure_names(paths: list[Path] | None) -> list[Path] | None:
     for path in paths or ():
-        from ipdf_core.figures.print_files import format_of
+        from ipdf_core.study.figures.print_files import format_of
 
         format_of(path)
     return paths
@@ -158,7 +158,7 @@ class ListOptions:
 
     def arguments(self) -> dict[str, Any]:
         """As `from_lists` takes them. An option overrides a saved reading."""
-        from ipdf_core.formats.tables.reading import as_reading
+        from ipdf_core.io.tables.reading import as_reading
 
         return {
             "lower_is_better": self.lower_is_better,
@@ -326,8 +326,8 @@ def show(
     as_json: bool = False,
 ) -> None:
     """Print the table or its JSON, after any warnings, and write the files that were asked for."""
-    from ipdf_core.export.tables import cells
     from ipdf_core.study import saving
+    from ipdf_core.study.export.tables import cells
     from ipdf_core.study.results import results
 
     if save:  # before the intervals, which take long

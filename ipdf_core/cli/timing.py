@@ -12,7 +12,7 @@ from ipdf_core.cli.console import (
     print_table,
     progress_bars,
 )
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 _HEADER = (
     *("System", "Seconds", "Spread", "Relative", "The paper's"),

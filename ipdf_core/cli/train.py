@@ -9,7 +9,7 @@ import typer
 
 from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, progress_bars, warn
 from ipdf_core.cli.embed import ChannelOption, FrontEndOption, JobsOption, NetworkOption, RateOption
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     from ipdf_core.workspace.store import Workspace
@@ -66,17 +66,17 @@ def train(
     as_json: JsonFlag = False,
 ) -> None:
     """Train a workspace on recordings. Run it again to resume."""
-    from ipdf_core.extractors.front_ends import Told
-    from ipdf_core.extractors.network import Network
-    from ipdf_core.formats.corpora.corpus import corpus_for
-    from ipdf_core.frontend.calls import from_zero
-    from ipdf_core.parallel import in_threads, use_cores
-    from ipdf_core.training import entry, networks, views
-    from ipdf_core.training.copies import Degradation
-    from ipdf_core.training.dask_backend import dask_workers
-    from ipdf_core.training.settings import TrainingSettings
+    from ipdf_core.common.parallel import in_threads, use_cores
+    from ipdf_core.io.audio.calls import from_zero
+    from ipdf_core.io.corpora.corpus import corpus_for
+    from ipdf_core.io.networks.front_ends import Told
+    from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.locations import HEADER
     from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.training import entry, networks, views
+    from ipdf_core.workspace.training.copies import Degradation
+    from ipdf_core.workspace.training.dask_backend import dask_workers
+    from ipdf_core.workspace.training.settings import TrainingSettings
 
     side = from_zero(channel)
     if check:
@@ -117,7 +117,7 @@ def train(
 
 
 def _list_speakers(path: Path, side: int | None, as_json: bool) -> None:
-    from ipdf_core.formats.corpora.corpus import look_at
+    from ipdf_core.io.corpora.corpus import look_at
 
     corpus = look_at(path, side)
     speakers = corpus.speakers()

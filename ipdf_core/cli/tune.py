@@ -14,9 +14,9 @@ def tune(
     as_json: JsonFlag = False,
 ) -> None:
     """Choose the system "tuned" on training speakers. Run it again to resume."""
-    from ipdf_core.evaluation.calibration import few_speakers
-    from ipdf_core.training import tuning
+    from ipdf_core.calibration.logistic import few_speakers
     from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.training import tuning
 
     opened = Workspace.open(workspace)
     warn(omissions := tuning.omissions(opened))

@@ -11,9 +11,9 @@ from ipdf_core.cli.console import note, progress_bars, warn
 from ipdf_core.cli.embed import FrontEndOption, RateOption
 
 if TYPE_CHECKING:
-    from ipdf_core.tasks.collection import Collection
-    from ipdf_core.tasks.judge import Judge
-    from ipdf_core.tasks.recordings import Recording
+    from ipdf_core.verifier.collection import Collection
+    from ipdf_core.verifier.recordings import Recording
+    from ipdf_core.verifier.verifier import Verifier
 
 RecordingsArgument = Annotated[
     list[str] | None,
@@ -50,10 +50,10 @@ class Sitting:
     """A command's workspace and judge, with the warnings that it has shown so far."""
 
     def __init__(self, listener: Listener) -> None:
-        from ipdf_core.extractors.front_ends import Told
-        from ipdf_core.tasks.bare_network import listening_workspace
-        from ipdf_core.tasks.judge import who_listens
-        from ipdf_core.training.calibration import best_representation
+        from ipdf_core.io.networks.front_ends import Told
+        from ipdf_core.verifier.bare_network import listening_workspace
+        from ipdf_core.verifier.ratios.calibration import best_representation
+        from ipdf_core.verifier.verifier import who_listens
 
         told = Told(listener.network_front_end, listener.network_rate)
         self.workspace = listening_workspace(listener.workspace, listener.network, told)
@@ -69,19 +69,19 @@ class Sitting:
         warn(new)
         self.warnings += new
 
-    def judge(self, recordings: Iterable["Recording"] = ()) -> "Judge":
-        from ipdf_core.tasks.judge import judge_of
+    def judge(self, recordings: Iterable["Recording"] = ()) -> "Verifier":
+        from ipdf_core.verifier.verifier import verifier_of
 
         with progress_bars() as progress:
-            judge = judge_of(self.workspace, progress, any(each.hearing for each in recordings))
+            judge = verifier_of(self.workspace, progress, any(each.hearing for each in recordings))
         if judge.calibration is None:
             self.warn([judge.why_uncalibrated])
         self.warn(judge.warnings if self.workspace.front_end else [])
         return judge
 
     def collect(self, names: list[str], channel: int | None) -> "Collection":
-        from ipdf_core.frontend.calls import from_zero
-        from ipdf_core.tasks.collection import collect
+        from ipdf_core.io.audio.calls import from_zero
+        from ipdf_core.verifier.collection import collect
 
         with progress_bars() as progress:
             collection = collect(self.workspace, names, from_zero(channel), progress)

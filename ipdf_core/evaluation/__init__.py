@@ -1,1 +1,1 @@
-"""Error rates, calibration, fusion and intervals."""
+"""Error rates, their intervals, and the audit of a benchmark."""

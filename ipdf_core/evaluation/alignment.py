@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.wording import agreeing, counted
 
 _SIDES = ("enroll", "test")
 _SPEAKERS = ("enroll_speaker", "test_speaker")

@@ -12,8 +12,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from ipdf_core.arrays import Array
-from ipdf_core.compiled import compiled
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.compiled import compiled
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.points import OperatingPoints, equal_error_rate
 from ipdf_core.evaluation.speakers import independent_units

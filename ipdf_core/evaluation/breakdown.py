@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.curve import tamed
 from ipdf_core.evaluation.speakers import speakers_of
 from ipdf_core.evaluation.thresholds import at_equal_error

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.curve import INFINITE, Curve
 from ipdf_core.evaluation.metrics import looks_reversed
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
-from ipdf_core.wording import agreeing, counted
 
 _FEWEST = 10  # trials of a class; among fewer, a tie or a clean sweep needs no explaining
 _SATURATED = 0.2  # the share of a class that has the one most extreme score
@@ -43,7 +43,7 @@ def refuse_missing(result: ScoredTrials) -> None:
         raise InputError(
             f"{result.name}: {counted(result.missing, 'trial')} "
             f"{agreeing(result.missing, 'has', 'have')} no score{example}.",
-            Cure("Score them, or leave out --strict to go on without them.", "Score them."),
+            Remedy("Score them, or leave out --strict to go on without them.", "Score them."),
         )
 
 
@@ -93,11 +93,11 @@ def _saturated(result: ScoredTrials) -> str | None:
         tied, wrongly = np.count_nonzero(own == own[end]), np.count_nonzero(other == own[end])
         if tied >= max(_FEWEST, _SATURATED * len(own)):
             counts = (tied, wrongly) if end else (wrongly, tied)
-            errors, cure = ("false alarms", "rejects") if end else ("misses", "accepts")
+            errors, extreme = ("false alarms", "rejects") if end else ("misses", "accepts")
             return (
                 f"The scores of {result.name} saturate: {counts[0]:,} targets and {counts[1]:,} "
                 f"non-targets all score {own[end]:g}. No threshold parts them, so one with fewer "
-                f"than {wrongly:,} {errors} {cure} every trial. Save the scores before any "
+                f"than {wrongly:,} {errors} {extreme} every trial. Save the scores before any "
                 "sigmoid, clipping or rounding."
             )
     return None

@@ -7,8 +7,8 @@ from numbers import Real
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 
 
 @dataclass(frozen=True)

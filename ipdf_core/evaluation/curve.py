@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.points import OperatingPoints, points_of_sorted
 
 # Stands for an infinite log-likelihood ratio: it ranks at the end, and can still be added up.

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.trials import ScoredTrials
 
 MOST_GROUPS = 50

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials, has_ids
 from ipdf_core.evaluation.bootstrap import LEVEL, Replicates, resample
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation import spoofing
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import softplus

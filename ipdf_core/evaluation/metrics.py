@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.curve import Curve, checked_scores, cllr
 from ipdf_core.evaluation.points import OperatingPoints, points_of

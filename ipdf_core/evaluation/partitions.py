@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.evaluation.costs import Cost, Plan
 from ipdf_core.evaluation.groups import MAX_LEVELS, MAX_WORKSPACE_LEVELS
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
@@ -31,7 +31,7 @@ def no_such_condition(name: str, known: Sequence[str]) -> InputError:
         f"{name!r} is not among the conditions; these lists have {', '.join(known) or 'none'}. A "
         f"column is not taken for one if it has fractions, or more than {MAX_LEVELS} values "
         f"({MAX_WORKSPACE_LEVELS} in a workspace).",
-        Cure(
+        Remedy(
             "Any column that --columns or --key-columns names is one, and --metadata adds a table "
             "of speakers or utterances.",
             "“Assign the columns” can name it, and a table of speakers or utterances adds more.",

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import xlogy
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
 
 _CELLS = 1 << 18  # their counts stay in the cache
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.trials import ScoredTrials
 
 _EXTENSION = r"(?i)\.(wav|flac|sph|mp3|mp4|m4a|ogg|opus|npy)$"

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
 

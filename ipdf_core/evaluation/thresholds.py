@@ -11,7 +11,7 @@ from decimal import ROUND_FLOOR, Context
 
 import numpy as np
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import INFINITE, Curve
 

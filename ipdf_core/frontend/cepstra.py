@@ -6,9 +6,9 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.parallel import for_each
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.parallel import for_each
 
 WINDOW_SECONDS = 0.025
 HOP_SECONDS = 0.010

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.fft
 from scipy.ndimage import uniform_filter1d
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels import signals
 

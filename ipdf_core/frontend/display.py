@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.fft
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import Audio
 
 RANGE_DB = 70

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS, WINDOW_SECONDS, _filterbank
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import correlate1d
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 DELTA_WINDOW, DELTA_ORDER = 3, 2
 _MEAN_WINDOW = 300

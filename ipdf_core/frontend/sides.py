@@ -12,7 +12,7 @@ import numpy as np
 import scipy.fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 APART_DB = 15.0  # benchmarks/calls.py measures both kinds of recording against it
 

@@ -7,8 +7,8 @@ And its envelope changes from sound to sound, which that of a tone, a buzz or a 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS, cepstra_and_levels
 from ipdf_core.frontend.voicing import Voicing, voicing

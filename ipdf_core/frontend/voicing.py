@@ -7,7 +7,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import binary_opening
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS, WINDOW_SECONDS
 

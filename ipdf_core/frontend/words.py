@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import cepstra_and_levels
 from ipdf_core.frontend.features import FrontEnd

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.experiments.experiment import Experiment
+from ipdf_core.common.arrays import Array
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.experiment import Experiment
 
 _WITHOUT_AND_WITH = ("gm/none/none", "gm/nap/nap")
 

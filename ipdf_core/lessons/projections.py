@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.lessons.axes import shares, unit_ubm, utterance
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import Compensator

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
-from ipdf_core.experiments.experiment import Experiment
-from ipdf_core.experiments.splits import evenly, grouped, rows_of
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.models import layouts
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.comparisons import UBM_METRIC
@@ -16,6 +14,8 @@ from ipdf_core.scoring.model import AnyModel, rank
 from ipdf_core.scoring.projection import Projection
 from ipdf_core.scoring.supervectors import Supervectors
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of
 
 AXES = 3
 _LDA_SPEAKERS, _LDA_EACH = 100, 5

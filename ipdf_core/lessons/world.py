@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics

@@ -6,8 +6,8 @@ and a matrix product.
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.compiled import compiled
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.compiled import compiled
 
 REACH = 16.0  # nats below a frame's best component; a posterior beyond is under float32's step
 

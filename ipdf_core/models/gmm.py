@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks, numbers
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, blocks, numbers
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.models.statistics import Statistics
-from ipdf_core.parallel import in_threads
 
 PARTS = ("weights", "means", "variances")
 _BLOCK = 512  # frames whose posteriors stay in cache

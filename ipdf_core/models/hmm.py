@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.models.hmm_sequences import Sequences
 
 _IMPOSSIBLE = -1e100  # the log of 0, finite so that differences are never NaN

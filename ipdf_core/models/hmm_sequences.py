@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

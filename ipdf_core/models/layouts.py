@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 _LDA_INPUTS = 100
 _SHRINKAGE = 0.1  # of the mean variance, added to the within-speaker covariance

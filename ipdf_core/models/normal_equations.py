@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import cython_lapack, lapack
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
 
 _JITTERS = (1e-6, 1e-4, 1e-2, 1.0)  # relative to the diagonal; the later ones rescue singular fits
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 _REACH = 20  # times the range of the middle 90% of values: 66 deviations of a Gaussian
 _MOST = 0.02  # a larger share of rows is what the data are like, as with sparse features

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Protocol
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 
 class Reference(Protocol):

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.linalg
 from scipy.sparse import csr_array
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
 
 _BLOCK = 8192
 _SHRINKAGE = 0.01  # keeps LDA from the directions in which a small set happens not to vary

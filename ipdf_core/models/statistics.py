@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ipdf_core.arrays import Array, cached_rows, numbers
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, cached_rows, numbers
+from ipdf_core.common.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

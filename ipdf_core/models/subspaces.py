@@ -10,12 +10,12 @@ from operator import call
 import numpy as np
 import scipy.linalg
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.models.normal_equations import component_grams, pack, solve, unpack
 from ipdf_core.models.reference import Reference
 from ipdf_core.models.statistics import RowSource
-from ipdf_core.parallel import in_threads
-from ipdf_core.progress import Progress, silent
 
 ITERATIONS = 4
 _BATCH = 128

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.models.gmm import GMM
-from ipdf_core.parallel import in_threads
 
 VARIANCE_FLOOR = 0.01  # of the data's own variance
 _FEWEST_FRAMES = 3.0  # a component with fewer is empty

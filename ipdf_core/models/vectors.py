@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ipdf_core.arrays import Array, numbers
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, numbers
+from ipdf_core.common.errors import InputError
 from ipdf_core.models.statistics import row_groups
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.metrics import ErrorRates, error_rates
 from ipdf_core.evaluation.trials import ScoredTrials
 

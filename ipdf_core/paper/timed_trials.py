@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ipdf_core.experiments.experiment import Experiment
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
 from ipdf_core.paper.timing import TimedTrials, Timing, time_systems
-from ipdf_core.progress import Progress, silent
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.experiment import Experiment
 
 PAPER_UTTERANCES, PAPER_TRIALS = 1000, 25_000  # on each side, and in all
 _MOST_UTTERANCES = 2000  # on each side of a workspace's trials

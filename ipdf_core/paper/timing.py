@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.paper.published import TABLE_2
-from ipdf_core.progress import Progress, silent
 from ipdf_core.scoring.catalogue import build_ipdf, parse_product
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.ipdf import Ipdf

@@ -1,1 +1,1 @@
-"""Compensations, comparisons and score normalisation."""
+"""Systems, and the scoring of trials with them."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring import embeddings, likelihood_ratio
 from ipdf_core.scoring.fusions import SavedFusion, SumAcross
 from ipdf_core.scoring.ipdf import Ipdf

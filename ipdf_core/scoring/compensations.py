@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.comparisons import UBM_METRIC, UTTERANCE_METRIC, Comparison, Metric
 from ipdf_core.scoring.parameters import Parameters, check_setting, rank
 from ipdf_core.scoring.projection import Fit, Projection

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import RowSource
-from ipdf_core.parallel import in_threads
 from ipdf_core.scoring.parameters import Parameters
 
 _FLOOR = 0.01  # of the median, in the UBM's units

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.models.plda import train_plda
 from ipdf_core.models.reference import Reference
 from ipdf_core.models.subspaces import train_speaker

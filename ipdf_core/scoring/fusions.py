@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.method import Card, Context, Method, needs_workspace
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.sums import MAX_TERMS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ipdf_core.arrays import Array, cached_rows
+from ipdf_core.common.arrays import Array, cached_rows
 from ipdf_core.scoring.comparisons import Comparison
 from ipdf_core.scoring.compensations import Compensator
 from ipdf_core.scoring.parameters import Parameters

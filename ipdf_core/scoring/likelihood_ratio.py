@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.models.gmm import GMM
-from ipdf_core.parallel import in_threads
 from ipdf_core.scoring.method import Context, needs_workspace
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.supervectors import Supervectors

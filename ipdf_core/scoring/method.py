@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.models.vectors import Origin, Vectors

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ipdf_core.arrays import Array, numbers
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.arrays import Array, numbers
+from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.models.reference import Reference
 from ipdf_core.scoring.supervectors import Supervectors
 
@@ -92,7 +92,7 @@ def adjusted(
         if not 0 <= wanted <= rank(subspace):
             raise InputError(
                 f"The {name} subspace has rank {rank(subspace)}, so rank {wanted} is not on offer.",
-                Cure(
+                Remedy(
                     f"Choose a lower one, or train with --{name}-rank {wanted}.",
                     "Choose a lower one, or train at that rank on the Data page.",
                 ),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import COMPENSATIONS, plainest
 from ipdf_core.scoring.ipdf import Ipdf

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.models.normal_equations import component_grams, solve
 from ipdf_core.scoring.supervectors import Supervectors
 

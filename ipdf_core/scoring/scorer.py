@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.parallel import cores, for_each
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.parallel import cores, for_each
 from ipdf_core.scoring import clock
 from ipdf_core.scoring.projection import Fit
 

@@ -6,9 +6,9 @@ each short stretch of the rows, which then stays in cache.
 
 import numpy as np
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.compiled import compiled
-from ipdf_core.parallel import cores, in_threads
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.compiled import compiled
+from ipdf_core.common.parallel import cores, in_threads
 
 _STRETCH = 512
 

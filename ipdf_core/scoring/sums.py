@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
-from ipdf_core.evaluation.calibration import fit_fusion
+from ipdf_core.calibration.logistic import fit_fusion
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.models.reference import Reference
 from ipdf_core.scoring.method import Card, Context, Method
 from ipdf_core.scoring.parameters import rank

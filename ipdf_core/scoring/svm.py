@@ -4,7 +4,7 @@ import numpy as np
 import sklearn
 from sklearn.svm import SVC
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.scoring.ipdf import Ipdf
 from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.supervectors import Supervectors

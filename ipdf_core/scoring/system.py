@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.catalogue import parse_method
 from ipdf_core.scoring.method import Method
 from ipdf_core.scoring.normalisation import NORMS

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
-from ipdf_core.experiments.experiment import Experiment
-from ipdf_core.experiments.trial_lists import TrialList
-from ipdf_core.extractors.extractor import Unusable
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.extractor import Unusable
 from ipdf_core.models.statistics import RowSource
-from ipdf_core.parallel import in_threads
-from ipdf_core.progress import Progress
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
 

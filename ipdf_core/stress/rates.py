@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.store import Workspace

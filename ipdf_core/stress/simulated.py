@@ -10,20 +10,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
-from ipdf_core.experiments.trial_lists import all_trials
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import cores
+from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.wording import counted
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.kinds import RECIPE, stages_of
-from ipdf_core.parallel import cores
-from ipdf_core.progress import Progress, silent
+from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.stress.probes import Probes
 from ipdf_core.stress.rates import FEWEST_TRIALS, Systems, named, rates_of
-from ipdf_core.training.copies import simulator_for
-from ipdf_core.training.originals import check_recordings
-from ipdf_core.wording import counted
 from ipdf_core.workspace.recordings import read_source
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.copies import simulator_for
+from ipdf_core.workspace.training.originals import check_recordings
 
 SNRS = (30.0, 20.0, 15.0, 10.0, 5.0, 0.0)
 SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)

@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
-from ipdf_core.experiments.splits import SIMULATED_CHANNEL
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.channels.kinds import KINDS
-from ipdf_core.progress import Progress, silent
+from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
 from ipdf_core.stress.rates import Systems, named, rates_of
 from ipdf_core.workspace.store import Workspace
 

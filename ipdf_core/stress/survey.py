@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from ipdf_core.errors import InputError
-from ipdf_core.progress import Progress, silent
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.stress import simulated, stored
 from ipdf_core.stress.rates import FEWEST_TRIALS, Systems
 from ipdf_core.workspace.store import Workspace

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation import breakdown, partitions
 from ipdf_core.evaluation.alignment import count_common, has_ids, trial_mismatch
 from ipdf_core.evaluation.cautions import cautions_on, missing_note
@@ -15,9 +15,9 @@ from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.thresholds import Decision
 from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
-from ipdf_core.export import summary
-from ipdf_core.export.sheets import Sheet
 from ipdf_core.study.entries import Entry
+from ipdf_core.study.export import summary
+from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.filtering import Filter
 from ipdf_core.study.verdicts import StudyVerdict, verdict_on
 
@@ -190,7 +190,7 @@ class Analysis:
         return self.sheet(table, note, system)
 
     def scores_csv(self, system: str) -> bytes:
-        from ipdf_core.export.scores import scores_csv
+        from ipdf_core.study.export.scores import scores_csv
 
         return scores_csv(self[system], {"system": system, "scope": self.scope})
 

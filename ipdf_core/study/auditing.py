@@ -8,8 +8,8 @@ from typing import Any
 
 from ipdf_core.evaluation.audit import checks
 from ipdf_core.evaluation.audit.findings import Audit
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables.loading import read_table
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables.loading import read_table
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.workspace.locations import folder_named
 

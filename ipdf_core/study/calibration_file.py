@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ipdf_core.errors import InputError
-from ipdf_core.evaluation.calibration import Fusion
-from ipdf_core.evaluation.calibrator import Calibration, Quality
-from ipdf_core.formats.source import Source
+from ipdf_core.calibration.calibration import Calibration, Quality
+from ipdf_core.calibration.logistic import Fusion
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.source import Source
 from ipdf_core.workspace.outputs import writing
 
 FORMAT, VERSION = "ipdf-calibration", 2

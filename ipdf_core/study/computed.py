@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.formats.tables.listing import Listing
-from ipdf_core.formats.trial_lists import trials_of
-from ipdf_core.progress import Progress, silent
+from ipdf_core.io.tables.listing import Listing
+from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.study.entries import Entry, Origin

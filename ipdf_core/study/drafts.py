@@ -16,8 +16,8 @@ from typing import Any
 import filelock
 import pandas as pd
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.tables.listing import Listing
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.tables.listing import Listing
 from ipdf_core.study import saving
 from ipdf_core.study.entries import Entry
 from ipdf_core.workspace.files import read_json, replacing, write_json

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ipdf_core.backend.recipe import Recipe
-from ipdf_core.backend.scoring import EmbeddingScores
-from ipdf_core.formats.source import Source
+from ipdf_core.io.source import Source
 from ipdf_core.study.entries import Entry, Origin, from_lists
+from ipdf_core.workspace.backend.recipe import Recipe
+from ipdf_core.workspace.backend.scoring import EmbeddingScores
 
 
 def from_embeddings(scores: EmbeddingScores, recipe: Recipe, inputs: Sequence[Source]) -> Entry:

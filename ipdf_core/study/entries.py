@@ -10,13 +10,15 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.wording import without_folders
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables.matching import OtherTrials
-from ipdf_core.formats.tables.metadata import joined, read_metadata
-from ipdf_core.formats.tables.reading import Reading, ReadingLike, Told, said_of, saved_beside, told
-from ipdf_core.formats.tables.scores import (
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables.matching import OtherTrials
+from ipdf_core.io.tables.metadata import joined, read_metadata
+from ipdf_core.io.tables.reading import Reading, ReadingLike, Told, said_of, saved_beside, told
+from ipdf_core.io.tables.scores import (
     Loaded,
     distinct_names,
     names_of,
@@ -24,8 +26,6 @@ from ipdf_core.formats.tables.scores import (
     read_key,
     read_systems,
 )
-from ipdf_core.parallel import in_threads
-from ipdf_core.wording import without_folders
 
 Listed: TypeAlias = Source | PathLike[str] | str | pd.DataFrame  # a score list or a key
 # The fields of a reading for which the commands have a flag.
@@ -165,7 +165,7 @@ def _each_that_matches(
 def _check_keyed(keyed: bool, key_reading: Reading | None) -> None:
     if key_reading and (said := key_reading.said()) and not keyed:
         cause = f"There is no key, but its {', '.join(said).replace('_', ' ')} is given."
-        raise InputError(cause, Cure("Add --key.", "Add the key."))
+        raise InputError(cause, Remedy("Add --key.", "Add the key."))
 
 
 def from_classes(

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials
 from ipdf_core.evaluation.partitions import column_named, no_such_condition
 from ipdf_core.evaluation.trials import OWN_COLUMNS, ScoredTrials

@@ -7,22 +7,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.calibration.calibration import Calibration
+from ipdf_core.calibration.held_out import fuse_across_speakers, fuse_on_development, fuse_with
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.alignment import common_trials, has_ids
-from ipdf_core.evaluation.calibrator import Calibration
-from ipdf_core.evaluation.held_out import fuse_across_speakers, fuse_on_development, fuse_with
 from ipdf_core.evaluation.partitions import as_planned
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
-from ipdf_core.export.sheets import Sheet
-from ipdf_core.formats.tables.metadata import joined, read_metadata
-from ipdf_core.formats.tables.reading import Reading, told
-from ipdf_core.formats.tables.scores import distinct_names
-from ipdf_core.formats.tables.trials import read_listings
+from ipdf_core.io.tables.metadata import joined, read_metadata
+from ipdf_core.io.tables.reading import Reading, told
+from ipdf_core.io.tables.scores import distinct_names
+from ipdf_core.io.tables.trials import read_listings
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.entries import Entry, Origin
+from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.verdicts import StudyVerdict
-from ipdf_core.wording import counted
 
 _ROW = "#"  # no title of a column: a line that starts with it is a comment
 

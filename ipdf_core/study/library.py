@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import filelock
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.corpora.folders import unwrapped
-from ipdf_core.formats.source import GB, UPLOAD, Source
-from ipdf_core.formats.unpacking import unpack, unpacked
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.corpora.folders import unwrapped
+from ipdf_core.io.source import GB, UPLOAD, Source
+from ipdf_core.io.unpacking import unpack, unpacked
 from ipdf_core.study import saving
 from ipdf_core.workspace import locations
 from ipdf_core.workspace.files import read_json, write_json
@@ -196,7 +196,7 @@ def _called(name: str, scratch: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(error.cause.replace(str(scratch), name), error.cure) from error
+        raise InputError(error.cause.replace(str(scratch), name), error.remedy) from error
 
 
 def _files(folder: Path) -> list[Path]:

@@ -1,14 +1,14 @@
 """The systems that the dashboard opens on."""
 
-from ipdf_core.progress import Progress
+from ipdf_core.common.progress import Progress
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.system import System
 from ipdf_core.stress.stored import has_channels
 from ipdf_core.stress.survey import contrast
-from ipdf_core.training.networks import NETWORK
 from ipdf_core.workspace.kept_scores import is_kept, scored
 from ipdf_core.workspace.locations import DEMOS
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.networks import NETWORK
 
 _FIRST_SYSTEMS = ("gm/nap/nap", "kl-kernel/nap/nap", "q/jfa/fa")
 _FIRST_ON_CHANNELS = ("gm/nap/nap", "gm/none/none", "q/jfa/fa")  # to show what compensation buys

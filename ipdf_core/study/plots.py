@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.figures import scores, style
-from ipdf_core.figures.det import det_figure
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.figures import scores, style
+from ipdf_core.study.figures.det import det_figure
 
 _CAPTION_WIDTH = 52  # letters, which fit under the axes on a phone
 

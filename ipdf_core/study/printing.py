@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ipdf_core.export import sheets
-from ipdf_core.figures import print_files, style
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.export import sheets
+from ipdf_core.study.figures import print_files, style
 from ipdf_core.workspace.outputs import writing
 
 

@@ -11,14 +11,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.audit.findings import Audit
 from ipdf_core.evaluation.thresholds import at_equal_error
-from ipdf_core.export import explanations
-from ipdf_core.export.sheets import Sheet
-from ipdf_core.export.tables import to_html
 from ipdf_core.study import auditing, reproduce
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.export import explanations
+from ipdf_core.study.export.sheets import Sheet
+from ipdf_core.study.export.tables import to_html
 from ipdf_core.study.plots import Plots
 from ipdf_core.study.results import Results, results
 from ipdf_core.study.rows import Question

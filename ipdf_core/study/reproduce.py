@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Sequence
 from os import PathLike
 
+from ipdf_core.common.version import __version__
 from ipdf_core.evaluation.costs import Cost
-from ipdf_core.formats.source import Source
+from ipdf_core.io.source import Source
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.auditing import Ids
 from ipdf_core.study.rows import Question
-from ipdf_core.version import __version__
 
 
 def settings(analysis: Analysis) -> list[tuple[str, str]]:

@@ -12,9 +12,9 @@ from ipdf_core.evaluation.groups import MOST_GROUPS, natural_order
 from ipdf_core.evaluation.measures import MEASURES
 from ipdf_core.evaluation.speakers import enrolled_speakers
 from ipdf_core.evaluation.thresholds import shortest
-from ipdf_core.export import summary
-from ipdf_core.export.sheets import Sheet
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.export import summary
+from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.rows import Figures, Question, Row, differences, rows_of
 
 _ORDER = (

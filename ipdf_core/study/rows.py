@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials, has_ids
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.groups import split

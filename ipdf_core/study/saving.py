@@ -13,11 +13,11 @@ import filelock
 import numpy as np
 import pandas as pd
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.shortages import is_shortage
 from ipdf_core.evaluation.costs import Cost, as_cost
 from ipdf_core.evaluation.trials import Leakage, ScoredTrials
-from ipdf_core.formats.source import Source
-from ipdf_core.shortages import is_shortage
+from ipdf_core.io.source import Source
 from ipdf_core.study.earlier_names import with_its_norm
 from ipdf_core.study.entries import Entry, Origin
 from ipdf_core.study.filtering import Filter
@@ -107,7 +107,7 @@ def refuse_loss(folder: Path, lost: Sequence[str]) -> None:
         raise InputError(
             f"{folder} holds another study, and saving would delete its scores of "
             f"{', '.join(lost)}.",
-            Cure("Save in a new folder, or add --force to replace it.", "Choose another name."),
+            Remedy("Save in a new folder, or add --force to replace it.", "Choose another name."),
         )
 
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ipdf_core.errors import InputError, as_path
+from ipdf_core.common.errors import InputError, as_path
 from ipdf_core.evaluation.cautions import refuse_missing
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_costs
 from ipdf_core.evaluation.thresholds import Decision
-from ipdf_core.formats.tables.labels import labels_text
-from ipdf_core.formats.tables.reading import ReadingLike, as_reading
+from ipdf_core.io.tables.labels import labels_text
+from ipdf_core.io.tables.reading import ReadingLike, as_reading
 from ipdf_core.study import saving
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.entries import Entry, Listed, as_metadata, described, from_lists

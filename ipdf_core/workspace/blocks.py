@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.workspace.checksums import UNCHECKED, Checksums, changed

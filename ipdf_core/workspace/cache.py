@@ -12,8 +12,8 @@ from typing import Any
 
 import platformdirs
 
-from ipdf_core.parallel import cores
-from ipdf_core.serving import HOME_VARIABLE
+from ipdf_core.common.parallel import cores
+from ipdf_core.common.serving import HOME_VARIABLE
 from ipdf_core.workspace.files import replacing
 
 MOST_BYTES = 256 * 2**20

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.workspace.files import map_array, reading, replacing
 
 

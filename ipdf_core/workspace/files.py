@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
-from ipdf_core.shortages import is_shortage
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.shortages import is_shortage
 
 PARTIAL = ".partial"
 _DEEPEST = 32  # levels of JSON; far more could be parsed, but then neither copied nor written

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.extractors.cepstra import Cepstra
+from ipdf_core.common.arrays import Array
+from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.workspace.blocks import statistics_path
 from ipdf_core.workspace.files import map_array
 

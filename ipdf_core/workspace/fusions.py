@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ipdf_core.arrays import Array
-from ipdf_core.experiments.folds import held_out_targets
+from ipdf_core.common.arrays import Array
 from ipdf_core.scoring.fusions import SumAcross
 from ipdf_core.scoring.sums import shares
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.folds import held_out_targets
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.tuned import read_tuned
 

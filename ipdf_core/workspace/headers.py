@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.workspace.checksums import UNCHECKED, Checksums, write_checksums
 from ipdf_core.workspace.files import read_json, write_json
 from ipdf_core.workspace.locations import DESCRIPTION, HEADER, RECORDINGS, UTTERANCES, VECTORS
@@ -27,7 +27,7 @@ class Header:
         if not isinstance(header, dict) or header.get("format") != f"ipdf-{self.noun}":
             raise InputError(
                 f"{folder} is not a {self.noun}.",
-                Cure(
+                Remedy(
                     "Make one with: ipdf train CORPUS --out WORKSPACE",
                     "Train one on the Data page.",
                 ),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ipdf_core.experiments.splits import SIMULATION
+from ipdf_core.scoring.trials.splits import SIMULATION
 from ipdf_core.workspace.files import read_json, reading, write_json
 from ipdf_core.workspace.locations import MOVED
 

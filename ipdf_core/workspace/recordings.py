@@ -11,16 +11,18 @@ from typing import Any
 
 import pandas as pd
 
-from ipdf_core.errors import Cure
-from ipdf_core.experiments.splits import COPY, SIMULATED_CHANNEL, SIMULATION
-from ipdf_core.formats.source import shown
-from ipdf_core.frontend.audio import Audio, read_audio
+from ipdf_core.common.errors import Remedy
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.channels.sounds import Sounds
+from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.io.audio.sounds import sounds_in
+from ipdf_core.io.source import shown
+from ipdf_core.scoring.trials.splits import COPY, SIMULATED_CHANNEL, SIMULATION
 
 Row = dict[Any, Any]
 
-IF_MOVED = Cure(
+IF_MOVED = Remedy(
     "If the recordings have moved, say where to: ipdf relocate WORKSPACE FOLDER",
     "If the recordings have moved, say where to from a terminal: ipdf relocate WORKSPACE FOLDER",
 )
@@ -63,7 +65,6 @@ def simulator_of(recipe: str) -> Simulator:
     parts = json.loads(recipe)
     talkers = Sounds({name: partial(read_source, row) for name, row in parts["talkers"].items()})
     noises, rooms = (
-        Sounds.in_folder(Path(parts[name])) if parts[name] else Sounds()
-        for name in ("noises", "rooms")
+        sounds_in(Path(parts[name])) if parts[name] else Sounds() for name in ("noises", "rooms")
     )
     return Simulator(parts["seed"], talkers, noises, rooms, parts.get("realistic", False))

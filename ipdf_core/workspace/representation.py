@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array, blocks
-from ipdf_core.errors import InputError
-from ipdf_core.experiments.experiment import Experiment
-from ipdf_core.extractors.extractor import Extractor
-from ipdf_core.extractors.registry import restored
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.models.gmm import GMM, PARTS
 from ipdf_core.models.statistics import RowSource, Statistics
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES
+from ipdf_core.scoring.trials.experiment import Experiment
 from ipdf_core.workspace import format_1
 from ipdf_core.workspace.blocks import StoredBlocks
 from ipdf_core.workspace.checksums import UNCHECKED, Checksums
+from ipdf_core.workspace.extractors import restored
 from ipdf_core.workspace.files import reading, write_array
 from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import ADDED, DESCRIPTION, HEADER, VECTORS

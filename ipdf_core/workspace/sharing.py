@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ipdf_core.experiments.splits import SIMULATION
+from ipdf_core.scoring.trials.splits import SIMULATION
 from ipdf_core.workspace.files import read_json, reading, replacing, write_json
 from ipdf_core.workspace.headers import REPRESENTATION, WORKSPACE
 from ipdf_core.workspace.locations import MOVED, UTTERANCES

@@ -7,25 +7,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ipdf_core.errors import Cure, InputError, as_path
+from ipdf_core.common.errors import InputError, Remedy, as_path
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.evaluation.trials import Leakage, ScoredTrials, session_doubts
-from ipdf_core.experiments.experiment import Experiment
-from ipdf_core.experiments.listed import ListedTrials, listed_trials
-from ipdf_core.experiments.overlap import kept_out, overlap
-from ipdf_core.experiments.trial_lists import TrialList
-from ipdf_core.extractors.cepstra import Cepstra
-from ipdf_core.extractors.extractor import Extractor
-from ipdf_core.formats.trial_lists import TrialsLike, read_trials
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.frontend.features import FrontEnd
-from ipdf_core.progress import Progress, silent
+from ipdf_core.io.trial_lists import TrialsLike, read_trials
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.model import AnyModel
 from ipdf_core.scoring.parameters import adjusted
 from ipdf_core.scoring.system import OWN, System
+from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.leakage import kept_out, overlap
+from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.workspace.files import reading
 from ipdf_core.workspace.fusions import weighted_terms
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
+from ipdf_core.workspace.listed import ListedTrials, listed_trials
 from ipdf_core.workspace.locations import DEMO, HEADER, UTTERANCES, demo_in, folder_named
 from ipdf_core.workspace.moves import as_moved
 from ipdf_core.workspace.recordings import read_utterance
@@ -65,7 +65,7 @@ class Workspace:
         if not header.get("complete"):
             raise InputError(
                 f"{folder} is not fully trained.",
-                Cure(
+                Remedy(
                     "Wait for training, or run the same ipdf train command again to resume it.",
                     "Wait for training, or train again with the same name and settings to resume.",
                 ),
@@ -137,7 +137,7 @@ class Workspace:
             raise InputError(
                 f"This workspace has no representation {name!r}; it has "
                 f"{', '.join(self.representations)}.",
-                Cure(
+                Remedy(
                     "A network is added with: ipdf train CORPUS --out WORKSPACE --network MODEL",
                     "A network is added on the Data page.",
                 ),

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from ipdf_core.errors import Cure, InputError
+from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.files import read_json, reading, write_json
@@ -46,7 +46,7 @@ def read_tuned(workspace: Path) -> Tuned:
     if not path.exists():
         raise InputError(
             "This workspace has no tuned system.",
-            Cure(
+            Remedy(
                 "Make it on a workspace of your own, with: ipdf tune WORKSPACE",
                 "It is made from a terminal, on a workspace of your own: ipdf tune WORKSPACE",
             ),

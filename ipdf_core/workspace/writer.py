@@ -9,7 +9,7 @@ from typing import Any
 import filelock
 import pandas as pd
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.workspace.files import PARTIAL, replacing
 from ipdf_core.workspace.headers import VERSION, WORKSPACE, Header
 from ipdf_core.workspace.locations import (

@@ -2,7 +2,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from ipdf_core.formats.models.classifier import load_classifier
+from ipdf_core.augmented.classifier_file import load_classifier
 from tests.browser.acting import press, settled
 from tests.synthetic_clips import write_corpus
 

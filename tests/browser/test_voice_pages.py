@@ -5,7 +5,7 @@ import pandas as pd
 import soundfile
 from playwright.sync_api import expect
 
-from ipdf_core.experiments.samples import first_pair
+from ipdf_core.lessons.samples import first_pair
 from ipdf_core.workspace.locations import DEMO
 from ipdf_core.workspace.store import Workspace
 from tests.browser.acting import follow, press, settled

@@ -19,8 +19,8 @@ from streamlit import cli_util, net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from ipdf_core import __version__
-from ipdf_core.formats.source import GB, MAX_BYTES
-from ipdf_core.owner import cookie_name, is_owner, kept_secret
+from ipdf_core.common.owner import cookie_name, is_owner, kept_secret
+from ipdf_core.io.source import GB, MAX_BYTES
 from ipdf_core.workspace.locations import APP_FOLDER
 
 

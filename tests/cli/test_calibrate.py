@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from ipdf_core import Study, evaluate
-from ipdf_core.evaluation.calibration import fit_fusion
+from ipdf_core.calibration.logistic import fit_fusion
 from tests.study.test_results import ipdf  # noqa: F401
 
 

@@ -11,8 +11,8 @@ import soundfile
 
 import ipdf_core
 from ipdf_core import InputError, Workspace
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.tasks.recordings import named
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.recordings import named
 from ipdf_core.workspace.recordings import read_source
 from tests.synthetic_calls import RATE, turns
 from tests.synthetic_corpus import utterance

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 import soundfile
 
+from ipdf_core.augmented.classifier_file import load_classifier
+from ipdf_core.augmented.synthetic_words import RATE, synthetic_word
 from ipdf_core.cli import main
-from ipdf_core.errors import InputError
-from ipdf_core.formats.models.classifier import load_classifier
-from ipdf_core.formats.source import Source
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.words import WordFrontEnd
-from ipdf_core.scorespace.synthetic_words import RATE, synthetic_word
+from ipdf_core.io.source import Source
 from tests.synthetic_clips import write_corpus
 from tests.synthetic_sounds import sound
 

@@ -6,7 +6,7 @@ import pytest
 from ipdf_core import Study
 from ipdf_core.cli.costs import chosen_cost
 from ipdf_core.cli.studies import show
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.rows import Question

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from ipdf_core import Workspace
-from ipdf_core.compiled import compiled
-from ipdf_core.training import jobs
+from ipdf_core.common.compiled import compiled
+from ipdf_core.workspace.training import jobs
 from tests.synthetic_embeddings import write_recipe
 
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from ipdf_core.cli import main
-from ipdf_core.export.scores import scores_csv
+from ipdf_core.study.export.scores import scores_csv
 from tests.synthetic_trials import synthetic
 
 

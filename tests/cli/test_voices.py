@@ -12,10 +12,10 @@ import soundfile
 import soxr
 
 from ipdf_core import Workspace, compare
-from ipdf_core.extractors.network import Network
-from ipdf_core.frontend.audio import read_audio
-from ipdf_core.training.calibration import calibration
-from ipdf_core.training.networks import add_network
+from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.io.networks.network import Network
+from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.workspace.training.networks import add_network
 from tests.small_workspaces import embedding_workspace, tiny_workspace
 from tests.synthetic_corpus import utterance
 from tests.synthetic_networks import write_network

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials, trial_mismatch
 from ipdf_core.evaluation.trials import ScoredTrials
 from tests.synthetic_trials import bare, synthetic

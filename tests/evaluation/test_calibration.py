@@ -5,9 +5,13 @@ import pytest
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from ipdf_core.errors import InputError
-from ipdf_core.evaluation.calibration import fit_fusion
-from ipdf_core.evaluation.held_out import fit_calibration, fuse_across_speakers, fuse_on_development
+from ipdf_core.calibration.held_out import (
+    fit_calibration,
+    fuse_across_speakers,
+    fuse_on_development,
+)
+from ipdf_core.calibration.logistic import fit_fusion
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.trials import WEIGHT
 from tests.read_tables import read_lists
 from tests.synthetic_trials import anonymous, bare, synthetic

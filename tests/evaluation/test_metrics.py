@@ -7,7 +7,7 @@ from llreval.quick_eval import tarnon_2_eer_cllr_mincllr
 from llreval.utils import tarnon_2_scoreslabels
 from scipy.special import logit
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.evaluation.metrics import error_rates, evaluate, looks_reversed

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from ipdf_core import evaluate
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.breakdown import by_speaker
 from ipdf_core.evaluation.costs import PRESETS, Cost
 from ipdf_core.evaluation.groups import split

@@ -6,7 +6,7 @@ import soundfile
 
 from ipdf_core import InputError
 from ipdf_core.frontend import audio
-from ipdf_core.frontend.audio import read_audio
+from ipdf_core.io.audio.reading import read_audio
 
 RATE = 48_000
 TONE = 0.5 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from ipdf_core.frontend.calls import SeveralSides, read_voice, sides_of
+from ipdf_core.io.audio.calls import SeveralSides, read_voice, sides_of
 from tests.synthetic_calls import CALLS, RATE, STEREO, turns
 from tests.synthetic_codecs import encoded
 from tests.synthetic_corpus import utterance

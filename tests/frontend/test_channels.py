@@ -3,12 +3,13 @@ import pytest
 import scipy.signal
 import soundfile
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels import signals
 from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.channels.sounds import Sounds
+from ipdf_core.io.audio.sounds import sounds_in
 
 RATE = 16_000
 
@@ -80,7 +81,7 @@ def test_a_session_shares_its_settings_but_not_its_noise():
 def test_training_and_trials_share_no_recording_and_no_room(tmp_path):
     for hertz in (1000, 2000):
         soundfile.write(tmp_path / f"{hertz}.WAV", tone(hertz).samples, RATE)
-    sounds = Sounds.in_folder(tmp_path)
+    sounds = sounds_in(tmp_path)
     simulator = Simulator(talkers=sounds, noises=sounds)
     for side, hertz in ((simulator.for_training(), 1000), (simulator.for_trials(), 2000)):
         for kind in ("noise", "babble"):
@@ -100,7 +101,7 @@ def test_a_speaker_is_not_in_the_babble_behind_them():
 
 def test_a_recorded_room_does_not_delay_the_speech(tmp_path):
     soundfile.write(tmp_path / "hall.flac", np.eye(1, 400, 123)[0] / 2, RATE)
-    heard = Simulator(rooms=Sounds.in_folder(tmp_path)).degrade(hiss(), "room").audio
+    heard = Simulator(rooms=sounds_in(tmp_path)).degrade(hiss(), "room").audio
     np.testing.assert_allclose(heard.samples, hiss().samples, atol=5e-5)
 
 
@@ -108,4 +109,4 @@ def test_bad_input_is_named(tmp_path):
     with pytest.raises(InputError, match="telephone"):
         Simulator().degrade(hiss(), "phone")
     with pytest.raises(InputError, match="not a folder with"):
-        Sounds.in_folder(tmp_path)
+        sounds_in(tmp_path)

@@ -9,8 +9,9 @@ import soundfile
 from scipy.signal import chirp
 
 from ipdf_core import InputError
-from ipdf_core.frontend import audio, decoders
-from ipdf_core.frontend.audio import read_audio
+from ipdf_core.frontend import audio
+from ipdf_core.io.audio import decoders
+from ipdf_core.io.audio.reading import read_audio
 from tests.synthetic_codecs import encoded, shortened_sphere
 
 RATE = 16_000

@@ -11,10 +11,11 @@ import soundfile
 from scipy.signal import resample, resample_poly, welch
 
 from ipdf_core import Workspace
-from ipdf_core.frontend.audio import Audio, read_audio
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import cepstra_and_levels, energies_and_levels, white_noise
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.features import FrontEnd
+from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.recordings import recipe_of, simulator_of
 from tests.synthetic_corpus import utterance

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ipdf_core.errors import InputError
-from ipdf_core.frontend.audio import Audio, read_audio
+from ipdf_core.common.errors import InputError
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.frontend.speech import seconds_of_speech
+from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.workspace.store import Workspace
 from tests.synthetic_corpus import utterance
 from tests.synthetic_sounds import RATE, SOUNDS, sound

@@ -22,16 +22,16 @@ import kaldiio
 import numpy as np
 from scipy.io import savemat
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.formats.models.embeddings import read_embeddings
-from ipdf_core.formats.models.utterances import read_utterances
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.unpacking import unpack
-from ipdf_core.frontend.audio import read_audio
-from tests.formats.test_corpus_kinds import cut
-from tests.formats.test_embedding_files import BY_ID, IDS, LONG, SPEAKERS, WIDE, X
-from tests.formats.test_unpacking import tarred, zipped
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.io.models.embeddings import read_embeddings
+from ipdf_core.io.models.utterances import read_utterances
+from ipdf_core.io.source import Source
+from ipdf_core.io.unpacking import unpack
+from tests.io.test_corpus_kinds import cut
+from tests.io.test_embedding_files import BY_ID, IDS, LONG, SPEAKERS, WIDE, X
+from tests.io.test_unpacking import tarred, zipped
 from tests.synthetic_codecs import encoded
 
 TOKENS = [

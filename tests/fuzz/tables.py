@@ -14,12 +14,12 @@ from collections import Counter
 from pathlib import Path
 from time import process_time
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables import gathering, metadata
-from ipdf_core.formats.tables.reading import KINDS, Reading, told
-from ipdf_core.formats.tables.review import review
-from ipdf_core.formats.tables.scores import read_classes
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables import gathering, metadata
+from ipdf_core.io.tables.reading import KINDS, Reading, told
+from ipdf_core.io.tables.review import review
+from ipdf_core.io.tables.scores import read_classes
 from tests.read_tables import read_lists
 from tests.stored_tables import as_json, as_json_lines, as_parquet, as_text, as_workbook
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.metrics import calinski_harabasz_score
 
-from ipdf_core.experiments.samples import first_pair, sample_rows
+from ipdf_core.lessons.samples import first_pair, sample_rows
 from ipdf_core.lessons.space import Picture, Space, nearest, spectra
 from ipdf_core.models import layouts
 from ipdf_core.scoring.model import Model

@@ -3,10 +3,10 @@ import pytest
 from sklearn.mixture import GaussianMixture
 
 from ipdf_core import GMM, InputError
+from ipdf_core.common.progress import silent
 from ipdf_core.models.ubm import VARIANCE_FLOOR, e_step, m_step
-from ipdf_core.progress import silent
-from ipdf_core.training.stages import TrainingFrames
 from ipdf_core.workspace.blocks import write_features
+from ipdf_core.workspace.training.stages import TrainingFrames
 
 
 def random_gmm(rng, shift=0):

@@ -1,4 +1,4 @@
-from ipdf_core.serving import WORKSPACE_VARIABLE
+from ipdf_core.common.serving import WORKSPACE_VARIABLE
 from ipdf_core.stress.simulated import by_channels
 from tests.small_workspaces import embedding_workspace
 from tests.visits import page

@@ -3,9 +3,9 @@ import io
 import numpy as np
 import pytest
 
-from ipdf_core.progress import silent
-from ipdf_core.training import jobs
-from ipdf_core.training.copies import Degradation
+from ipdf_core.common.progress import silent
+from ipdf_core.workspace.training import jobs
+from ipdf_core.workspace.training.copies import Degradation
 from pages.widgets.data import training
 from tests.pages.saved_work import upload
 from tests.visits import lists_of, menu, page, press

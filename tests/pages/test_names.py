@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from ipdf_core import Study, Workspace, evaluate
-from ipdf_core.backend.recipe import Recipe
 from ipdf_core.scoring.system import System
-from ipdf_core.tasks.judge import Judge
+from ipdf_core.verifier.verifier import Verifier
+from ipdf_core.workspace.backend.recipe import Recipe
 from ipdf_core.workspace.files import read_json, write_json
 from ipdf_core.workspace.tuned import Term, Tuned, write_tuned
 from tests.pages.saved_work import save
@@ -145,7 +145,7 @@ def test_a_study_of_an_earlier_release_keeps_its_figures_under_names_that_are_tr
 
 
 def test_comparing_recordings_names_the_representation_that_listens(workspace):
-    judge = Judge(workspace.representation("mean").experiment, None)
+    judge = Verifier(workspace.representation("mean").experiment, None)
     assert judge.system.text() == "gm-cosine/fa/fa,on=mean,norm=s"
 
 

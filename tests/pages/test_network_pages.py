@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ipdf_core import Workspace
-from ipdf_core.extractors.network import Network
-from ipdf_core.training import jobs
-from ipdf_core.training.networks import add_network
+from ipdf_core.io.networks.network import Network
+from ipdf_core.workspace.training import jobs
+from ipdf_core.workspace.training.networks import add_network
 from tests.synthetic_networks import write_network
 from tests.visits import menu, page, press
 

@@ -121,7 +121,7 @@ def test_a_workspaces_own_zip_opens(app, home):
 
 def test_a_training_that_a_restart_cut_short_is_mentioned_until_dismissed(home):
     program = (
-        "import os, pathlib, sys, time; from ipdf_core.training import jobs;"
+        "import os, pathlib, sys, time; from ipdf_core.workspace.training import jobs;"
         "jobs.start('Training calls', lambda _: time.sleep(600), pathlib.Path(sys.argv[1]));"
         "print(flush=True); input(); os._exit(0)"
     )

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from ipdf_core import Study, Workspace
-from ipdf_core.training.calibration import calibration
+from ipdf_core.verifier.ratios.calibration import calibration
 from tests.releases.record import answer
 
 HERE = Path(__file__).parent

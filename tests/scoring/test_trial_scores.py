@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 
 from ipdf_core.paper.timing import TimedTrials, operations, time_systems
-from ipdf_core.scoring import trial_scores
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.normalisation import NORMS, Norm
 from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.sparse import paired_products
 from ipdf_core.scoring.supervectors import adapt
-from ipdf_core.scoring.trial_scores import Cohort, score_trials
+from ipdf_core.scoring.trials import scores as trial_scores
+from ipdf_core.scoring.trials.scores import Cohort, score_trials
 
 
 class Dot(Scorer):

@@ -5,16 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ipdf_core.errors import InputError
-from ipdf_core.figures.stress import against, channel_grid
-from ipdf_core.formats.corpora.corpus import read_corpus
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.stress import simulated, stored
 from ipdf_core.stress.probes import Probes
 from ipdf_core.stress.rates import rates_of
-from ipdf_core.training.copies import Degradation
-from ipdf_core.training.entry import train
-from ipdf_core.training.settings import TrainingSettings
+from ipdf_core.study.figures.stress import against, channel_grid
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.copies import Degradation
+from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.tuned import Term, Tuned, write_tuned
 
 SYSTEMS = ["gm/nap/nap", "gm/none/none"]

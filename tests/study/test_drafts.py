@@ -4,9 +4,9 @@ import time
 import pytest
 
 from ipdf_core import InputError
+from ipdf_core.common.wording import without_folders
 from ipdf_core.study.drafts import KEPT_DAYS, Draft, Drafts
 from ipdf_core.study.entries import Entry
-from ipdf_core.wording import without_folders
 from tests.synthetic_trials import synthetic
 
 A, B, C = (Entry(synthetic(name, speakers=3, noise_seed=n)) for n, name in enumerate("abc"))

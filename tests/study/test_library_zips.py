@@ -10,16 +10,16 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError, Workspace
-from ipdf_core.extractors.network import Network
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.formats.source import Source
-from ipdf_core.frontend.audio import read_audio
+from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.io.networks.network import Network
+from ipdf_core.io.source import Source
 from ipdf_core.study.library import WORKSPACES, Library, zipped
-from ipdf_core.training.copies import Degradation
-from ipdf_core.training.entry import train
-from ipdf_core.training.networks import add_network
-from ipdf_core.training.settings import TrainingSettings
 from ipdf_core.workspace.headers import WORKSPACE
+from ipdf_core.workspace.training.copies import Degradation
+from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.training.networks import add_network
+from ipdf_core.workspace.training.settings import TrainingSettings
 from tests.synthetic_corpus import write_corpus
 from tests.synthetic_networks import write_network
 

@@ -9,7 +9,7 @@ import pytest
 
 from ipdf_core import Study, evaluate
 from ipdf_core.cli import main
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import roc_curve
 
 from ipdf_core import InputError, Study
-from ipdf_core.formats.source import Source
+from ipdf_core.io.source import Source
 from ipdf_core.study.library import STUDIES, Library, zipped
 from ipdf_core.study.results import results
 from pages.widgets.common.markup import text

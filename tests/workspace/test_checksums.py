@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError, Workspace
-from ipdf_core.progress import silent
-from ipdf_core.training.compact import write_compact
-from ipdf_core.training.views import add_view
+from ipdf_core.cli.compact import write_compact
+from ipdf_core.common.progress import silent
 from ipdf_core.workspace import checksums
+from ipdf_core.workspace.training.views import add_view
 from tests.small_workspaces import embedding_workspace
 
 

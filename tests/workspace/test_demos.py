@@ -5,7 +5,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ipdf_core import Study, Workspace
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.paper.findings import FINDINGS, judge
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, DEMOS, Demo
 from ipdf_core.workspace.writer import refuse_demo

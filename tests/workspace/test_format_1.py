@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from ipdf_core.scoring.system import System
-from ipdf_core.training.calibration import calibration
+from ipdf_core.verifier.ratios.calibration import calibration
 from ipdf_core.workspace.store import Workspace
 from tests.synthetic_corpus import utterance
 

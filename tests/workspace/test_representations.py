@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 
 from ipdf_core import InputError, Study, Workspace
-from ipdf_core.extractors.extractor import Extractor
-from ipdf_core.extractors.registry import EXTRACTORS
 from ipdf_core.frontend.cepstra import cepstra_and_levels
+from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.model import VectorModel
-from ipdf_core.training import hearing
-from ipdf_core.training.entry import train_from_embeddings
-from ipdf_core.training.representations import add_representation
-from ipdf_core.training.tuning import tune
+from ipdf_core.workspace.extractors import EXTRACTORS
+from ipdf_core.workspace.training import extraction as hearing
+from ipdf_core.workspace.training.entry import train_from_embeddings
+from ipdf_core.workspace.training.representations import add_representation
+from ipdf_core.workspace.training.tuning import tune
 from tests.synthetic_corpus import write_corpus
 
 HERE = Path(__file__).parent

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit import evidence
 from ipdf_core.evaluation.audit.benchmark import MIXED, Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed, log_factor
@@ -17,7 +18,6 @@ from ipdf_core.evaluation.metrics import summarise
 from ipdf_core.evaluation.partitions import as_planned
 from ipdf_core.evaluation.speakers import trials_naming
 from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, at_least_cost
-from ipdf_core.wording import counted
 
 _SESSION_TITLES = ("session", "video", "chapter")
 _UNKNOWN = ("", "unknown")
@@ -62,14 +62,14 @@ def few_errors(bench: Benchmark) -> Iterator[Finding]:
         if fewest >= ENOUGH_ERRORS:
             continue
         value, steady = summarise(curve, cost).min_dcf, _steady_dcf(curve, cost)
-        cure = "Use more trials, or a cost with a less extreme prior."
+        remedy = "Use more trials, or a cost with a less extreme prior."
         if steady is not None:
-            cure = f"At the best threshold that has so many of each, the cost is {steady:.3f}."
+            remedy = f"At the best threshold that has so many of each, the cost is {steady:.3f}."
         yield Finding(
             f"The minDCF of {name}, {value:.3f} at {cost}, rests on "
             f"{counted(point.false_alarms, 'false alarm')} and {point.misses:,} "
             f"{'miss' if point.misses == 1 else 'misses'}. A rate needs {ENOUGH_ERRORS} errors to "
-            f"be known within a third. {cure}",
+            f"be known within a third. {remedy}",
             name,
             value,
             steady,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
 
 # The chance that one test fires on a sound benchmark. An audit makes about ten such tests.
 ALPHA = 0.003

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ipdf_core.wording import counted
+from ipdf_core.common.wording import counted
 
 _NAMED = 3  # in a sentence; the rest are counted
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri, pdtrc
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit import evidence
 from ipdf_core.evaluation.audit.benchmark import Benchmark, errors_of
 from ipdf_core.evaluation.audit.evidence import ALPHA
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed
-from ipdf_core.wording import counted
 
 _FEWEST_TRIALS = 3
 _MOST_PAIRS = 50

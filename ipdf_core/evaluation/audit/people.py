@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit import evidence
 from ipdf_core.evaluation.audit.benchmark import MATERIAL, Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, listed, log_factor
-from ipdf_core.wording import counted
 
 _FEW = 10  # speakers, and no more than one in ten
 _FEWEST_ERRORS = 10

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ipdf_core.arrays import Array
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit.benchmark import Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, Lacking
-from ipdf_core.wording import counted
 
 _RECORDINGS = "ids that tell recordings apart"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels import signals
 from ipdf_core.frontend.channels.sounds import Sounds

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 import soundfile
 
-from ipdf_core.arrays import Array, blocks
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.frontend.audio import Audio
 
 _LOWEST_HERTZ = 20.0

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 
-from ipdf_core.arrays import Array
-from ipdf_core.errors import InputError
-from ipdf_core.frontend.audio import Audio, decodes, read_audio
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.frontend.audio import Audio
 
-# A damaged file with one of these is refused when it is needed, and not passed over.
-_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3", ".sph", ".m4a", ".aac", ".webm", ".aiff"}
-_LONGEST_SECONDS = 60
 _KEPT = 128
 
 
@@ -21,20 +16,6 @@ class Sounds:
 
     readers: Mapping[str, Callable[[], Audio]] = field(default_factory=dict)
     _decoded: dict[tuple[str, int], Array] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def in_folder(cls, folder: Path) -> "Sounds":
-        """The first minute of the first side of each recording in `folder` and its subfolders."""
-        paths = sorted(
-            path
-            for path in folder.resolve().rglob("[!.]*")
-            if path.is_file() and (path.suffix.lower() in _SUFFIXES or decodes(path))
-        )
-        if not paths:
-            raise InputError(f"{folder} is not a folder with WAV, FLAC, Ogg or MP3 recordings.")
-        read = partial(read_audio, channel=0, end=_LONGEST_SECONDS)
-        root = folder.resolve()
-        return cls({path.relative_to(root).as_posix(): partial(read, path) for path in paths})
 
     @property
     def names(self) -> list[str]:

@@ -5,19 +5,19 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.classify import runs as classification
-from ipdf_core.classify.classes import class_summary, class_table
-from ipdf_core.classify.labels import labelled
-from ipdf_core.classify.runs import ClassifierRun
-from ipdf_core.classify.verdict import verdict
-from ipdf_core.errors import InputError
-from ipdf_core.figures.augmented import SYSTEM_COLOURS, confusion_figure
-from ipdf_core.figures.det import det_figure
-from ipdf_core.formats.corpora.corpus import Corpus
-from ipdf_core.formats.models.classifier import classifier_bytes, load_classifier
-from ipdf_core.frontend.calls import read_voice
+from ipdf_core.augmented.classifier import SYSTEMS, Classifier, Settings
+from ipdf_core.augmented.classifier_file import classifier_bytes, load_classifier
+from ipdf_core.augmented.corpora import runs as classification
+from ipdf_core.augmented.corpora.classes import class_summary, class_table
+from ipdf_core.augmented.corpora.labels import labelled
+from ipdf_core.augmented.corpora.runs import ClassifierRun
+from ipdf_core.augmented.corpora.verdict import verdict
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.words import WordFrontEnd
-from ipdf_core.scorespace.classifier import SYSTEMS, Classifier, Settings
+from ipdf_core.io.audio.calls import read_voice
+from ipdf_core.io.corpora.corpus import Corpus
+from ipdf_core.study.figures.augmented import SYSTEM_COLOURS, confusion_figure
+from ipdf_core.study.figures.det import det_figure
 from pages.widgets.augmented.training import (
     MAX_FILES,
     Request,

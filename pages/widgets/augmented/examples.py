@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from ipdf_core.figures import augmented as figures
-from ipdf_core.scorespace import examples
-from ipdf_core.scorespace.link import fisher_comparison, fisher_kernel
-from ipdf_core.scorespace.outcome import Outcome
+from ipdf_core.augmented import examples
+from ipdf_core.augmented.link import fisher_comparison, fisher_kernel
+from ipdf_core.augmented.outcome import Outcome
+from ipdf_core.study.figures import augmented as figures
 from pages.widgets.common import address, controls
 from pages.widgets.common.shell import show
 

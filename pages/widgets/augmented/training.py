@@ -8,15 +8,15 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from ipdf_core.classify.classes import read_classes
-from ipdf_core.classify.runs import ClassifierRun, run_classifier
-from ipdf_core.errors import InputError
-from ipdf_core.formats.corpora.corpus import Corpus
-from ipdf_core.formats.source import UPLOAD, Source
-from ipdf_core.formats.unpacking import unpack
+from ipdf_core.augmented.classifier import Settings
+from ipdf_core.augmented.corpora.classes import read_classes
+from ipdf_core.augmented.corpora.runs import ClassifierRun, run_classifier
+from ipdf_core.augmented.spaces import ScoreSpace
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.corpora.corpus import Corpus
+from ipdf_core.io.source import UPLOAD, Source
+from ipdf_core.io.unpacking import unpack
 from ipdf_core.models.hmm_training import Topology
-from ipdf_core.scorespace.classifier import Settings
-from ipdf_core.scorespace.spaces import ScoreSpace
 from pages.widgets.common import controls
 from pages.widgets.common.keeping import shelf
 from pages.widgets.common.shell import progress_bar
@@ -83,7 +83,7 @@ class Training:
                 self.run, self.corpus = _trained(request)
                 self.trained_on = request
             except InputError as error:
-                self.failure = request, InputError(error.cause, error.cure)
+                self.failure = request, InputError(error.cause, error.remedy)
             self.asked = None
         if self.failure and self.failure[0] == request:
             raise self.failure[1].with_traceback(None)

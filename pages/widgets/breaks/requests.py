@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
 from ipdf_core.scoring.system import System
 from ipdf_core.stress import simulated, stored

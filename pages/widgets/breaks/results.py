@@ -4,8 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from ipdf_core.figures.stress import against, channel_grid
 from ipdf_core.stress.survey import Survey, warnings_of
+from ipdf_core.study.figures.stress import against, channel_grid
 from pages.widgets.common import session
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import show_table

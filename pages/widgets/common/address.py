@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.workspace.files import read_json, write_json
 from pages.widgets.common import places, visitor
 from pages.widgets.common.view import Query, View

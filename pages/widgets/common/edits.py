@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.tables.listing import Listing
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.tables.listing import Listing
 from ipdf_core.scoring.system import System
 from ipdf_core.study.drafts import Draft
 from ipdf_core.study.entries import Entry

@@ -94,25 +94,25 @@ def _test_sets() -> None:
 
 
 def _comparable(study: Study) -> Analysis:
-    """Says what is misleading and, where the systems' trials differ, offers the cures."""
-    warnings, cures = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    with cures:
+    """Says what is misleading and, where the systems' trials differ, offers the remedies."""
+    warnings, remedies = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with remedies:
         _weighting(study)
     differ = study.trials_differ()
     can_match = differ and all(has_ids(entry.result) for entry in study.entries)
     if can_match or study.common:
-        controls.flag(cures.toggle, "Use only the common trials", "common")
+        controls.flag(remedies.toggle, "Use only the common trials", "common")
     if session.lists()[1:] and (differ or any(entry.test_set for entry in study.entries)):
-        with cures:
+        with remedies:
             _test_sets()
     if differ and session.systems() and session.lists():
         names = [system.text() for system in session.systems()]
-        cures.button("Remove the computed systems", on_click=safely(edits.remove), args=names)
-        with cures:
+        remedies.button("Remove the computed systems", on_click=safely(edits.remove), args=names)
+        with remedies:
             offer_trials_of(session.lists()[0])
     analysis = study.analysis
     if analysis.scope:
-        cures.caption(text(analysis.scope))
+        remedies.caption(text(analysis.scope))
     for warning in analysis.warnings:
         warnings.warning(text(warning))
     return analysis

@@ -16,7 +16,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ipdf_core.formats.source import GB, MAX_BYTES, Source
+from ipdf_core.io.source import GB, MAX_BYTES, Source
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text
 from pages.widgets.common.visitor import memory

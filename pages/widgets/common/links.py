@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.study.computed import computed_by, workspace_of
 from ipdf_core.study.library import STUDIES, WORKSPACES
 from ipdf_core.study.study import Study

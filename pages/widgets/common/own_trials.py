@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ipdf_core.evaluation.alignment import has_ids
-from ipdf_core.formats.trial_lists import trials_of
+from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.study.entries import Entry
 from pages.widgets.common import edits, session
 from pages.widgets.common.failures import messages, safely

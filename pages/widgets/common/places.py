@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE
 from ipdf_core.study import saving
 from ipdf_core.study.drafts import Draft, Drafts
 from ipdf_core.study.entries import Entry

@@ -7,16 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.containers import names_its_arrays
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables.dialects import MATRIX, dialect_names
-from ipdf_core.formats.tables.listing import Listing
-from ipdf_core.formats.tables.reading import SEPARATORS, SUFFIX, Kind, Reading, Told, said_of, told
-from ipdf_core.formats.tables.review import OPEN, Review, review, roles_of, shortened
-from ipdf_core.formats.tables.scores import read_key
-from ipdf_core.formats.tables.vocabulary import IGNORE
-from ipdf_core.formats.tables.workbooks import sheet_names
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.containers import names_its_arrays
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables.dialects import MATRIX, dialect_names
+from ipdf_core.io.tables.listing import Listing
+from ipdf_core.io.tables.reading import SEPARATORS, SUFFIX, Kind, Reading, Told, said_of, told
+from ipdf_core.io.tables.review import OPEN, Review, review, roles_of, shortened
+from ipdf_core.io.tables.scores import read_key
+from ipdf_core.io.tables.vocabulary import IGNORE
+from ipdf_core.io.tables.workbooks import sheet_names
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import messages
 from pages.widgets.common.visitor import memory

@@ -8,9 +8,9 @@ import streamlit as st
 from pandas.api.types import is_float_dtype, is_integer_dtype
 from streamlit.delta_generator import DeltaGenerator
 
-from ipdf_core.export import tables
-from ipdf_core.export.meanings import meaning
-from ipdf_core.export.sheets import FORMATS, Sheet
+from ipdf_core.study.export import tables
+from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.sheets import FORMATS, Sheet
 from pages.widgets.common import controls
 from pages.widgets.common.markup import text
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.study import saving
 from ipdf_core.study.library import STUDIES
 from pages.widgets.common import address, dialogs, edits, links, places, session

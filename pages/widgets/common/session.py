@@ -9,13 +9,13 @@ from typing import TypeVar
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import has_ids
-from ipdf_core.figures.style import PALETTE
 from ipdf_core.scoring.system import System
 from ipdf_core.study.computed import as_named_by, computed_by, from_workspace, is_run_of, listing_of
 from ipdf_core.study.drafts import Draft
 from ipdf_core.study.entries import Entry
+from ipdf_core.study.figures.style import PALETTE
 from ipdf_core.study.library import STUDIES, WORKSPACES
 from ipdf_core.study.opening import first_systems
 from ipdf_core.study.study import Study, unused

@@ -8,9 +8,9 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from ipdf_core.progress import Progress
-from ipdf_core.training import jobs
+from ipdf_core.common.progress import Progress
 from ipdf_core.workspace.locations import APP_FOLDER
+from ipdf_core.workspace.training import jobs
 from pages.widgets.common import address, edits, keeping, links, places, session, visitor
 from pages.widgets.common.dialogs import show_dialog
 from pages.widgets.common.failures import messages, safely

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.wording import counted
+from ipdf_core.common.wording import counted
 from ipdf_core.workspace.locations import DEMOS, Demo, demo_in
 from pages.widgets.common import controls, edits, places, session
 from pages.widgets.common.failures import safely

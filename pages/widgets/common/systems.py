@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.catalogue import SCORERS
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.model import rank

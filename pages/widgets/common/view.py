@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost, as_cost, as_costs
 from ipdf_core.scoring.system import System
 from ipdf_core.study.filtering import Filter

@@ -8,15 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.backend.recipe import Recipe
-from ipdf_core.backend.scoring import EmbeddingScores, run_recipe
-from ipdf_core.errors import InputError
-from ipdf_core.export.scores import score_lines
-from ipdf_core.formats.corpora.folders import unwrapped
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.unpacking import unpack
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.corpora.folders import unwrapped
+from ipdf_core.io.source import Source
+from ipdf_core.io.unpacking import unpack
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.embedded import from_embeddings
+from ipdf_core.study.export.scores import score_lines
+from ipdf_core.workspace.backend.recipe import Recipe
+from ipdf_core.workspace.backend.scoring import EmbeddingScores, run_recipe
 from pages.widgets.common import controls, edits
 from pages.widgets.common.markup import text
 from pages.widgets.data.inputs import Way, files, one_file, one_table, way_picker

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.extractors.front_ends import FRONT_ENDS, Told
+from ipdf_core.io.networks.front_ends import FRONT_ENDS, Told
 
 _RATES = (8000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 

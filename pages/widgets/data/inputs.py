@@ -5,9 +5,9 @@ from typing import Literal
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.source import Source
-from ipdf_core.formats.tables.reading import Kind
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables.reading import Kind
 from pages.widgets.common.keeping import Shelf, existing_shelves, shelf
 from pages.widgets.common.readings import checked
 from pages.widgets.common.visitor import is_local

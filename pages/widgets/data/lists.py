@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.cautions import reversal_warnings
-from ipdf_core.formats.tables.reading import SCALES
+from ipdf_core.io.tables.reading import SCALES
 from ipdf_core.study.entries import Entry, from_classes, from_lists
 from pages.widgets.common import edits, session
 from pages.widgets.common.failures import safely

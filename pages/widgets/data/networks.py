@@ -6,12 +6,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.extractors.front_ends import Told
-from ipdf_core.extractors.hub import SUGGESTED
-from ipdf_core.extractors.network import Network
-from ipdf_core.progress import Progress
-from ipdf_core.training.networks import add_network, network_in
+from ipdf_core.common.progress import Progress
+from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.hub import SUGGESTED
+from ipdf_core.io.networks.network import Network
 from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.networks import add_network, network_in
 from pages.widgets.common import session
 from pages.widgets.common.visitor import is_local
 from pages.widgets.data.front_ends import front_end_fields

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.study.library import STUDIES, WORKSPACES, Item, can_zip, zipped
 from ipdf_core.study.saving import is_study
 from pages.widgets.common import address, dialogs, edits, places, session

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.frontend.calls import from_zero, side_names
+from ipdf_core.io.audio.calls import from_zero, side_names
 from pages.widgets.common import controls
 
 _NAMES = dict(enumerate(side_names((0, 1)), 1))

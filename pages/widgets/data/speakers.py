@@ -7,14 +7,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.corpora.corpus import Corpus, read_corpus, table_of
-from ipdf_core.formats.corpora.folders import unwrapped
-from ipdf_core.formats.corpora.sides import refuse_calls
-from ipdf_core.formats.source import Source, shown
-from ipdf_core.formats.tables.reading import Reading, Told, said_of
-from ipdf_core.formats.unpacking import is_packed, unpacked
-from ipdf_core.training.usable import check_usable
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.corpora.corpus import Corpus, read_corpus, table_of
+from ipdf_core.io.corpora.folders import unwrapped
+from ipdf_core.io.corpora.sides import refuse_calls
+from ipdf_core.io.source import Source, shown
+from ipdf_core.io.tables.reading import Reading, Told, said_of
+from ipdf_core.io.unpacking import is_packed, unpacked
+from ipdf_core.workspace.training.usable import check_usable
 from pages.widgets.common.markup import text
 from pages.widgets.common.readings import checked
 from pages.widgets.data.inputs import Way

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.corpora.corpus import read_corpus
-from ipdf_core.formats.corpora.folders import unwrapped
-from ipdf_core.formats.models.mixtures import load_gmm
-from ipdf_core.formats.source import Source
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
-from ipdf_core.progress import Progress
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.io.corpora.folders import unwrapped
+from ipdf_core.io.models.mixtures import load_gmm
+from ipdf_core.io.source import Source
 from ipdf_core.study.library import WORKSPACES
-from ipdf_core.training.copies import MAX_COPIES, Degradation
-from ipdf_core.training.entry import train
-from ipdf_core.training.imports import Materials, import_workspace
-from ipdf_core.training.settings import TrainingSettings
+from ipdf_core.workspace.training.copies import MAX_COPIES, Degradation
+from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.training.imports import Materials, import_workspace
+from ipdf_core.workspace.training.settings import TrainingSettings
 from pages.widgets.common import places
 from pages.widgets.common.markup import text
 from pages.widgets.common.visitor import is_local

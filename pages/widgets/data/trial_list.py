@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.formats.trial_lists import read_trials
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.trial_lists import read_trials
 from pages.widgets.common import edits, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.own_trials import trial_list_notice

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
+from ipdf_core.common.wording import counted
 from ipdf_core.scoring.model import rank
-from ipdf_core.wording import counted
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
 from pages.widgets.common import places, session

@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from ipdf_core.figures import geometry as figures
 from ipdf_core.lessons.adaptation import MAX_FRAMES, adaptation
 from ipdf_core.lessons.projections import projections
 from ipdf_core.lessons.weightings import SWAPPED, weightings
+from ipdf_core.study.figures import geometry as figures
 from pages.widgets.common import controls
 from pages.widgets.common.shell import show
 

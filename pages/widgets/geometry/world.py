@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from ipdf_core.figures.det import det_figure
-from ipdf_core.figures.geometry import HEIGHT, speakers_figure
 from ipdf_core.lessons.world import MAX_RANK, NUISANCE_RANK, SPEAKERS, world
 from ipdf_core.scoring.catalogue import parse_product
 from ipdf_core.scoring.compensations import COMPENSATIONS
+from ipdf_core.study.figures.det import det_figure
+from ipdf_core.study.figures.geometry import HEIGHT, speakers_figure
 from pages.widgets.common import controls, session
 from pages.widgets.common.shell import show
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ipdf_core.evaluation.audit.findings import Audit
-from ipdf_core.formats.source import Source
+from ipdf_core.io.source import Source
 from ipdf_core.study import auditing
 from pages.widgets.common.markup import text
 from pages.widgets.data.inputs import one_file, way_picker

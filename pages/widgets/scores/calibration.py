@@ -4,9 +4,9 @@ import json
 
 import streamlit as st
 
-from ipdf_core.evaluation.calibrator import qualities_in
-from ipdf_core.export import explanations
+from ipdf_core.calibration.calibration import qualities_in
 from ipdf_core.study.calibration_file import read_calibration, record_of
+from ipdf_core.study.export import explanations
 from ipdf_core.study.fusion import Calibrated, calibrate
 from ipdf_core.study.plots import Plots
 from ipdf_core.study.results import results

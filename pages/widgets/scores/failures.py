@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.export import explanations
+from ipdf_core.study.export import explanations
 from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
 from pages.widgets.common import controls, session

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.study.entries import described
 from pages.widgets.common import edits, session
 from pages.widgets.data.inputs import one_table, taken, way_picker

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.figures.print_files import FORMATS, PLOTS
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.figures.print_files import FORMATS, PLOTS
 from ipdf_core.study.printing import figure_file
 from pages.widgets.common import controls, session
 from pages.widgets.common.failures import messages

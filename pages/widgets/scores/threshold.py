@@ -7,7 +7,7 @@ import streamlit as st
 from ipdf_core.evaluation import thresholds
 from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, OperatingPoint
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.figures.curves import score_range
+from ipdf_core.study.figures.curves import score_range
 from pages.widgets.common import controls
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show

@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ipdf_core.export import explanations
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.export import explanations
 from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
 from pages.widgets.common import controls

@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.experiments.samples import sample_rows
-from ipdf_core.figures.speakers import dendrogram_figure
-from ipdf_core.tasks.clustering import Tree, agreement, grow
-from ipdf_core.tasks.judge import Judge
-from ipdf_core.wording import counted
+from ipdf_core.common.wording import counted
+from ipdf_core.lessons.samples import sample_rows
+from ipdf_core.study.figures.speakers import dendrogram_figure
+from ipdf_core.verifier.clustering import Tree, agreement, grow
+from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
@@ -19,7 +19,7 @@ _EACH = 8  # utterances of a speaker
 _MAX_SPEAKERS = 80
 
 
-def cluster(judge: Judge) -> None:
+def cluster(judge: Verifier) -> None:
     choices, figures = st.columns(2, gap="medium")
     with choices:
         pick = picked("recordings")
@@ -68,7 +68,7 @@ def cluster(judge: Judge) -> None:
     show_table(table.sort_values("Cluster", kind="stable"), "clusters")
 
 
-def _own_tree(judge: Judge) -> tuple[Tree, list[str], list[str] | None] | None:
+def _own_tree(judge: Verifier) -> tuple[Tree, list[str], list[str] | None] | None:
     recordings = list(many_uploads("Two or more recordings", "unlabelled").values())
     if len(recordings) < 2:
         return None
@@ -76,14 +76,16 @@ def _own_tree(judge: Judge) -> tuple[Tree, list[str], list[str] | None] | None:
     return grow(judge, judge.of_recordings(recordings), names), names, None
 
 
-def _sampled_tree(judge: Judge) -> tuple[Tree, list[str], list[str] | None]:
+def _sampled_tree(judge: Verifier) -> tuple[Tree, list[str], list[str] | None]:
     label = f"Speakers drawn from the workspace, with up to {_EACH} utterances each"
     count = controls.slider(label, "drawn", 2, _MAX_SPEAKERS, 12)
     return _grown(judge, listening().revision, count)
 
 
 @st.cache_data(max_entries=64, show_spinner="Clustering")
-def _grown(_judge: Judge, revision: str, speakers: int) -> tuple[Tree, list[str], list[str] | None]:
+def _grown(
+    _judge: Verifier, revision: str, speakers: int
+) -> tuple[Tree, list[str], list[str] | None]:
     rows = sample_rows(_judge.experiment.utterances, speakers, _EACH)
     table = _judge.experiment.utterances.iloc[rows]
     return grow(_judge, _judge.of_rows(rows)), list(table["id"]), list(table["speaker"])

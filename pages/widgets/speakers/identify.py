@@ -5,13 +5,13 @@ import hashlib
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.experiments.samples import unseen_rows
-from ipdf_core.figures.speakers import cmc_figure, ranking_figure
-from ipdf_core.formats.corpora.folders import speakers_in_names
-from ipdf_core.tasks import identification
-from ipdf_core.tasks.identification import Accuracy, Gallery
-from ipdf_core.tasks.judge import Judge
-from ipdf_core.tasks.recordings import Recording
+from ipdf_core.io.corpora.folders import speakers_in_names
+from ipdf_core.lessons.samples import unseen_rows
+from ipdf_core.study.figures.speakers import cmc_figure, ranking_figure
+from ipdf_core.verifier import identification
+from ipdf_core.verifier.identification import Accuracy, Gallery
+from ipdf_core.verifier.recordings import Recording
+from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
 from pages.widgets.common.keeping import Upload
@@ -22,7 +22,7 @@ from pages.widgets.voices.listener import listening
 from pages.widgets.voices.picks import Origin, picked
 
 
-def identify(judge: Judge) -> None:
+def identify(judge: Verifier) -> None:
     table = listening().utterances
     tests = identification.protocol(table)[1]
     tests = tests if len(tests) else unseen_rows(table)
@@ -48,7 +48,7 @@ def identify(judge: Judge) -> None:
             _accuracy(judge)
 
 
-def _ranking(judge: Judge, gallery: Gallery, recording: Recording) -> None:
+def _ranking(judge: Verifier, gallery: Gallery, recording: Recording) -> None:
     removable = recording.speaker in gallery.speakers and len(gallery.speakers) > 1
     label = "Take this speaker out, to make a stranger"
     if removable and controls.flag(st.toggle, label, "stranger"):
@@ -68,7 +68,7 @@ def _ranking(judge: Judge, gallery: Gallery, recording: Recording) -> None:
     )
 
 
-def _accuracy(judge: Judge) -> None:
+def _accuracy(judge: Verifier) -> None:
     measured = _workspace_accuracy(judge)
     for column, (name, share) in zip(st.columns(4), measured.summary.items(), strict=False):
         column.metric(name, f"{share:.1%}")
@@ -77,7 +77,7 @@ def _accuracy(judge: Judge) -> None:
     show_warnings(listening().doubts)
 
 
-def _own_gallery(judge: Judge) -> Gallery | None:
+def _own_gallery(judge: Verifier) -> Gallery | None:
     heard = many_uploads("Recordings of known speakers", "known")
     if not heard:
         return None
@@ -102,14 +102,14 @@ def _speaker_names(uploads: list[Upload]) -> list[str]:
     return names
 
 
-def _workspace_gallery(judge: Judge) -> Gallery:
+def _workspace_gallery(judge: Verifier) -> Gallery:
     with st.spinner("Enrolling the workspace's speakers"):
         return judge.experiment.remembered(
             "gallery", lambda: identification.workspace_gallery(judge)
         )
 
 
-def _workspace_accuracy(judge: Judge) -> Accuracy:
+def _workspace_accuracy(judge: Verifier) -> Accuracy:
     gallery = _workspace_gallery(judge)
     with progress_bar() as progress:
         return judge.experiment.remembered(

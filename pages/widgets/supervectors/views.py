@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.arrays import Array
-from ipdf_core.experiments.experiment import Experiment
-from ipdf_core.experiments.samples import sample_rows
-from ipdf_core.experiments.splits import COPY, SIMULATED_CHANNEL, SIMULATION
-from ipdf_core.figures.supervectors import points_figure, score_matrix_figure, spectra_figure
+from ipdf_core.common.arrays import Array
+from ipdf_core.lessons.samples import sample_rows
 from ipdf_core.lessons.space import LAYOUTS, Picture, Space, facing, share, spectra
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.products import FORMS
+from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.splits import COPY, SIMULATED_CHANNEL, SIMULATION
 from ipdf_core.stress.stored import has_channels
+from ipdf_core.study.figures.supervectors import points_figure, score_matrix_figure, spectra_figure
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import card, coded_choice, named
 from pages.widgets.common.representations import key_for, representation_row

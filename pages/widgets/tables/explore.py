@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.figures.tables import heat_map, pareto_figure, sweep_figure
 from ipdf_core.paper.published import TABLE_1
 from ipdf_core.paper.sweeps import sweeps
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.method import Card
 from ipdf_core.scoring.system import System
+from ipdf_core.study.figures.tables import heat_map, pareto_figure, sweep_figure
 from pages.widgets.common import controls, session
 from pages.widgets.common.choices import coded_choice
 from pages.widgets.tables.survey import Choices, show_choosable, surveyed

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.figures.tables import lead_figure
 from ipdf_core.paper.findings import FINDINGS, Finding, Judgement, judge
 from ipdf_core.paper.kept import Kept
 from ipdf_core.paper.published import TABLE_1
+from ipdf_core.study.figures.tables import lead_figure
 from pages.widgets.common import session
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show

@@ -9,13 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from ipdf_core.evaluation.costs import PRESETS
-from ipdf_core.export.meanings import meaning
-from ipdf_core.export.sheets import Sheet
-from ipdf_core.figures.tables import timing_figure
 from ipdf_core.paper.published import TABLE_1
 from ipdf_core.paper.timed_trials import time_paper_size, time_workspace
 from ipdf_core.paper.timing import REPEATS, Timing
 from ipdf_core.scoring.normalisation import NORMS
+from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.sheets import Sheet
+from ipdf_core.study.figures.tables import timing_figure
 from pages.widgets.common import controls, session
 from pages.widgets.common.results import export_row, show_table
 from pages.widgets.common.shell import progress_bar, show

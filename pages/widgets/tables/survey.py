@@ -12,12 +12,12 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from ipdf_core.errors import InputError
-from ipdf_core.figures.style import captioned
+from ipdf_core.common.errors import InputError
 from ipdf_core.paper.kept import Job, Kept
 from ipdf_core.paper.survey import Condition, Outline
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.system import OWN, System
+from ipdf_core.study.figures.style import captioned
 from ipdf_core.study.filtering import Filter
 from ipdf_core.workspace.representation import Representation
 from pages.widgets.common import edits, session

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ipdf_core.figures.voices import channel_figure
 from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.lessons.channel_trial import ChannelTrial, channel_trial
+from ipdf_core.study.figures.voices import channel_figure
 from pages.widgets.common import controls, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from ipdf_core.arrays import Array
-from ipdf_core.experiments.splits import evenly
+from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.tasks.judge import Judge, judge_of
-from ipdf_core.tasks.recordings import Recording
+from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.verifier.recordings import Recording
+from ipdf_core.verifier.verifier import Verifier, verifier_of
 from pages.widgets.common import controls
 from pages.widgets.common.keeping import Upload, shelf
 from pages.widgets.common.markup import text
@@ -24,9 +24,9 @@ MAX_FILES = 200
 _MAX_LISTED = 5000
 
 
-def ready_judge() -> Judge:
+def ready_judge() -> Verifier:
     with progress_bar() as progress, st.spinner("Preparing the cohort"):
-        judge = judge_of(listening(), progress)
+        judge = verifier_of(listening(), progress)
     show_warnings(judge.warnings if listening().front_end else [])
     return judge
 

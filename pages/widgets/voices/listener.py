@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from ipdf_core.extractors.hub import SUGGESTED
-from ipdf_core.extractors.network import Network
-from ipdf_core.tasks.bare_network import bare_workspace
-from ipdf_core.tasks.judge import who_listens
-from ipdf_core.training.calibration import best_representation
+from ipdf_core.io.networks.hub import SUGGESTED
+from ipdf_core.io.networks.network import Network
+from ipdf_core.verifier.bare_network import bare_workspace
+from ipdf_core.verifier.ratios.calibration import best_representation
+from ipdf_core.verifier.verifier import who_listens
 from ipdf_core.workspace.store import Workspace
 from pages.widgets.common import session
 from pages.widgets.common.failures import messages

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from ipdf_core.frontend.calls import side_names, sides_of
+from ipdf_core.io.audio.calls import side_names, sides_of
 from pages.widgets.common import controls
 from pages.widgets.common.keeping import Upload
 from pages.widgets.common.markup import text

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.errors import InputError
+from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.calls import read_voice
 from ipdf_core.frontend.channels.simulator import Degraded, Simulator
-from ipdf_core.tasks.recordings import Recording, from_audio, from_row
+from ipdf_core.io.audio.calls import read_voice
+from ipdf_core.verifier.recordings import Recording, from_audio, from_row
 from pages.widgets.common.keeping import Upload
 from pages.widgets.voices.listener import listening
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ipdf_core.figures import voices as figures
-from ipdf_core.tasks.judge import NOT_EVIDENCE, Judge
-from ipdf_core.tasks.recordings import Recording
-from ipdf_core.tasks.verification import Explanation, Verdict
+from ipdf_core.study.figures import voices as figures
+from ipdf_core.verifier.recordings import Recording
+from ipdf_core.verifier.verification import Explanation, Verdict
+from ipdf_core.verifier.verifier import NOT_EVIDENCE, Verifier
 from pages.widgets.common import systems
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show
@@ -15,7 +15,7 @@ from pages.widgets.voices.listener import is_network_alone, listening
 Pair = tuple[Recording, Recording]
 
 
-def causes(judge: Judge, pair: Pair, explanation: Explanation) -> None:
+def causes(judge: Verifier, pair: Pair, explanation: Explanation) -> None:
     if any(explanation.stretches):
         _sounds(pair, explanation)
     if not is_network_alone():
@@ -28,7 +28,7 @@ def causes(judge: Judge, pair: Pair, explanation: Explanation) -> None:
     systems.explain(judge.system)
 
 
-def verdict_row(judge: Judge, verdict: Verdict, raw: float, pair: Pair) -> None:
+def verdict_row(judge: Verifier, verdict: Verdict, raw: float, pair: Pair) -> None:
     words, plot = st.columns(2, gap="medium")
     with words:
         numbers = st.columns([3, 2, 2])
@@ -65,7 +65,7 @@ def _sounds(pair: Pair, explanation: Explanation) -> None:
     )
 
 
-def _components(judge: Judge, explanation: Explanation) -> None:
+def _components(judge: Verifier, explanation: Explanation) -> None:
     shares, weights = st.columns(2, gap="medium")
     with shares:
         show(figures.component_figure(explanation), "shares")

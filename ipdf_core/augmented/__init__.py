@@ -1,0 +1,1 @@
+"""The second paper: score-spaces, augmented models and their classifier."""

@@ -1,0 +1,139 @@
+"""Train on some clips and test on the rest: errors, intervals, confusions and detection trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, stdtrit
+
+from ipdf_core.augmented.classifier import (
+    SYSTEMS,
+    Classifier,
+    Decisions,
+    Settings,
+    train_classifier,
+)
+from ipdf_core.augmented.clips import Clips, check_labels, check_sequences
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import Progress, silent
+from ipdf_core.evaluation.trials import ScoredTrials
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What each system decided for the test clips."""
+
+    classes: tuple[str, ...]
+    truth: Array  # (n,), positions in `classes`
+    decisions: dict[str, Decisions]
+    speakers: Array | None = None  # (n,), where each was left out in turn
+
+    def wrong(self, system: str) -> Array:
+        return self.decisions[system].choices != self.truth
+
+    def error(self, system: str) -> float:
+        return float(self.wrong(system).mean())
+
+    def table(self) -> pd.DataFrame:
+        """One row of text a system, with a column for each speaker left out."""
+        rows = []
+        for system in self.decisions:
+            wrong = pd.Series(self.wrong(system))
+            each = {} if self.speakers is None else wrong.groupby(self.speakers).mean().to_dict()
+            rows.append(
+                {
+                    "System": system,
+                    "Error": f"{wrong.mean():.2%}",
+                    "95% interval": "{:.1%} to {:.1%}".format(*self.interval(system)),
+                    "Wrong": f"{wrong.sum():,} of {len(wrong):,}",
+                }
+                | {f"[{speaker}]": f"{error:.1%}" for speaker, error in each.items()}
+            )
+        return pd.DataFrame(rows)
+
+    def interval(self, system: str) -> tuple[float, float]:
+        """95%: Clopper and Pearson's over clips, or Student's over speakers left out."""
+        wrong = self.wrong(system)
+        errors, count = int(wrong.sum()), len(wrong)
+        low = betaincinv(errors, count - errors + 1, 0.025) if errors else 0.0
+        high = betaincinv(errors + 1, count - errors, 0.975) if errors < count else 1.0
+        if self.speakers is not None:  # never narrower than the clips alone allow
+            excess = pd.Series(wrong - wrong.mean()).groupby(self.speakers).sum()
+            people = len(excess)
+            half = stdtrit(people - 1, 0.975) * excess.std() * np.sqrt(people) / count
+            low, high = min(low, wrong.mean() - half), max(high, wrong.mean() + half)
+        return float(max(low, 0)), float(min(high, 1))
+
+    def confusion(self, system: str) -> Array:
+        """Clips of each true class (rows) given each class (columns), (K, K)."""
+        counts = np.zeros((len(self.classes), len(self.classes)), int)
+        np.add.at(counts, (self.truth, self.decisions[system].choices), 1)
+        return counts
+
+    def trials(self, system: str) -> ScoredTrials:
+        """Every clip against every class, as detection trials."""
+        target = self.truth[:, None] == np.arange(len(self.classes))
+        scores = self.decisions[system].margins
+        return ScoredTrials(
+            system, pd.DataFrame({"score": scores.ravel(), "target": target.ravel()})
+        )
+
+
+def hold_out(
+    clips: Clips, test: Array, settings: Settings, progress: Progress = silent
+) -> tuple[Classifier, Outcome]:
+    """Train on the clips outside the mask `test` (n,), and test on those in it."""
+    check_division(clips.labels, test)
+    check_sequences(clips.sequences, clips.names, settings.topology.shortest)
+    training, tested = clips[~test], clips[test]
+    new_speakers = not set(training.speakers) & set(tested.speakers)
+    classifier = train_classifier(training, settings, progress, new_speakers=new_speakers)
+    truth = np.searchsorted(classifier.classes, tested.labels)
+    return classifier, Outcome(classifier.classes, truth, classifier.decide(tested.sequences))
+
+
+def check_division(labels: Array, test: Array) -> None:
+    check_labels(labels[~test], labels[test])
+    if not test.any():
+        raise InputError(
+            "No clips are left to test on. Mark some as test in the split column, or, without "
+            "that column, give a class at least 4 clips."
+        )
+
+
+def check_speakers(labels: Array, speakers: Array) -> None:
+    """Whether each speaker can be left out."""
+    if len(set(speakers)) < 2 or (labels == speakers).all():
+        raise InputError(
+            "Leaving a speaker out needs both a label and a speaker for each clip, from a "
+            "manifest or from the files' names, and at least two speakers."
+        )
+    for speaker in np.unique(speakers):
+        try:
+            check_division(labels, speakers == speaker)
+        except InputError as error:
+            raise InputError(f"With speaker {str(speaker)!r} left out: {error}") from error
+
+
+def leave_speakers_out(clips: Clips, settings: Settings, progress: Progress = silent) -> Outcome:
+    """Test each speaker on a classifier, and penalties, that only the others have shaped."""
+    check_speakers(clips.labels, clips.speakers)
+    people, parts = np.unique(clips.speakers), []
+    for turn, speaker in enumerate(people):
+
+        def overall(stage: str, done: int, total: int, turn: int = turn) -> None:
+            progress(stage, turn * total + done, len(people) * total)
+
+        parts.append(hold_out(clips, clips.speakers == speaker, settings, overall)[1])
+    decisions = {name: _joined([part.decisions[name] for part in parts]) for name in SYSTEMS}
+    truth = np.concatenate([part.truth for part in parts])
+    return Outcome(parts[0].classes, truth, decisions, np.sort(clips.speakers))
+
+
+def _joined(parts: Sequence[Decisions]) -> Decisions:
+    return Decisions(
+        np.concatenate([part.choices for part in parts]),
+        np.concatenate([part.margins for part in parts]),
+    )

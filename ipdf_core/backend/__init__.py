@@ -1,1 +1,0 @@
-"""Scores for a trial list from anyone's embeddings, with no workspace."""

@@ -1,1 +1,0 @@
-"""Labelled utterances and a model, in memory: splits, trial lists, folds and their scores."""

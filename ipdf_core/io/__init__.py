@@ -1,0 +1,1 @@
+"""Other people's files: tables, corpora, models, networks and audio."""

@@ -1,0 +1,1 @@
+"""Speaker-embedding networks, from a file, a folder or a hub."""

@@ -1,0 +1,181 @@
+"""What a column holds, judged from a sample of its cells, and so which roles it can have."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ipdf_core.evaluation.groups import MAX_LEVELS, NO_ATTACK
+from ipdf_core.io.tables.labels import classes_of, parse_labels
+from ipdf_core.io.tables.table import Table
+from ipdf_core.io.tables.vocabulary import (
+    FLAGS,
+    INFINITIES,
+    MISSING,
+    NONTARGET,
+    NUMBER,
+    SCORED,
+    SPOOF,
+    TARGET,
+    WRAPPED,
+    YES_OR_NO,
+    word,
+)
+
+_SAMPLE = 2000
+_ODD_FRACTION = re.compile(r"\D*\d+[.,]\d+\D*")
+
+
+class Column:
+    def __init__(self, table: Table, at: int) -> None:
+        self.table, self.at, self.title = table, at, table.title(at)
+        self.word = word(table.header[at]) if table.header else ""
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first rows, which show what neighbours share, and rows from all over."""
+        spread = np.linspace(0, len(self.table) - 1, _SAMPLE // 2).astype(int)
+        first = self.table.columns[self.at].slice(0, _SAMPLE // 2).to_pylist()
+        later = np.unique(spread[spread >= len(first)]).tolist()
+        return first + [self.table.columns[self.at][row].as_py() for row in later]
+
+    @cached_property
+    def variety(self) -> int:
+        return len(set(self.sample))
+
+    @cached_property
+    def levels(self) -> frozenset[str]:
+        """Every distinct value in lower case, where they are few."""
+        if self.variety > 12:
+            return frozenset()
+        levels = pc.unique(self.table.columns[self.at])  # a rare class may miss the sample
+        return frozenset(map(str.lower, levels.to_pylist() if len(levels) <= MAX_LEVELS else ()))
+
+    @cached_property
+    def classes(self) -> set[int | None]:
+        """What the levels mean as labels."""
+        return classes_of(self.levels, parse_labels(self.table.reading.labels))
+
+    @cached_property
+    def given(self) -> list[str]:
+        return [cell for cell in self.sample if cell.lower() not in MISSING + INFINITIES]
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The sample's numbers, unless they are so few as to be chance."""
+        bare = (re.sub(WRAPPED, r"\1\2", cell) if cell[-1] in ")]" else cell for cell in self.given)
+        numbers = [cell for cell in bare if NUMBER.fullmatch(cell)]
+        return numbers if 5 * len(numbers) > len(self.given) else []
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        whole = all(cell.lstrip("+-−").removesuffix(".0").isdigit() for cell in self.numbers)
+        return not whole and not self.is_flag
+
+    @property
+    def has_odd_fractions(self) -> bool:
+        """Such as 53.4% or score=0.53."""
+        return not self.numbers and all(_ODD_FRACTION.fullmatch(c[:99]) for c in self.sample)
+
+    @property
+    def is_label(self) -> bool:
+        """Words such as target and impostor, or the labels that the user declared."""
+        both = self.classes >= {TARGET, NONTARGET} or self.classes >= {SPOOF, TARGET}
+        return both or (bool(self.classes) and None not in self.classes)
+
+    @property
+    def is_countermeasure(self) -> bool:
+        return self.is_label and SPOOF in self.classes and NONTARGET not in self.classes
+
+    @property
+    def is_flag(self) -> bool:
+        """1/0, 1/-1 or true/false: perhaps the truth, perhaps a system's decision."""
+        return {FLAGS.get(level) for level in self.levels - {""}} == {True, False}
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return bool(self.levels) and self.levels <= {*YES_OR_NO, ""}
+
+    @property
+    def marks_scored(self) -> bool:
+        return bool(self.levels) and all(word(level) in SCORED for level in self.levels)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Three classes as numbers, whose meaning only the user knows."""
+        return len(self.levels) == 3 and all(map(NUMBER.fullmatch, self.levels))
+
+    @property
+    def is_category(self) -> bool:
+        """A few values that each recur, as the number of a model's recordings does."""
+        return bool(self.levels) and len(self.levels) <= max(1, len(self.sample) // 3)
+
+    @property
+    def is_side(self) -> bool:
+        """Of a two-sided recording, unlike a channel that is "tel" or "mic"."""
+        return bool(self.levels) and self.levels <= {"a", "b"}
+
+    @property
+    def is_attack(self) -> bool:
+        return self.variety <= MAX_LEVELS and bool(NO_ATTACK & set(map(str.lower, self.sample)))
+
+    @property
+    def is_pair(self) -> bool:
+        """Two ids joined by a star."""
+        return all(cell.strip("*").count("*") == 1 for cell in self.sample)
+
+    @property
+    def is_serial(self) -> bool:
+        """The rows' own numbers."""
+        first = self.sample[: _SAMPLE // 2]
+        counted = (list(map(str, range(start, start + len(first)))) for start in (0, 1))
+        return len(first) > 2 and first in counted
+
+    @property
+    def is_id(self) -> bool:
+        return any(self.sample) and not (self.is_fractional or self.is_label or self.is_flag)
+
+
+def _suits_score(column: Column, others: list[Column]) -> bool:
+    """Whole numbers will do, if all are numbers and nothing else looks more like a score."""
+    whole = len(column.numbers) == len(column.given) > 0 and not (column.is_flag or column.is_label)
+    rivals = (other.is_fractional or other.has_odd_fractions for other in others)
+    return column.is_fractional or (whole and not any(rivals))
+
+
+def _suits_label(column: Column, others: list[Column]) -> bool:
+    """Beside labels in words, flags are a system's decisions."""
+    if column.is_label:
+        return column in most_telling([c for c in others if c.is_label])
+    return column.is_flag and not any(c.is_label for c in others)
+
+
+def _suits_enroll(column: Column, others: list[Column]) -> bool:
+    """A countermeasure judges one recording, and enrols nobody."""
+    labels = most_telling([c for c in others if c.is_label])
+    return _suits_id(column, others) and not any(c.is_countermeasure for c in labels)
+
+
+def _suits_id(column: Column, others: list[Column]) -> bool:
+    return column.is_id and not column.is_pair
+
+
+def most_telling(labels: list[Column]) -> list[Column]:
+    """Beside a column of bona fide and spoof, the one that also tells targets from non-targets."""
+    most = max((len(column.classes) for column in labels), default=0)
+    return [column for column in labels if len(column.classes) == most or most < 3]
+
+
+# Whether a column, among all those of its table, can have a role. Other roles suit any column.
+SUITS: dict[str, Callable[[Column, list[Column]], bool]] = {
+    "score": _suits_score,
+    "label": _suits_label,
+    "enroll": _suits_enroll,
+    **dict.fromkeys(("test", "enroll_speaker", "test_speaker"), _suits_id),
+    "pair": lambda column, _: column.is_pair,
+    "side": lambda column, _: column.is_side,
+    "attack": lambda column, _: column.is_attack,
+    "decision": lambda column, _: column.is_yes_or_no,
+}

@@ -1,0 +1,128 @@
+"""How a file would be read, for the user to look over before anything is computed from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import pandas as pd
+
+from ipdf_core.common.errors import InputError
+from ipdf_core.io.containers import names_its_arrays
+from ipdf_core.io.source import Source, SourceLike
+from ipdf_core.io.tables import manifest, metadata, trials
+from ipdf_core.io.tables.dialects import MATRIX, AmbiguousColumns
+from ipdf_core.io.tables.listing import Listing
+from ipdf_core.io.tables.loading import read_table
+from ipdf_core.io.tables.matrices import is_matrix
+from ipdf_core.io.tables.proposal import propose
+from ipdf_core.io.tables.reading import KINDS, Kind, Reading, said_of
+from ipdf_core.io.tables.scores import read_key
+from ipdf_core.io.tables.table import Table
+from ipdf_core.io.tables.vocabulary import HEADINGS, ROLES
+
+OPEN = "?"  # stands for the name of a column that is in doubt
+_ROWS = 3
+_MATRIX_COLUMNS = 4  # that are shown
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """`reading` goes as far as it could be worked out. `question` is what stands in the way."""
+
+    reading: Reading
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)  # the first few, under their titles
+    account: str = ""
+    warnings: tuple[str, ...] = ()
+    question: InputError | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """What each column of `rows` is read as."""
+        if self.reading.dialect == MATRIX and not self.reading.columns:
+            return ["ids", *["scores"] * (_MATRIX_COLUMNS - 1)][: self.rows.shape[1]]
+        if len(self.reading.columns) == self.rows.shape[1]:
+            return list(self.reading.columns)
+        settled = self.question.settled if isinstance(self.question, AmbiguousColumns) else {}
+        return [settled.get(at, OPEN) for at in range(self.rows.shape[1])]
+
+
+def roles_of(kind: str) -> Sequence[str]:
+    """The names that mean something in this kind of table. Any other makes a condition."""
+    if kind in ("manifest", "labels"):
+        return manifest.ROLES
+    return [] if kind == "metadata" else [r for r in ROLES if r != "score" or kind == "scores"]
+
+
+def shortened(cell: str, most: int) -> str:
+    """A number is known by its start, and a path by both its ends."""
+    return cell if len(cell) <= most else f"{cell[: most // 2]}…{cell[1 - most // 2 :]}"
+
+
+def review(source: Source, kind: str, key: Listing | None = None) -> Review:
+    if kind not in KINDS:
+        listed = ", ".join(KINDS)
+        raise InputError(f"There is no kind of table named {kind!r}. Choose from {listed}.")
+    kind, found = cast(Kind, kind), Review(said_of(source))
+    try:
+        if names_its_arrays(source):
+            raise source.error("it names its own arrays, so there is no reading to choose.")
+        titles = {"manifest": manifest.TITLES, "labels": manifest.TITLES, "metadata": ()}
+        table = read_table(source, titles.get(kind, HEADINGS), coded=kind not in titles)
+        found = _first_look(table)
+        found = replace(found, reading=_proposed(table, kind, key))
+        if found.reading.dialect == MATRIX and not found.reading.columns:
+            found = replace(found, rows=found.rows.iloc[:, :_MATRIX_COLUMNS])
+        return _tried(found, table, kind, key)
+    except InputError as question:
+        return replace(found, question=question)
+
+
+def reading_of(path: SourceLike, kind: Kind = "scores", key: SourceLike | None = None) -> Reading:
+    """How this table would be read, as a `Reading` that can be corrected and saved.
+
+    `kind` is "scores", "key", "trials", "manifest", "labels" or "metadata". A score list's `key`
+    helps to tell which of its columns are the ids. Where two readings fit, this raises an
+    `InputError` that names both; write the right one as `Reading(columns=...)`.
+
+        print(reading_of("scores.txt").columns)     # ('enroll', 'test', 'score')
+    """
+    found = review(Source.of(path), kind, None if key is None else read_key(key))
+    if found.question:
+        raise found.question
+    return found.reading
+
+
+def _first_look(table: Table) -> Review:
+    cells = {at: column[:_ROWS].to_pylist() for at, column in enumerate(table.columns)}
+    rows = pd.DataFrame(cells).rename(columns=table.title)
+    account = f"{len(table):,} rows {table.stored} into {len(table.columns):,} columns."
+    return Review(replace(table.reading, titles=table.header), rows, account, table.warnings)
+
+
+def _proposed(table: Table, kind: Kind, key: Listing | None) -> Reading:
+    if kind in ("manifest", "labels"):
+        reading = manifest.propose(table, kind)
+    elif kind == "metadata":
+        reading = metadata.propose(table)
+    elif kind == "scores" and is_matrix(table, trials.ids_of(key)):
+        return replace(table.reading, dialect=MATRIX)
+    else:
+        reading = propose(table, kind, trials.ids_of(key))
+    return replace(reading, titles=table.header)
+
+
+def _tried(found: Review, table: Table, kind: Kind, key: Listing | None) -> Review:
+    """Converts every cell, so that a reading which cannot work is not offered as one."""
+    if kind == "metadata":
+        return found
+    if kind in ("manifest", "labels"):
+        dialect = f" It is in the {found.reading.dialect} dialect." * bool(found.reading.dialect)
+        warnings = tuple(manifest.utterances(table, kind)[1])
+        return replace(found, account=found.account + dialect, warnings=warnings)
+    listings = trials.systems_in(table, key) if kind == "scores" else [trials.listed(table, kind)]
+    first, systems = listings[0], ", ".join(listing.system for listing in listings)
+    account = f"{first.account}." + f" Its systems are {systems}." * (len(listings) > 1)
+    reading = replace(found.reading, speaker_parts=first.reading.speaker_parts)
+    if len({listing.reading.scale for listing in listings}) == 1:
+        reading = replace(reading, scale=first.reading.scale)
+    return replace(found, reading=reading, account=account, warnings=first.warnings)

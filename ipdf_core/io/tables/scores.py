@@ -1,0 +1,204 @@
+"""Score lists, with their own labels or with a key, as scored trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.wording import agreeing, counted
+from ipdf_core.evaluation.trials import ScoredTrials, weights_in
+from ipdf_core.io.source import Source, SourceLike
+from ipdf_core.io.tables.joining import join
+from ipdf_core.io.tables.labels import HOW_TO_LABEL, is_countermeasure
+from ipdf_core.io.tables.listing import Listing, same_text
+from ipdf_core.io.tables.loading import read_table
+from ipdf_core.io.tables.proposal import propose
+from ipdf_core.io.tables.reading import Reading
+from ipdf_core.io.tables.scales import natural_logs, scale_of
+from ipdf_core.io.tables.trials import TARGETS_ONLY, read_listing, read_listings
+from ipdf_core.io.tables.vocabulary import SPOOF, TARGET, TITLES, word
+
+Names = Sequence[str] | None  # the user's own names for a file's columns, in order
+_GIVE_A_KEY = Remedy(
+    "Give a key, with --key. Or, if it does hold labels, name its columns in order, as in "
+    "--columns enroll,test,label,score.",
+    "Give a key. Or, if it does hold labels, name them under “Check how the files are read”.",
+)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    trials: ScoredTrials
+    account: tuple[str, ...]  # how its files were read, a sentence each
+    readings: dict[str, Reading]  # the same as values, by the file's name
+
+
+def read_key(source: SourceLike) -> Listing:
+    """Read once, a key serves any number of lists."""
+    return read_listing(Source.of(source), "key")
+
+
+def read_systems(
+    source: Source,
+    key: Listing | None = None,
+    *,
+    lower_is_better: bool = False,
+    name: str = "",
+    several_keys: bool = False,
+) -> list[Loaded]:
+    """Each system of one file. With `several_keys`, it may well have trials that this one lacks."""
+    systems = []
+    for scores in read_listings(source, key):
+        files = [scores, key] if key else [scores]
+        warnings = [warning for file in files for warning in file.warnings]
+        if empty := scores.frame["score"].isna().sum():
+            warnings.append(
+                f"{scores.name}: left out {counted(empty, 'trial')} whose score is empty or nan."
+            )
+        if not key and "label" not in scores.frame:
+            raise _unlabelled(scores)
+        frame = join(scores, key, warnings, several_keys) if key else scores.frame
+        own = ": ".join(filter(None, (name, scores.system)))
+        trials = _finish(frame, source.name, own, lower_is_better, warnings, keyed=bool(key))
+        account = (*(f"{file.name}: {file.account}." for file in files), _counts(trials))
+        systems.append(Loaded(trials, account, {file.name: file.reading for file in files}))
+    return systems
+
+
+def _unlabelled(scores: Listing) -> InputError:
+    for name in scores.frame.select_dtypes("category"):
+        if word(name) in ("label", "labels", "truth", "groundtruth", "targettype"):
+            values = ", ".join(repr(value[:30]) for value in scores.frame[name].cat.categories[:4])
+            cause = f"{name} holds {values}, which are not known as targets and non-targets."
+            return InputError(f"{scores.name}: {cause}", HOW_TO_LABEL)
+    return InputError(
+        f"{scores.name}: no column clearly says which trials are targets, and a system's own "
+        "decisions are not the truth.",
+        _GIVE_A_KEY,
+    )
+
+
+def read_classes(
+    targets: SourceLike, nontargets: SourceLike, *, lower_is_better: bool = False
+) -> Loaded:
+    """One file of scores for each class."""
+    parts, account, readings = [], [], {}
+    warnings: list[str] = []
+    targets = Source.of(targets)
+    for label, source in ((1, targets), (0, Source.of(nontargets))):
+        table = read_table(source, TITLES, one_column=True)
+        readings[source.name] = reading = propose(table, "scores", {})
+        if reading.columns.count("score") > 1:
+            raise source.error("it has the scores of several systems. Give one system's.")
+        at = (
+            reading.columns.index("score") if "score" in reading.columns else len(table.columns) - 1
+        )
+        scores = natural_logs(table.numbers(at), reading.scale or scale_of(table.title(at)))
+        parts.append(pd.DataFrame({"score": scores, "label": np.int8(label)}))
+        warnings += table.warnings
+        if empty := np.isnan(scores).sum():
+            warnings.append(
+                f"{source.name}: left out {counted(empty, 'score')} that "
+                f"{agreeing(empty, 'is', 'are')} nan."
+            )
+        account.append(f"{source.name}: {len(table):,} scores in {table.title(at)}.")
+    frame = pd.concat(parts, ignore_index=True)
+    trials = _finish(frame, targets.name, "", lower_is_better, warnings, keyed=True)
+    return Loaded(trials, (*account, _counts(trials)), readings)
+
+
+def names_of(files: Sequence[Source]) -> list[str]:
+    """What tells their systems apart. A lone file needs nothing."""
+    return distinct_names([file.name for file in files]) if len(files) > 1 else [""] * len(files)
+
+
+def distinct_names(paths: Sequence[str]) -> list[str]:
+    """File names, with as many folders as tell them apart: Kaldi calls every list "scores"."""
+    parts = [PurePath(path).parts for path in paths]
+    for depth in range(1, max(map(len, parts), default=0) + 1):
+        names = [PurePath(*part[-depth:]).as_posix() for part in parts]
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path} ({number})" for number, path in enumerate(paths, 1)]
+
+
+def _finish(
+    frame: pd.DataFrame, file: str, name: str, flip: bool, warnings: list[str], *, keyed: bool
+) -> ScoredTrials:
+    kinds = frame["label"].to_numpy()
+    counted, scored = (kinds >= 0) & (weights_in(frame) > 0), frame["score"].notna().to_numpy()
+    countermeasure = is_countermeasure(kinds)
+    spoof = (kinds == SPOOF) & (not countermeasure)
+    frame = frame.assign(target=kinds == TARGET).drop(columns="label")
+    if flip:
+        frame["score"] = -frame["score"]
+    if not countermeasure:
+        frame = with_speakers(frame, counted & ~spoof)
+    spoofs, unscored = _rows(frame, counted & scored & spoof), _rows(frame, counted & ~scored)
+    trials = ScoredTrials(
+        name or PurePath(file).name,
+        _rows(frame, counted & scored & ~spoof),
+        spoofs=spoofs if len(spoofs) else None,
+        unscored=unscored if len(unscored) else None,
+        countermeasure=countermeasure,
+    )
+    if len(spoofs):
+        warnings.append(
+            f"{file}: its {len(spoofs):,} spoof trials are left out of the EER and minDCF. They "
+            "count in the spoof EER and the a-DCF."
+        )
+    targets, nontargets = trials.targets, trials.nontargets
+    if not (len(targets) and len(nontargets)):
+        raise InputError(
+            f"{file}: it gives {len(targets):,} target and {len(nontargets):,} non-target trials "
+            "with a score. Error rates need both kinds. Check the labels.",
+            TARGETS_ONLY if keyed and len(targets) else None,
+        )
+    if not keyed and len(frame) >= 20 and targets.min() > nontargets.max():
+        warnings.append(
+            f"{file}: its labels follow its scores exactly. If they are the system's own "
+            "decisions, give a key."
+        )
+    return replace(trials, warnings=tuple(warnings))
+
+
+def _rows(frame: pd.DataFrame, kept: Array) -> pd.DataFrame:
+    """These rows, with only the ids and values that they use."""
+    frame = frame if kept.all() else frame[kept].reset_index(drop=True)
+    for name in frame.select_dtypes("category"):
+        column = frame[name].cat
+        used = np.zeros(len(column.categories) + 1, bool)  # the last is for an empty cell's -1
+        used[column.codes.to_numpy()] = True
+        if not used[:-1].all():
+            frame = frame.assign(**{name: column.set_categories(column.categories[used[:-1]])})
+    return frame
+
+
+def with_speakers(frame: pd.DataFrame, genuine: Array | slice = slice(None)) -> pd.DataFrame:
+    """Ids such as id10270/clip/1.wav give their speaker, if that explains every genuine label."""
+    if "enroll_speaker" in frame or not {"enroll", "test"} <= set(frame):
+        return frame
+    for mark in "/-_":
+        speakers = {f"{side}_speaker": _prefixes(frame[side], mark) for side in ("enroll", "test")}
+        if (same_text(*speakers.values()) == frame["target"].to_numpy())[genuine].all():
+            return frame.assign(**speakers)
+    return frame
+
+
+def _prefixes(ids: pd.Series, mark: str) -> pd.Series:
+    prefixes = pd.Categorical(ids.cat.categories.str.replace(f"{mark}.*", "", regex=True))
+    return pd.Series(prefixes[ids.cat.codes.to_numpy()])
+
+
+def _counts(trials: ScoredTrials) -> str:
+    table = trials.table
+    targets = int(table["target"].sum())
+    kinds = ("bona fide", "spoof") if trials.countermeasure else ("target", "non-target")
+    counts = f"{trials.name}: {targets:,} {kinds[0]} and {len(table) - targets:,} {kinds[1]} trials"
+    if "enroll_speaker" in table:
+        counts += f" of {counted(len(table['enroll_speaker'].cat.categories), 'enrolled speaker')}"
+    return counts + (f"; conditions: {', '.join(trials.conditions)}." if trials.conditions else ".")

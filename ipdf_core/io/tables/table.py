@@ -1,0 +1,99 @@
+"""A table's cells, which stay text until their column's role is known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.io.source import MAX_ROWS
+from ipdf_core.io.tables.reading import Reading
+from ipdf_core.io.tables.vocabulary import MISSING, WRAPPED
+
+MAX_COLUMNS = 5000
+TOP = 200  # how many rows a first look at a table takes in
+_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+
+_IF_TITLES = Remedy(
+    "If this line holds titles, say so with ipdf read FILE --header LINE --save.",
+    "If this line holds titles, say so under “Check how the files are read”.",
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: tuple[str, ...]  # empty without one
+    columns: list[pa.ChunkedArray]
+    lines: Array  # (rows,) where in the file each row came from, counted in `unit`
+    reading: Reading  # what the user said, and the sheet, separator and header that were used
+    stored: str  # in words, such as "split at commas"
+    unit: str = "line"
+    warnings: tuple[str, ...] = ()
+    saved: str = ""  # the file beside it whose reading was followed
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def head(self, rows: int) -> "Table":
+        columns = [column.slice(0, rows) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[:rows])
+
+    def title(self, column: int) -> str:
+        return (self.header and self.header[column]) or f"column {column + 1}"
+
+    def error(self, row: int, message: str, remedy: Remedy | None = None) -> InputError:
+        return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {message}", remedy)
+
+    def text(self, column: int) -> pd.Categorical:
+        return self.columns[column].dictionary_encode().to_pandas().array
+
+    def numbers(self, column: int) -> Array:
+        """(rows,) floats, with NaN for an empty cell. Decimal commas are understood."""
+        cells = self.columns[column].cast(pa.string())
+        try:
+            return _floats(cells)
+        except pa.ArrowInvalid:
+            self._check_commas(cells, column)
+        cells = pc.replace_substring_regex(cells, WRAPPED, r"\1\2")
+        cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
+        valid = pc.match_substring_regex(cells, _NUMBER)
+        row = pc.index(pc.or_(valid, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))), False)
+        if row.as_py() >= 0:
+            raise self._not_a_number(row.as_py(), column, "is not a number")
+        return pc.if_else(valid, pc.utf8_lower(cells), "nan").cast(pa.float64()).to_numpy()
+
+    def _check_commas(self, cells: pa.ChunkedArray, column: int) -> None:
+        """Beside 0.5, or beside 984 alone, the comma of 1,002 may well mark thousands."""
+        comma = pc.match_substring(cells, ",")
+        if not pc.any(comma).as_py():
+            return
+        grouped = pc.match_substring_regex(cells.filter(comma), r"^-?[1-9]\d{0,2},\d{3}$")
+        rival = r"\." if not pc.all(grouped).as_py() else r"\.|^-?\d+$"
+        if pc.any(pc.match_substring_regex(cells, rival)).as_py():
+            row = pc.index(comma, True).as_py()
+            raise self._not_a_number(row, column, "may have a decimal or a thousands comma")
+
+    def _not_a_number(self, row: int, column: int, cause: str) -> InputError:
+        cell = self.columns[column][row].as_py()[:60]
+        remedy = None if row or self.header else _IF_TITLES
+        cause = f"{cell!r} in {self.title(column)} {cause}. Write it like -1234.5."
+        return self.error(row, cause, remedy)
+
+
+def _floats(cells: pa.ChunkedArray) -> Array:
+    """Chunk by chunk, so that the numbers are held only once."""
+    values, start = np.empty(len(cells)), 0
+    for chunk in cells.chunks:
+        values[start : (start := start + len(chunk))] = chunk.cast(pa.float64())
+    return values
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name}: it has more than {MAX_COLUMNS:,} columns. Give one item a row.")
+    if rows > MAX_ROWS:
+        raise InputError(f"{name}: it has more than {MAX_ROWS:,} rows, the limit. Split it.")

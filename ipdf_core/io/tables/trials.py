@@ -1,0 +1,239 @@
+"""One file of trials (a score list, a key or a trial list), read by its reading."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.wording import counted
+from ipdf_core.evaluation.groups import NO_ATTACK
+from ipdf_core.evaluation.trials import WEIGHT
+from ipdf_core.io.containers import names_its_arrays
+from ipdf_core.io.source import Source
+from ipdf_core.io.tables import matrices, repeats
+from ipdf_core.io.tables.dialects import how_to_name
+from ipdf_core.io.tables.labels import NEITHER, is_countermeasure, read_labels, read_marks
+from ipdf_core.io.tables.listing import Listing, same_text
+from ipdf_core.io.tables.loading import read_table
+from ipdf_core.io.tables.proposal import Known, propose
+from ipdf_core.io.tables.reading import SCALES, Kind, Reading, said_of
+from ipdf_core.io.tables.scales import natural_logs, scale_of
+from ipdf_core.io.tables.table import Table
+from ipdf_core.io.tables.vocabulary import (
+    HEADINGS,
+    IGNORE,
+    ROLES,
+    SPOOF,
+    SYSTEM,
+    TARGET,
+    TITLES,
+    word,
+)
+
+_NEEDED = {"scores": ["score"], "key": ["enroll", "test", "label"], "trials": ["enroll", "test"]}
+_CALLED = {"scores": "a score list", "key": "a key", "trials": "a trial list"}
+TARGETS_ONLY = Remedy(
+    "If the key lists only the target trials, add --key-targets-only.",
+    "If the key lists only the target trials, say so under “Check how the files are read”.",
+)
+
+
+def read_listing(source: Source, kind: Kind) -> Listing:
+    """A key or a trial list."""
+    if names_its_arrays(source):
+        return _complete(replace(matrices.from_arrays(source), reading=said_of(source)), kind)
+    return listed(read_table(source, HEADINGS, coded=True), kind)
+
+
+def listed(table: Table, kind: Kind) -> Listing:
+    return _complete(_from_rows(table, propose(table, kind, {})), kind)
+
+
+def read_listings(source: Source, key: Listing | None = None) -> list[Listing]:
+    """Each system of a score list. A key helps to tell which columns are the ids."""
+    if names_its_arrays(source):
+        return [_finished(replace(matrices.from_arrays(source), reading=said_of(source)))]
+    listings = systems_in(read_table(source, HEADINGS, coded=True), key)
+    pa.default_memory_pool().release_unused()  # the text, before matching needs the room
+    return listings
+
+
+def systems_in(table: Table, key: Listing | None) -> list[Listing]:
+    known = ids_of(key)
+    if matrices.is_matrix(table, known):
+        return [_finished(matrices.from_matrix(table, known))]
+    listing = _from_rows(table, propose(table, "scores", known))
+    _label_by_speakers(listing.frame)
+    column = repeats.system_column(listing.frame, key.frame.columns if key else ())
+    places = [at for at, role in enumerate(listing.reading.columns) if role == "score"]
+    listings = [listing if len(places) < 2 else _of_column(listing, table, at) for at in places]
+    if column:
+        listings = [own for each in listings for own in repeats.by_system(each, column)]
+    if places and (not key or key.reading.targets_only):  # matching a whole key finds repeats too
+        listings = [repeats.checked(each, table) for each in listings]
+    return [_finished(each) for each in listings or [listing]]
+
+
+def ids_of(key: Listing | None) -> Known:
+    if key is None:
+        return {}
+    one_sided = is_countermeasure(key.frame["label"].to_numpy()) and key.frame["test"].is_unique
+    roles = ("test",) if one_sided else ("enroll", "test", "image")
+    return {role: key.frame[role].cat.categories for role in roles if role in key.frame}
+
+
+def _from_rows(table: Table, reading: Reading) -> Listing:
+    roles, warnings = list(reading.columns), list(table.warnings)
+    used = {role: at for at, role in reversed(list(enumerate(roles))) if role != IGNORE}
+    used = dict(reversed(used.items()))
+    cells = in_threads(lambda at: _converted(table, at, roles[at], warnings), used.values())
+    columns = dict(zip(used, cells, strict=True))
+    if not (table.reading.columns or reading.dialect):
+        warnings += _guesses(table, roles)
+    frame = pd.DataFrame(_measurements(table, roles) | columns, copy=False)
+    if "pair" in frame:
+        frame = _with_pair_split(frame, table)
+    _leave_out_unscored(frame, table, warnings)
+    if roles.count("score") == 1:
+        reading = reading.but(scale=reading.scale or scale_of(table.title(used["score"])) or "")
+    names = ", ".join(role if role != IGNORE else "(ignored)" for role in roles)
+    account = f"{len(table):,} rows {table.stored} into {names}"
+    account += f" (the {reading.dialect} dialect)" * bool(reading.dialect)
+    account += f", following {table.saved}" * bool(table.saved)
+    return Listing(table.name, frame, table.lines, account, tuple(warnings), reading, table.unit)
+
+
+def _converted(table: Table, at: int, role: str, warnings: list[str]) -> Array | pd.Categorical:
+    if role == "score":
+        return table.numbers(at)
+    if role == "label":
+        return read_labels(table, at, warnings)
+    if role in ("scored", "unscored"):
+        return read_marks(table, at)
+    if role == WEIGHT:
+        weights = table.numbers(at)
+        if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:
+            raise table.error(bad[0], "a trial's weight must be a number of 0 or more. Mend it.")
+        return weights
+    cells = table.text(at)
+    if role in ("enroll", "test") and "" in cells.categories:
+        row = int(np.argmax(cells == ""))
+        raise table.error(row, f"the {role} id is empty. Fill it in, or remove the row.")
+    return cells
+
+
+def _guesses(table: Table, roles: list[str]) -> list[str]:
+    """Beside titles that we know, one that we do not may be a duration or any other flag."""
+    words = list(map(word, table.header))
+    titled = [
+        "score"
+        if scale_of(title) or (name not in TITLES and SYSTEM.search(name))
+        else TITLES.get(name)
+        for title, name in zip(table.header, words, strict=True)
+    ]
+    return [
+        f"{table.name}: took the column {table.title(at)!r} for the {role}. If it is, name it so."
+        for at, role in enumerate(roles)
+        if any(titled) and role in ("score", "label") and titled[at] != role
+    ]
+
+
+def _measurements(table: Table, roles: list[str]) -> dict[str, Array]:
+    """Titled columns of numbers that have no other use, such as durations, for calibration."""
+    found = {}
+    for at, title in enumerate(table.header):
+        unused = roles[at] == IGNORE and title not in (*roles, *ROLES)
+        if unused and word(title) not in (*TITLES, "", "unnamed0"):
+            with suppress(InputError):
+                table.head(100).numbers(at)  # spares trying all of a column of text
+                found[title] = table.numbers(at)
+    return found
+
+
+def _with_pair_split(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    pairs = frame.pop("pair").cat
+    parts, codes = pairs.categories.str.partition("*"), pairs.codes.to_numpy()
+    sides = {"enroll": parts.get_level_values(0), "test": parts.get_level_values(2)}
+    if (bad := np.flatnonzero(((sides["enroll"] == "") | (sides["test"] == ""))[codes])).size:
+        raise table.error(bad[0], "its two ids are not joined by *. Mend or remove it.")
+    return frame.assign(**{side: pd.Categorical(ids)[codes] for side, ids in sides.items()})
+
+
+def _leave_out_unscored(frame: pd.DataFrame, table: Table, warnings: list[str]) -> None:
+    """Rows so marked become of neither class, so that a list need not have them."""
+    out = np.zeros(len(frame), bool)
+    for role in frame.columns.intersection(["scored", "unscored"]):
+        out |= frame.pop(role).to_numpy() == (role == "unscored")
+    if out.any() and "label" in frame:
+        frame["label"] = np.where(out, np.int8(NEITHER), frame["label"])
+        warnings.append(
+            f"{table.name}: left out {counted(out.sum(), 'row')} that it marks as not scored (the "
+            f"first on {table.unit} {table.lines[out.argmax()]})."
+        )
+
+
+def _of_column(listing: Listing, table: Table, at: int) -> Listing:
+    reading = listing.reading.but(scale=listing.reading.scale or scale_of(table.title(at)) or "")
+    frame = listing.frame.assign(score=table.numbers(at))
+    return replace(listing, frame=frame, reading=reading, system=table.title(at))
+
+
+def _finished(listing: Listing) -> Listing:
+    """A system's listing, with its scores as natural logs."""
+    listing, scale = _complete(listing, "scores"), listing.reading.scale
+    try:
+        logs = natural_logs(listing.frame["score"].to_numpy(), scale)
+    except InputError as error:
+        raise error.about(listing.name) from error
+    listing.frame["score"] = pd.Series(logs, listing.frame.index, copy=False)
+    said = f", with its scores read as {SCALES[scale]}" if scale else ""
+    return replace(listing, account=listing.account + said)
+
+
+def _label_by_speakers(frame: pd.DataFrame) -> None:
+    if "label" not in frame and {"enroll_speaker", "test_speaker"} <= set(frame):
+        frame["label"] = same_text(frame["enroll_speaker"], frame["test_speaker"]).astype(np.int8)
+
+
+def _complete(listing: Listing, kind: Kind) -> Listing:
+    """With what other columns imply: labels from speakers, and speakers as ids."""
+    frame = listing.frame
+    _label_by_speakers(frame)
+    if "label" not in frame and kind == "key" and listing.reading.targets_only:
+        frame["label"] = np.int8(TARGET)
+    if "label" in frame:
+        _mark_attacks(frame)
+    if "test" in frame and "label" in frame and is_countermeasure(frame["label"].to_numpy()):
+        frame["enroll"] = frame.get("enroll", frame.get("enroll_speaker", frame["test"]))
+    for side in ("enroll", "test"):
+        if side not in frame and f"{side}_speaker" in frame:
+            frame[side] = frame[f"{side}_speaker"]
+    if absent := [role for role in _NEEDED[kind] if role not in frame]:
+        remedy = how_to_name(kind) if listing.reading.columns else None
+        if absent == ["label"] and remedy:
+            remedy = Remedy(f"{TARGETS_ONLY.command} {remedy.command}", TARGETS_ONLY.page)
+        cause = f"no {absent[-1]} column was found ({listing.account})."
+        raise InputError(f"{listing.name}: {cause} Check that this is {_CALLED[kind]}.", remedy)
+    return listing
+
+
+def _mark_attacks(frame: pd.DataFrame) -> None:
+    """Find the column that names each spoof's attack, and call it `attack`.
+
+    bob has no label for spoofs: they are the rows that have an attack type.
+    """
+    for name in frame.select_dtypes("category").columns.difference(ROLES):
+        titled = word(name) == "probeattacktype"
+        if "attack" in frame or not (titled or (frame["label"] == SPOOF).any()):
+            continue
+        named = ~frame[name].cat.categories.str.lower().isin(NO_ATTACK)[frame[name].cat.codes]
+        if titled:
+            frame["label"] = np.where(named, np.int8(SPOOF), frame["label"])
+        exact = np.array_equal(named, frame["label"] == SPOOF)
+        if titled or (exact and name.startswith("column ") and frame[name][named].nunique() > 1):
+            frame["attack"] = frame.pop(name)

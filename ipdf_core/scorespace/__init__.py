@@ -1,1 +1,0 @@
-"""Fisher and generative score-spaces, and augmented models."""

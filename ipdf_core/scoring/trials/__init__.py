@@ -1,0 +1,1 @@
+"""Where a trial is scored: splits, trial lists, cohorts, folds and leakage."""

@@ -1,0 +1,103 @@
+"""Trials among training speakers that the subspaces have not seen.
+
+Every learnt weight, calibration and tuned setting comes from these. They are built from the
+training rows alone, so the evaluation speakers cannot reach them.
+"""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import Progress, silent
+from ipdf_core.models.statistics import ChosenRows, RowSource
+from ipdf_core.models.subspaces import train_nuisance, train_speaker
+from ipdf_core.scoring.parameters import rank
+from ipdf_core.scoring.trials.labelled import Labelled
+from ipdf_core.scoring.trials.lists import all_trials
+from ipdf_core.scoring.trials.splits import grouped, rows_of, with_splits
+
+FOLDS = 4
+_MAX_HELD_OUT = 1500  # utterances in a fold
+
+Whole = TypeVar("Whole", bound=Labelled)
+
+
+def folds(
+    experiment: Whole, with_speaker: bool = False, progress: Progress = silent
+) -> list[Whole]:
+    """Each fold retrains U, and V if asked, without its speakers. The UBM is shared."""
+
+    def build() -> list[Whole]:
+        groups = _held_out_speakers(experiment)
+        made = []
+        for done, speakers in enumerate(groups):
+            progress("Holding out training speakers", done, len(groups))
+            made.append(_fold(experiment, speakers, with_speaker))
+        progress("Holding out training speakers", len(groups), len(groups))
+        return made
+
+    return experiment.remembered(("folds", with_speaker), build)
+
+
+def held_out_trials(experiment: Labelled) -> pd.DataFrame:
+    """The folds' trials, one fold after another, without scores."""
+    tables = [_fold_table(experiment, speakers) for speakers in _held_out_speakers(experiment)]
+    return pd.concat(all_trials(table).table for table in tables)
+
+
+def held_out_targets(experiment: Labelled) -> Array:
+    """Which of those are targets: (n_trials,) bool."""
+    return held_out_trials(experiment)["target"].to_numpy()
+
+
+def _held_out_speakers(experiment: Labelled) -> list[list[str]]:
+    """Speakers are dealt round in turn, those who can give a target trial first."""
+    training = experiment.utterances.query("split == 'train'")
+    speakers = training.groupby("speaker").agg(sessions=("session", "nunique"), size=("id", "size"))
+    able = int((speakers["sessions"] > 1).sum())
+    if able < 2 or len(speakers) < 2 * FOLDS:
+        raise InputError(
+            f"Calibration, tuning and sums need at least {2 * FOLDS} training speakers, 2 of them "
+            f"with several sessions. Of this workspace's speakers, {len(speakers)} train the "
+            f"model, {able} of them with several sessions."
+        )
+    ordered = speakers.sort_values("sessions", ascending=False, kind="stable")
+    hands = [ordered.iloc[fold::FOLDS]["size"] for fold in range(min(FOLDS, able))]
+    return [list(h.index[: max((h.cumsum() <= _MAX_HELD_OUT).sum(), 2)]) for h in hands]
+
+
+def _fold_table(experiment: Labelled, held_out: list[str]) -> pd.DataFrame:
+    table = experiment.utterances.query("split == 'train'").filter(
+        ["id", "speaker", "session", "sex"]
+    )
+    table["split"] = np.where(table["speaker"].isin(held_out), "test", "train")
+    return with_splits(table, seed=0)[0]
+
+
+def _fold(experiment: Whole, held_out: list[str], with_speaker: bool) -> Whole:
+    table, rows = _fold_table(experiment, held_out), rows_of(experiment.utterances, "train")
+    return retrained(experiment, table, ChosenRows(experiment.statistics, rows), with_speaker)
+
+
+def retrained(
+    experiment: Whole, table: pd.DataFrame, statistics: RowSource, with_speaker: bool
+) -> Whole:
+    """On another table, with U, and V if asked, learnt from that table's training rows."""
+    model, speakers = experiment.model, grouped(table, rows_of(table, "train"))
+    nuisance = train_nuisance(model.reference, statistics, speakers, rank(model.nuisance))
+    speaker = train_speaker(
+        model.reference, statistics, speakers, rank(model.speaker) * with_speaker
+    )
+
+    def padded(subspace: Array, wanted: Array | None) -> Array:
+        """Zero columns keep every rank on offer, where a fold has too little data to fill it."""
+        return np.pad(subspace, ((0, 0), (0, rank(wanted) - rank(subspace))))
+
+    model = replace(
+        model, nuisance=padded(nuisance, model.nuisance), speaker=padded(speaker, model.speaker)
+    )
+    return replace(experiment, model=model, utterances=table, statistics=statistics, frames=None)

@@ -1,0 +1,154 @@
+"""The pictures of the geometry lessons, in two or three dimensions as their data are."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.lessons.adaptation import Adaptation
+from ipdf_core.lessons.projections import Projections
+from ipdf_core.lessons.weightings import SWAPPED, Weightings
+from ipdf_core.study.figures.scene import Scene
+from ipdf_core.study.figures.style import GREY, PALETTE, new_figure, translucent
+
+HEIGHT = 390
+_BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED = PALETTE[:6]
+_COMPARISONS = {"q": _ORANGE, SWAPPED: _SKY, "kl": _BLUE, "gm": _GREEN, "kl-kernel": _PINK}
+_LONG = np.array([[-9.0], [9.0]])  # times a direction, a line that leaves the picture
+
+
+def adaptation_figure(example: Adaptation) -> go.Figure:
+    ubm = example.ubm
+    titles = [f"Feature {axis + 1}" for axis in range(ubm.means.shape[1])]
+    scene = Scene(titles, [(-6, 6), (-3.5, 4), (-2.5, 2.5)], HEIGHT)
+    scene.points(example.frames, translucent(GREY, 0.55), "Frames", size=5)
+    for component, (mean, offset) in enumerate(zip(ubm.means, example.offsets, strict=True)):
+        colour, radii = PALETTE[component], np.sqrt(ubm.variances[component])
+        first = component == 0
+        scene.ellipse(mean, radii, GREY, "UBM" * first, "dash")
+        scene.ellipse(mean + offset, radii, colour, "Adapted" * first)
+        scene.arrow(mean, mean + offset, colour, "Offset" * first)
+        behind = mean - 0.3 * (example.true_means[component] - mean)
+        scene.label(behind, f"<i>d</i><sub>{component + 1}</sub>", colour)
+    scene.points(example.true_means, _RED, "The speaker's true means", symbol="x")
+    return scene.figure(zoom=0.95)
+
+
+def supervector_figure(example: Adaptation) -> go.Figure:
+    """The same offsets, end to end."""
+    components, features = example.offsets.shape
+    figure = new_figure("Component and feature", "Offset from the UBM", HEIGHT, showlegend=True)
+    places = np.arange(example.offsets.size).reshape(components, features)
+    for c, (count, weight) in enumerate(zip(example.counts, example.weights, strict=True)):
+        name = f"N<sub>{c + 1}</sub> = {count:.1f}, λ<sub>{c + 1}</sub> = {weight:.2f}"
+        figure.add_bar(x=places[c], y=example.offsets[c], name=name, marker_color=PALETTE[c])
+    figure.add_scatter(
+        x=places.ravel(),
+        y=(example.true_means - example.ubm.means).ravel(),
+        mode="markers",
+        marker={"color": _RED, "symbol": "x", "size": 10},
+        name="True offset",
+    )
+    ticks = [f"<i>d</i><sub>{c + 1},{f + 1}</sub>" for c, f in np.ndindex(places.shape)]
+    figure.update_xaxes(tickvals=places.ravel(), ticktext=ticks, tickfont_size=15, showgrid=False)
+    figure.update_traces(hovertemplate="%{y:.2f}<extra></extra>")
+    return figure.update_yaxes(range=(-2.2, 2.2))
+
+
+def orthogonal_figure(example: Projections) -> go.Figure:
+    """NAP and FA: each metric's ellipse grows around the vector until it touches U."""
+    scene = _supervector_scene(example)
+    for name, colour, label, dash in (
+        ("nap", _BLUE, "nap: the UBM's metric", "solid"),
+        ("fa", _ORANGE, "fa: the utterance's metric", "dash"),
+    ):
+        fit = example.fits[name]
+        radii = example.distance(name) / np.sqrt(fit.metric)
+        scene.ellipse(example.vector, radii, colour, dash=dash)
+        scene.line([example.vector, fit.fitted], colour, width=1.5, dash="dot")
+        scene.line([example.vector, fit.result], translucent(GREY, 0.6), width=1, dash="dot")
+        scene.points(fit.fitted, colour, size=9)
+        scene.arrow(0 * fit.result, fit.result, colour, label, dash)
+    scene.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-20, yshift=8)
+    return scene.figure(zoom=0.9)
+
+
+def oblique_figure(example: Projections) -> go.Figure:
+    """JFA: the nearest point in the plane of U and V, and then along U until V is met."""
+    scene = _supervector_scene(example)
+    jfa, oblique = example.fits["jfa"], example.fits["oblique"]
+    scene.line(_LONG * example.speaker, _GREEN, width=1)
+    scene.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=35, yshift=25)
+    if scene.solid:
+        corners = np.array([(0, 0), (3.8, 0), (3.8, 2.4), (0, 2.4)])
+        plane = corners @ [example.nuisance, example.speaker]
+        scene.hull(plane, _GREEN, i=[0, 0], j=[1, 2], k=[2, 3])
+        scene.ellipse(example.vector, example.distance("jfa") / np.sqrt(jfa.metric), _ORANGE)
+        scene.points(jfa.fitted, _ORANGE, size=9)
+    path = [example.vector, jfa.fitted, jfa.result, jfa.fitted, jfa.nuisance]
+    scene.line(path, GREY, width=1.5, dash="dot")
+    scene.points(jfa.nuisance, GREY, size=9)
+    scene.arrow(0 * jfa.result, jfa.result, _GREEN, "jfa: keep the part in V")
+    scene.arrow(0 * jfa.result, oblique.result, _PINK, "oblique: remove the part in U", "dash")
+    return scene.figure(zoom=0.9)
+
+
+def metrics_figure(example: Weightings) -> go.Figure:
+    """The two vectors, and the points of length 1 under each comparison's weights."""
+    dimensions = len(example.enroll)
+    scene = Scene(
+        _axis_titles(dimensions), [(-3.2, 3.2) if dimensions == 3 else (-2.5, 2.5)] * 3, HEIGHT
+    )
+    origin = np.zeros(dimensions)
+    for name, weights in example.weights.items():
+        dash = {"kl": "solid", "kl-kernel": "dot"}.get(name, "dash")
+        scene.ellipse(origin, weights**-0.5, _COMPARISONS[name], name, dash, filled=False)
+    for side, vector in (("x", example.enroll), ("y", example.test)):
+        scene.arrow(origin, vector, GREY)
+        scene.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=15)
+    return scene.figure(zoom=0.95)
+
+
+def weights_figure(example: Weightings) -> go.Figure:
+    figure = new_figure("", "Weight", HEIGHT - 190, showlegend=False, yaxis_dtick=1)
+    components = [f"Component {c + 1}" for c in range(len(example.enroll))]
+    for name, weights in example.weights.items():
+        figure.add_bar(x=components, y=weights, name=name, marker_color=_COMPARISONS[name])
+    figure.update_traces(texttemplate="%{y:.2f}", textposition="outside", cliponaxis=False)
+    return figure.update_yaxes(range=(0, 1)).update_xaxes(showgrid=False)
+
+
+def scores_figure(example: Weightings) -> go.Figure:
+    figure = new_figure("", "Score", 175, showlegend=False, margin={"t": 10})
+    figure.add_bar(
+        x=list(example.scores),
+        y=list(example.scores.values()),
+        marker_color=[_COMPARISONS[name] for name in example.scores],
+        texttemplate="%{y:.3f}",
+        textposition="outside",
+        cliponaxis=False,
+    )
+    return figure.update_yaxes(range=(-1, 3)).update_xaxes(showgrid=False, tickfont_size=14)
+
+
+def speakers_figure(points: Array, reach: Array) -> go.Figure:
+    """`points` is (speakers, takes, dimensions), nuisance first, and `reach` each axis's end."""
+    titles = ["Along U", "Along V (1)", "Along V (2)"][: points.shape[2]]
+    scene = Scene(titles, [(-end, end) for end in reach], HEIGHT - 30)
+    for colour, takes in zip(PALETTE, points, strict=False):
+        scene.points(takes, colour, size=9, opacity=0.85)
+    figure = scene.figure(zoom=0.52).update_yaxes(scaleanchor=False)
+    return figure.update_layout(margin={"t": 5})
+
+
+def _axis_titles(dimensions: int) -> list[str]:
+    return [f"Component {axis + 1}" for axis in range(dimensions)]
+
+
+def _supervector_scene(example: Projections) -> Scene:
+    dimensions = len(example.vector)
+    scene = Scene(_axis_titles(dimensions), [(-3, 4.2), (-0.7, 4), (-0.7, 3.3)], HEIGHT)
+    scene.line(_LONG * example.nuisance, _RED, width=1.5)
+    scene.label(3.2 * example.nuisance, "<b>U</b>, nuisance", _RED, xshift=20, yshift=-22)
+    scene.arrow(np.zeros(dimensions), example.vector, GREY)
+    scene.label(example.vector, "<i>d</i>", xshift=8, yshift=12)
+    return scene

@@ -1,0 +1,122 @@
+"""Views of the scores themselves: their distributions, calibration and speakers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.special import logit
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.study.figures.curves import (
+    COST_RANGE,
+    bayes_errors,
+    histograms,
+    score_range,
+    tippett,
+)
+from ipdf_core.study.figures.style import GREY, NONTARGET, TARGET, new_figure, plain, translucent
+
+_PRIORS = (0.001, 0.01, 0.1, 0.5, 0.9)
+_MOST_SPEAKERS = 3000  # drawn in a zoo plot
+_DOTTED = {"color": GREY, "width": 1, "dash": "dot"}
+
+
+def distribution_figure(result: ScoredTrials, threshold: float | None = None) -> go.Figure:
+    """A histogram of each class, as a share of that class."""
+    curve = result.curve
+    edges, of_targets, of_nontargets = histograms(curve, score_range(curve))
+    figure = new_figure("Score", "Share of the class (%)")
+    for name, scores, shares, colour in (
+        ("Non-targets", curve.nontargets, of_nontargets, NONTARGET),
+        ("Targets", curve.targets, of_targets, TARGET),
+    ):
+        figure.add_scatter(
+            x=edges,
+            y=np.append(shares, 0),
+            name=f"{name} ({len(scores):,})",
+            mode="lines",
+            line={"color": colour, "shape": "hv", "width": 1.5},
+            fill="tozeroy",
+            fillcolor=translucent(colour, 0.3),
+            hovertemplate="from %{x:.4~g}: %{y:.2f}%",
+        )
+    if threshold is not None and np.isfinite(threshold):
+        figure.add_vline(threshold, line={**_DOTTED, "width": 2}, name="Threshold", showlegend=True)
+    return figure
+
+
+def tippett_figure(results: Sequence[ScoredTrials], colours: Mapping[str, str]) -> go.Figure:
+    """The share of each class at or above each likelihood ratio; scores are natural logs."""
+    figure = new_figure("log₁₀ likelihood ratio", "Trials at or above it (%)")
+    for result in results:
+        ratios, shares = tippett(result.curve, score_range(*(each.curve for each in results)))
+        _add_pair(figure, result.name, colours[result.name], ratios, shares, ratios)
+    return figure.add_vline(0, line=_DOTTED)
+
+
+def cost_figure(
+    results: Sequence[ScoredTrials], colours: Mapping[str, str], cost: Cost
+) -> go.Figure:
+    """Actual and minimum normalised cost at every prior; the gap is the loss to calibration."""
+    figure = new_figure("Target prior", "Normalised cost")
+    for result in results:
+        priors, costs = bayes_errors(result.curve, cost)
+        _add_pair(figure, result.name, colours[result.name], logit(priors), costs, priors)
+    for prior in cost.priors:
+        figure.add_vline(logit(prior), line=_DOTTED)
+    figure.update_xaxes(tickvals=logit(_PRIORS), ticktext=[f"{p:g}" for p in _PRIORS], tickangle=0)
+    return figure.update_yaxes(range=COST_RANGE)
+
+
+def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
+    """A point for each row of `by_speaker`, with Yager and Dunstone's names for the corners."""
+    across, up = "Mean target score", "Mean non-target score"
+    everyone = speakers.dropna()
+    shown = everyone.head(_MOST_SPEAKERS)
+    if len(everyone) > _MOST_SPEAKERS:  # those with the most errors, and a sample of the rest
+        half = _MOST_SPEAKERS // 2
+        shown = pd.concat([everyone[:half], everyone[half:].sample(half, random_state=0)])
+    figure = new_figure(across, up, showlegend=False)
+    figure.add_scatter(
+        x=shown[across],
+        y=shown[up],
+        text=[plain(name) for name in shown.iloc[:, 0]],
+        customdata=shown[["Misses", "Targets", "False alarms", "Non-targets"]].to_numpy(),
+        mode="markers",
+        marker={
+            "color": colour,
+            "opacity": 0.7,
+            "size": (7 if len(shown) < 300 else 4)
+            + 14 * np.sqrt(shown["Misses"] / max(shown["Misses"].max(), 1)),
+        },
+        hovertemplate="<b>%{text}</b><br>%{customdata[0]} misses in %{customdata[1]}<br>"
+        "%{customdata[2]} false alarms in %{customdata[3]}<extra></extra>",
+    )
+    for quartile in (0.25, 0.75) if len(everyone) else ():
+        figure.add_vline(everyone[across].quantile(quartile), line=_DOTTED)
+        figure.add_hline(everyone[up].quantile(quartile), line=_DOTTED)
+    for name, x, y in (("phantoms", 0, 0), ("doves", 1, 0), ("worms", 0, 1), ("chameleons", 1, 1)):
+        corner = {"x": x, "y": y, "xref": "paper", "yref": "paper"}
+        figure.add_annotation(text=name, showarrow=False, font_color=GREY, **corner)
+    return figure
+
+
+def _add_pair(
+    figure: go.Figure, name: str, colour: str, x: Array, ys: dict[str, Array], told: Array
+) -> None:
+    """A system's solid and dashed curves, under one legend entry. `told` is x in hover text."""
+    for (label, y), dash in zip(ys.items(), ("solid", "dash"), strict=True):
+        figure.add_scatter(
+            x=x,
+            y=y,
+            customdata=told,
+            name=plain(name),
+            legendgroup=name,
+            showlegend=dash == "solid",
+            mode="lines",
+            line={"color": colour, "dash": dash, "width": 2},
+            hovertemplate=label + " %{y:.3~f} at %{customdata:.3~g}",
+        )

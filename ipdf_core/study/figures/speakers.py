@@ -1,0 +1,115 @@
+"""Identification and clustering."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.study.figures.groups import group_markers
+from ipdf_core.study.figures.style import GREY, PALETTE, TARGET, new_figure, plain
+from ipdf_core.verifier.clustering import Tree
+from ipdf_core.verifier.identification import Ranking
+
+_CANDIDATES = 10
+_MOST_NAMED, _LONGEST_NAME = 24, 24  # leaves whose names fit on a phone; letters
+_LLR = "Log-likelihood ratio"
+_DASHED = {"color": PALETTE[5], "dash": "dash", "width": 2}
+
+
+def ranking_figure(ranking: Ranking) -> go.Figure:
+    """The best candidates, and the level that a name needs."""
+    values = (ranking.scores if ranking.llrs is None else ranking.llrs)[:_CANDIDATES]
+    names = [plain(name) for name in ranking.speakers[:_CANDIDATES]]
+    figure = new_figure("Score" if ranking.llrs is None else _LLR, "Enrolled speaker", 340)
+    figure.add_bar(
+        x=values,
+        y=names,
+        orientation="h",
+        marker_color=[TARGET if ranking.speaker else GREY] + [GREY] * (len(names) - 1),
+        showlegend=False,
+        hovertemplate="%{x:.2f}<extra></extra>",
+    )
+    if ranking.llrs is not None:
+        figure.add_vline(ranking.threshold, line=_DASHED, name="Threshold", showlegend=True)
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+
+
+def cmc_figure(cmc: Array) -> go.Figure:
+    """The cumulative match characteristic."""
+    figure = new_figure("Rank", "Speaker found by that rank (%)", 340)
+    figure.add_scatter(
+        x=np.arange(len(cmc)) + 1,
+        y=100 * cmc,
+        mode="lines+markers",
+        line={"color": TARGET, "shape": "hv"},
+        marker_size=5,
+        hovertemplate="Rank %{x}: %{y:.1f}%<extra></extra>",
+    )
+    ticks = [step * 10**power for power in range(6) for step in (1, 2, 5)]
+    return figure.update_xaxes(type="log", tickvals=ticks)
+
+
+def dendrogram_figure(
+    tree: Tree, speakers: int, ids: Sequence[str], labels: Sequence[str] | None
+) -> go.Figure:
+    """Branches are coloured by cluster, and leaves by their label, where there is one."""
+    size, order, groups = len(tree), tree.order(), tree.cut(speakers)
+    # A recording scored against itself would dwarf the rest, so leaves start just past the data.
+    floor = tree.levels[0] + 0.05 * (np.ptp(tree.levels) or 1)
+    places = np.concatenate([np.argsort(order) + 1.0, np.zeros(size - 1)])
+    heights = np.concatenate([np.full(size, floor), tree.levels])
+    turns = np.cumsum(np.diff(groups[order], prepend=0) != 0)[np.argsort(order)]
+    shades = [PALETTE[(turn - 1) % 2 * 4] for turn in turns]
+    branches: dict[str, list[tuple[float, float]]] = {}
+    for merge, (left, right) in enumerate(tree.pairs):
+        node = size + merge
+        places[node] = (places[left] + places[right]) / 2
+        shades.append(shades[left] if merge < size - speakers else GREY)
+        corners = ((left, left), (left, node), (right, node), (right, right))
+        path = [(places[x], heights[y]) for x, y in corners]
+        branches.setdefault(shades[node], []).extend([*path, (np.nan, np.nan)])
+
+    title = "Recordings" if size <= _MOST_NAMED else "Recordings (hover for those not named)"
+    figure = new_figure(title, f"Mean {_LLR.lower() if tree.calibrated else 'score'}", 480)
+    for shade, path in branches.items():
+        x, y = np.array(path).T
+        line = {"color": shade, "width": 1.5}
+        figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    owners = labels or [f"Cluster {group}" for group in groups]
+    markers = group_markers([owners[leaf] for leaf in order])
+    figure.add_scatter(
+        x=places[:size],
+        y=heights[:size],
+        mode="markers",
+        marker={
+            "color": [markers[owner]["color"] for owner in owners],
+            "symbol": [markers[owner]["symbol"] for owner in owners],
+            "size": 9 if size < 200 else 5,
+        },
+        hovertext=[
+            f"{plain(id_)}<br>{plain(owner)}" for id_, owner in zip(ids, owners, strict=True)
+        ],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    if 1 < speakers < size:
+        level = tree.levels[size - speakers - 1 :][:2].mean()
+        figure.add_hline(level, line=_DASHED, name="Merging stops", showlegend=True)
+    named = evenly(np.arange(size), _MOST_NAMED)
+    figure.update_xaxes(
+        tickvals=named + 1,
+        ticktext=[plain(_ending(ids[leaf])) for leaf in order[named]],
+        tickangle=-90,
+        tickfont_size=10,
+        ticks="outside",
+        showgrid=False,
+        range=[0, size + 1],
+    )
+    return figure.update_yaxes(autorange="reversed")
+
+
+def _ending(name: str) -> str:
+    """Files differ most at the ends of their names."""
+    return name if len(name) <= _LONGEST_NAME else "…" + name[1 - _LONGEST_NAME :]

@@ -1,0 +1,65 @@
+"""Figures of what breaks a system, from the tables of `ipdf_core.stress`."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ipdf_core.study.figures.style import GOOD_TO_POOR, new_figure, plain
+
+_AXES = {
+    "snr": "Signal-to-noise ratio of the test recording (dB)",
+    "seconds": "Length of the test recording (seconds, log scale)",
+    "speech_seconds": "Speech in the test recording (seconds, log scale)",
+}
+
+
+def channel_grid(rates: pd.DataFrame, system: str) -> go.Figure:
+    """One system's EERs, on the colour scale of all. An empty cell has too few trials."""
+    channels = list(dict.fromkeys([*rates["enroll_channel"], *rates["test_channel"]]))
+    own = rates[rates["system"] == system]
+    grid = 100 * own.pivot_table("eer", "enroll_channel", "test_channel", dropna=False)
+    grid = grid.reindex(index=channels, columns=channels)
+    names = [plain(channel) for channel in channels]
+    figure = new_figure("Test channel", "Enrolment channel", 130 + 44 * len(channels))
+    figure.add_heatmap(
+        z=grid.to_numpy(),
+        x=names,
+        y=names,
+        zmin=0,
+        zmax=max(100 * rates["eer"].fillna(0).max(), 1),
+        colorscale=GOOD_TO_POOR,
+        showscale=False,
+        text=grid.map(lambda value: "" if pd.isna(value) else f"{value:.1f}").to_numpy(),
+        texttemplate="%{text}",
+        textfont={"size": 14 if len(channels) < 7 else 10, "color": "black"},
+        xgap=3,
+        ygap=3,
+        hoverongaps=False,
+        hovertemplate="Enrolled on %{y}, tested on %{x}: %{z:.1f}%<extra></extra>",
+    )
+    figure.update_xaxes(showgrid=False).update_yaxes(showgrid=False, autorange="reversed")
+    return figure.update_layout(
+        title={"text": f"EER (%) of {plain(system)}", "font_size": 15}, margin={"t": 40, "r": 35}
+    )
+
+
+def against(rates: pd.DataFrame, column: str, colours: Mapping[str, str]) -> go.Figure:
+    """A line of EER for each system, against `snr`, `seconds` or `speech_seconds`."""
+    figure = new_figure(_AXES[column], "EER (%)", 380, showlegend=True)
+    for system, own in rates.sort_values(column, kind="stable").groupby("system", sort=False):
+        figure.add_scatter(
+            x=own[column],
+            y=100 * own["eer"],
+            name=plain(system),
+            mode="lines+markers",
+            line={"color": colours.get(str(system))},
+            hovertemplate="%{y:.1f}%",
+        )
+    ticks = sorted(rates[column].unique())
+    figure.update_xaxes(
+        type="linear" if column == "snr" else "log",
+        tickvals=ticks,
+        ticktext=[f"{tick:.3g}" for tick in ticks],
+    )
+    return figure.update_yaxes(rangemode="tozero").update_layout(hovermode="x unified")

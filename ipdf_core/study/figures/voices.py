@@ -1,0 +1,146 @@
+"""One trial, taken apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.colors import sequential
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.frontend.cepstra import HOP_SECONDS
+from ipdf_core.frontend.display import RANGE_DB, envelope, spectrogram
+from ipdf_core.lessons.channel_trial import ChannelTrial
+from ipdf_core.study.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure, translucent
+from ipdf_core.verifier.recordings import Sound
+from ipdf_core.verifier.verification import Explanation, Stretches
+
+SIDES = {"First": PALETTE[2], "Second": PALETTE[3]}
+_HEIGHT = 290
+_BINS = 50
+
+
+def place_figure(targets: Array, nontargets: Array, score: float) -> go.Figure:
+    """A score among those of the calibration's trials."""
+    figure = new_figure("Score, adjusted for channel and duration", "Density", 215)
+    edges = np.histogram_bin_edges(np.concatenate([targets, nontargets]), _BINS)
+    for name, scores, colour in (
+        ("Two speakers", nontargets, NONTARGET),
+        ("One speaker", targets, TARGET),
+    ):
+        figure.add_scatter(
+            x=(edges[1:] + edges[:-1]) / 2,
+            y=np.histogram(scores, edges, density=True)[0],
+            name=name,
+            mode="lines",
+            line={"color": colour, "shape": "hvh", "width": 1.5},
+            fill="tozeroy",
+            fillcolor=translucent(colour, 0.35),
+            hoverinfo="skip",
+        )
+    top = max(trace.y.max() for trace in figure.data)
+    line = {"color": PALETTE[5], "width": 3}
+    return figure.add_scatter(x=[score] * 2, y=[0, top], name="This pair", mode="lines", line=line)
+
+
+def channel_figure(trial: ChannelTrial, colours: Sequence[str]) -> go.Figure:
+    """Each system's score, as recorded and through the channel."""
+    scale = "Deviations above a stranger" if trial.normalised else "Raw score"
+    figure = new_figure("", scale, 240, barmode="group")
+    for title, system, scores, colour in zip(
+        ("Without", "With"), trial.systems, trial.scores, colours, strict=True
+    ):
+        figure.add_bar(
+            x=["As recorded", "Through the channel"],
+            y=scores,
+            name=f"{title}: {system.name}",
+            marker_color=colour,
+            texttemplate="%{y:.2f}",
+            hoverinfo="skip",
+        )
+    return figure
+
+
+def component_figure(explanation: Explanation) -> go.Figure:
+    """Each part's share of the raw score, largest first."""
+    order = np.argsort(-explanation.shares)
+    part = explanation.part.capitalize()
+    figure = new_figure(f"{part}s, by share", "Share of the raw score", _HEIGHT, bargap=0)
+    hover = {"customdata": order + 1, "hovertemplate": part + " %{customdata}: %{y:.5f}"}
+    places, shares = np.arange(len(order)) + 1, explanation.shares[order]
+    figure.add_bar(x=places, y=shares, marker_color=_by_sign(shares), name="", **hover)
+    figure.update_traces(showlegend=False)
+    return figure.add_scatter(
+        x=places,
+        y=explanation.uncompensated[order],
+        name="Without compensation",
+        mode="markers",
+        marker={"color": GREY, "size": 4},
+        showlegend=True,
+        **hover,
+    )
+
+
+def weights_figure(weights: Array, ubm_weights: Array) -> go.Figure:
+    """The two recordings' mixture weights (2, C), against the UBM's (C,)."""
+    order = np.argsort(-ubm_weights)
+    places = np.arange(len(order)) + 1
+    figure = new_figure("Components, by weight in the UBM", "Weight λ", _HEIGHT)
+    hover = {"customdata": order + 1, "hovertemplate": "Component %{customdata}: %{y:.4f}"}
+    for (name, colour), values in zip(SIDES.items(), weights, strict=True):
+        marker = {"color": colour, "size": 5, "symbol": "circle" if name == "First" else "diamond"}
+        figure.add_scatter(
+            x=places, y=values[order], name=name, mode="markers", marker=marker, **hover
+        )
+    return figure.add_scatter(
+        x=places, y=ubm_weights[order], name="UBM", mode="lines", line_color=GREY, **hover
+    )
+
+
+def sound_figure(sound: Sound, stretches: Stretches, colour: str) -> go.Figure:
+    """The waveform with its detected speech, the spectrogram, and each stretch's share."""
+    figure = new_figure("Seconds", "Share", 340, bargap=0)
+    axis = figure.layout.yaxis.to_plotly_json()
+    figure.update_layout(
+        xaxis_range=[0, sound.audio.seconds],
+        yaxis={"domain": [0, 0.27], "nticks": 4},
+        yaxis2={**axis, "domain": [0.32, 0.72], "title": "kHz", "showgrid": False},
+        yaxis3={**axis, "domain": [0.77, 1], "title": "Level", "nticks": 3},
+    )
+    seconds, low, high = envelope(sound.audio)
+    speech = sound.speech[(seconds / HOP_SECONDS).astype(int).clip(max=len(sound.speech) - 1)]
+    for name, shade, where in (("Speech", colour, speech), ("Left out", GREY, ~speech)):
+        strokes = np.column_stack([low, high, low * np.nan])[where].ravel()
+        figure.add_scatter(
+            x=seconds[where].repeat(3).astype(np.float32),
+            y=strokes,
+            name=name,
+            yaxis="y3",
+            mode="lines",
+            line={"color": shade, "width": 1.2},
+            hoverinfo="skip",
+        )
+    seconds, hertz, levels = spectrogram(sound.audio)
+    figure.add_heatmap(
+        x=seconds,
+        y=hertz / 1000,
+        z=levels.astype(np.int8),
+        yaxis="y2",
+        zmin=-RANGE_DB,
+        zmax=0,
+        colorscale=sequential.Magma[1:],  # Streamlit swaps its first, #000004, for a theme colour
+        showscale=False,
+        hovertemplate="%{x:.2f} s, %{y:.2f} kHz: %{z} dB<extra></extra>",
+    )
+    return figure.add_bar(
+        x=stretches.edges[:-1],
+        y=stretches.shares,
+        width=np.diff(stretches.edges),
+        offset=0,
+        marker_color=_by_sign(stretches.shares),
+        showlegend=False,
+        hovertemplate="%{y:.4f}<extra></extra>",
+    )
+
+
+def _by_sign(shares: Array) -> list[str]:
+    return [TARGET if share >= 0 else NONTARGET for share in shares]

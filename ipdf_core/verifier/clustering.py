@@ -1,0 +1,92 @@
+"""Group recordings by speaker, with no labels: average linkage on likelihood ratios."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.verifier.verifier import Verifier, Voices
+
+# Identification's rule is 1, which splits speakers by session. This value was chosen on held-out
+# training speakers, with benchmarks/cluster_threshold.py.
+CAUTION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    pairs: Array  # (n - 1, 2): merge k joins these two nodes into node n + k
+    levels: Array  # (n - 1,), falling: the mean LLR, or score, between the two
+    calibrated: bool
+    warnings: tuple[str, ...] = ()  # why some recordings' ratios are shrunk, withheld or optimistic
+
+    def __len__(self) -> int:
+        return len(self.levels) + 1
+
+    def likely_speakers(self, caution: float = CAUTION) -> int:
+        """Where merging stops. Among K groups, a merge needs an LLR of `caution` ln(K - 1).
+
+        That falls as the groups get fewer, so the last merge to pass is the one sought.
+        """
+        needed = caution * np.log(np.arange(len(self) - 1, 0, -1))
+        passed = np.flatnonzero(self.levels >= needed)
+        return len(self) - (int(passed[-1]) + 1 if len(passed) else 0)
+
+    def cut(self, speakers: int) -> Array:
+        """Each recording's group, (n,), numbered from 1 in order of appearance."""
+        if not 1 <= speakers <= len(self):
+            raise InputError(f"{len(self)} recordings can have 1 to {len(self)} speakers.")
+        roots = np.arange(2 * len(self) - 1)
+        for merge in reversed(range(len(self) - speakers)):
+            roots[self.pairs[merge]] = roots[len(self) + merge]
+        return pd.factorize(roots[: len(self)])[0] + 1
+
+    def order(self) -> Array:
+        """The recordings from left to right, so that no branches cross."""
+        leaves, waiting = [], [2 * len(self) - 2]
+        while waiting:
+            if (node := waiting.pop()) < len(self):
+                leaves.append(node)
+            else:
+                waiting.extend(self.pairs[node - len(self)])
+        return np.array(leaves)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Either measure alone is easily perfect: by a group for each recording, or one for all."""
+
+    speakers: int
+    purity: float  # the share of recordings that are by their group's commonest speaker
+    coverage: float  # the share that are in their speaker's commonest group
+
+
+def grow(judge: Verifier, voices: Voices, names: Sequence[str] = ()) -> Tree:
+    """A recording whose ratios are withheld stands alone. If most are, the tree is of scores."""
+    llrs, withheld = judge.llrs(voices, voices), judge.trust(voices) == 0
+    warnings = (*(judge.doubts(voices, names) if names else ()), *judge.leakage(voices.speakers))
+    if llrs is None or withheld.mean() >= 0.5:
+        return replace(tree_of(judge.scores(voices, voices), calibrated=False), warnings=warnings)
+    llrs[withheld] = llrs[:, withheld] = min(llrs.min(), 0) - 1
+    return replace(tree_of(llrs, calibrated=True), warnings=warnings)
+
+
+def tree_of(similarities: Array, calibrated: bool) -> Tree:
+    """From a symmetric (n, n) matrix."""
+    if len(similarities) < 2:
+        raise InputError("Clustering needs at least two recordings.")
+    values = squareform(similarities, checks=False)
+    merges = linkage(values.max() - values, "average")
+    return Tree(merges[:, :2].astype(int), values.max() - merges[:, 2], calibrated)
+
+
+def agreement(groups: Array, labels: Sequence[str]) -> Agreement:
+    counts = pd.DataFrame({"group": groups, "speaker": labels}).value_counts()
+    purity, coverage = (
+        float(counts.groupby(level=side).max().sum() / len(groups)) for side in ("group", "speaker")
+    )
+    return Agreement(len(set(labels)), purity, coverage)

@@ -1,0 +1,115 @@
+"""A recording as a workspace's model hears it, whether it is new or one of the workspace's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.cepstra import HOP_SECONDS
+from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.quality import length_faults, signal_faults
+from ipdf_core.io.audio.calls import read_voice
+from ipdf_core.io.audio.reading import read_header
+from ipdf_core.models.statistics import Statistics
+from ipdf_core.models.vectors import Vectors
+from ipdf_core.verifier.ratios.analysis import Analysed, hear
+from ipdf_core.verifier.ratios.calibration import best_representation
+from ipdf_core.workspace.store import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    audio: Audio  # at the front end's rate
+    frames: Array  # (T, D), of speech
+    speech: Array  # (all,) bool: which 10 ms frames those are
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    name: str
+    statistics: Any  # one row of the representation that listens: statistics, or a vector
+    faults: tuple[str, ...] = ()
+    speaker: str | None = None  # where it is one of the workspace's own
+    sound: Sound | None = None
+    hearing: Analysed | None = None  # where its audio is at hand
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{self.name} {fault}" for fault in self.faults]
+
+
+def require_extractor(workspace: Workspace) -> None:
+    if workspace.extractor is None:
+        raise InputError(
+            f"This workspace was made from {workspace.kind}, so it cannot analyse audio. Use its "
+            "own utterances, or a workspace that was trained on recordings."
+        )
+
+
+def from_audio(workspace: Workspace, audio: Audio, name: str, with_sound: bool = True) -> Recording:
+    """What is not speech is refused."""
+    require_extractor(workspace)
+    chosen = best_representation(workspace)
+    hearing = hear(chosen, audio, name)
+    faults = length_faults(hearing.seconds) + signal_faults(audio, hearing.bandwidth)
+    sound = None
+    if with_sound and isinstance(chosen.extractor, Cepstra):
+        front_end = chosen.extractor.front_end
+        resampled = audio.at_rate(front_end.rate)
+        sound = Sound(resampled, *front_end.analyse(resampled))
+    return Recording(name, hearing.plain, tuple(faults), sound=sound, hearing=hearing)
+
+
+def from_row(workspace: Workspace, row: int, with_sound: bool = False) -> Recording:
+    """The stored data always count. The audio is heard too, if it is there and still gives them."""
+    name, speaker = workspace.utterances.iloc[row][["id", "speaker"]]
+    data = best_representation(workspace).experiment.statistics[[row]]
+    frames = float(workspace.experiment.statistics[[row]].counts.sum())
+    faults = length_faults(frames * HOP_SECONDS) if workspace.front_end else []
+    stored = Recording(name, data, tuple(faults), speaker)
+    if not workspace.front_end or (audio := workspace.audio(row)) is None:
+        return stored
+    heard = from_audio(workspace, audio, name, with_sound)
+    if not np.allclose(_numbers(heard.statistics), _numbers(data), atol=0.05):
+        return replace(stored, faults=(*faults, "has changed since training, so it is not shown."))
+    return replace(heard, statistics=data, speaker=speaker)
+
+
+def _numbers(data: Statistics | Vectors) -> Array:
+    return data.values if isinstance(data, Vectors) else data.counts
+
+
+def named(workspace: Workspace, name: str, channel: int | None = None) -> Recording:
+    """A file, or failing that the workspace's utterance with this id, whose side is settled."""
+    if not Path(name).exists():
+        rows = np.flatnonzero(workspace.utterances["id"] == name)
+        if not len(rows):
+            raise InputError(f"{name} is neither a file nor the id of a workspace's utterance.")
+        return from_row(workspace, int(rows[0]))
+    require_extractor(workspace)
+    heard = from_audio(workspace, read_voice(Path(name), channel, name), name, with_sound=False)
+    return replace(heard, speaker=training_speaker(workspace, Path(name), channel))
+
+
+def training_speaker(workspace: Workspace, file: Path, channel: float | None) -> str | None:
+    """Who speaks on that side of it, if it is one of the workspace's training recordings."""
+
+    def build() -> pd.DataFrame:
+        rows = workspace.utterances.query("split == 'train'")
+        return rows.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()
+
+    rows = workspace.experiment.remembered("speakers by file", build)
+    rows = rows[rows["path"] == str(file.resolve())]
+    if len(rows) and pd.notna(channel) and read_header(file).channels > 1:
+        rows = rows[rows["channel"].isna() | (rows["channel"] == channel)]
+    return rows["speaker"].iloc[0] if rows["speaker"].nunique() == 1 else None
+
+
+def stacked(recordings: Sequence[Recording]) -> Any:
+    return recordings[0].statistics.joined([recording.statistics for recording in recordings])

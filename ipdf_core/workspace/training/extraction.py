@@ -1,0 +1,116 @@
+"""The first stage of training: from a table's rows to features on disk, a block a task."""
+
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import Mapper, cores, in_threads, use_cores
+from ipdf_core.common.progress import Progress, follow
+from ipdf_core.frontend.extractor import Extractor
+from ipdf_core.io.source import shown
+from ipdf_core.workspace.blocks import BLOCK_SIZE, features_path, write_features
+from ipdf_core.workspace.recordings import IF_MOVED, Row, read_utterance
+from ipdf_core.workspace.training.provenance import checksum
+
+Hear = Callable[[Row], list[Array]]  # frames (T, D) for each folder; a vector is one row
+
+_WORTH_PROCESSES = 512  # recordings; fewer are heard before the processes have started
+_IDLE_SECONDS = 10  # after which a process ends by itself, as it must if training was killed
+
+
+def hear_recordings(
+    extractors: Mapping[Path, Extractor],
+    table: pd.DataFrame,
+    mapper: Mapper,
+    progress: Progress,
+    skipping: bool,
+) -> None:
+    """Decode each recording once, and fill each folder with what its extractor makes of it."""
+    hear = partial(_heard, list(extractors.values()))
+    networks = any(extractor.gives_vectors for extractor in extractors.values())
+    apart = mapper is in_threads and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
+    with _in_processes(hear) if apart else nullcontext(hear) as chosen:
+        report = partial(progress, "Vectors" if networks else "Features")
+        store_features(list(extractors), chosen, table, mapper, report, skipping)
+
+
+def store_features(
+    folders: list[Path],
+    hear: Hear,
+    table: pd.DataFrame,
+    mapper: Mapper,
+    report: Callable[[int, int], None],
+    skipping: bool,
+) -> None:
+    """Blocks that are there already stay. Without `skipping`, a bad utterance ends the stage."""
+    folders = [folder.resolve() for folder in folders]  # workers have working folders of their own
+    if not all(mapper(Path.is_dir, folders)):
+        raise InputError(f"The workers cannot see {folders[0]}. Put it on a shared disk.")
+    parts = blocks(len(table), BLOCK_SIZE)
+    pending = [
+        (block, dict(enumerate(table[part].to_dict("records"), part.start)))
+        for block, part in enumerate(parts)
+        if not all(features_path(folder, block, "json").exists() for folder in folders)
+    ]
+    results = mapper(partial(_store_block, folders, hear, skipping), pending)
+    follow(results, len(pending), len(parts), report)
+
+
+def _heard(extractors: Sequence[Extractor], row: Row) -> list[Array]:
+    audio = read_utterance(row)
+    return [np.atleast_2d(extractor.hear(audio, row["path"])) for extractor in extractors]
+
+
+def _store_block(
+    folders: list[Path], hear: Hear, skipping: bool, task: tuple[int, dict[int, Row]]
+) -> None:
+    block, rows = task
+    utterances, skipped, checksums = [], {}, {}
+    for number, row in rows.items():
+        checksums[number] = checksum(path := row.get("path", ""))
+        try:
+            utterances.append(hear(row))
+        except InputError as error:
+            if not skipping:
+                raise InputError(
+                    f"A representation needs every recording that training used. {error.cause}",
+                    error.remedy if Path(row["path"]).exists() else IF_MOVED,
+                ) from error
+            skipped[row["id"]] = str(error)
+        if checksum(path) != checksums[number]:
+            raise InputError(
+                f"{shown(Path(path))} changed while it was being read. Train again once it is "
+                "fully saved."
+            )
+    for at, folder in enumerate(folders):
+        write_features(folder, block, [heard[at] for heard in utterances], skipped, checksums)
+
+
+@contextmanager
+def _in_processes(hear: Hear) -> Iterator[Hear]:
+    """Decoding and the front end return to Python so often that threads wait for one another.
+
+    The processes only compute, so one that outlives a killed run cannot touch the workspace.
+    """
+    import loky  # unlike multiprocessing, it never runs the user's script again
+
+    try:
+        with loky.ProcessPoolExecutor(cores(), timeout=_IDLE_SECONDS, initializer=_start) as pool:
+            yield lambda row: pool.submit(hear, row).result()
+    except loky.BrokenProcessPool as error:
+        raise InputError(
+            "A process that analysed the recordings was stopped, perhaps for lack of memory. Run "
+            "this again to go on where it was."
+        ) from error
+
+
+def _start() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    use_cores(1)

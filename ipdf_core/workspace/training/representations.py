@@ -1,0 +1,89 @@
+"""Add a representation to a finished workspace. Nothing that the workspace has is rewritten."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import Mapper, in_threads
+from ipdf_core.common.progress import Progress, silent, within
+from ipdf_core.frontend.extractor import Extractor
+from ipdf_core.scoring.system import OWN
+from ipdf_core.workspace.headers import REPRESENTATION
+from ipdf_core.workspace.locations import ADDED
+from ipdf_core.workspace.representation import Representation
+from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.training.extraction import hear_recordings
+from ipdf_core.workspace.training.originals import check_heard, check_recordings
+from ipdf_core.workspace.training.pipeline import Pipeline
+from ipdf_core.workspace.training.provenance import forget_stale
+from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.writer import claimed, refuse_demo
+
+_DEFAULTS = TrainingSettings()
+
+
+def add_representation(
+    workspace: Workspace,
+    name: str,
+    extractor: Extractor,
+    settings: TrainingSettings = _DEFAULTS,
+    progress: Progress = silent,
+    mapper: Mapper = in_threads,
+    for_tuning: bool = False,
+) -> Representation:
+    """Hear every utterance again with `extractor`. Called again, it goes on where it was."""
+    add_representations(workspace, {name: extractor}, settings, progress, mapper, for_tuning)
+    return workspace.representation(name)
+
+
+def add_representations(
+    workspace: Workspace,
+    extractors: Mapping[str, Extractor],
+    settings: TrainingSettings,
+    progress: Progress,
+    mapper: Mapper,
+    for_tuning: bool,
+    keep_features: bool = True,
+) -> None:
+    """Several, by their names, from one decoding of the recordings."""
+    _check(workspace, extractors)
+    check_recordings(workspace, progress, mapper)
+    table, jobs = workspace.utterances, []
+    with ExitStack() as claims:
+        for name, extractor in extractors.items():
+            folder = workspace.folder / ADDED / name
+            job = f"{workspace.fingerprint} {extractor!r} {settings}"
+            fingerprint = hashlib.sha256(job.encode()).hexdigest()[:32]
+            if claims.enter_context(claimed(folder, fingerprint, REPRESENTATION)):
+                forget_stale(folder, table, mapper, progress)
+                report = within(name, progress) if len(extractors) > 1 else progress
+                steps = Pipeline(
+                    folder, table, settings, fingerprint, [], report, mapper, settled=True
+                )
+                jobs.append((steps, extractor))
+        if len(jobs) > 1:
+            outlets = {steps.folder: extractor for steps, extractor in jobs}
+            hear_recordings(outlets, table, mapper, progress, skipping=False)
+        for steps, extractor in jobs:
+            steps.from_audio(extractor)
+            check_heard(workspace, steps.folder)
+            steps.finish(extractor, for_tuning)
+            if not keep_features:
+                shutil.rmtree(steps.folder / "features")
+
+
+def _check(workspace: Workspace, names: Iterable[str]) -> None:
+    refuse_demo(workspace.folder)
+    for name in names:
+        if name == OWN or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise InputError(
+                f"A representation cannot be named {name!r}. Use small letters, digits and _."
+            )
+    if "path" not in workspace.utterances:
+        raise InputError(
+            f"{workspace.folder} does not name its recordings, so they cannot be analysed again. "
+            "Use a workspace that was trained on recordings."
+        )
