@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from ipdf_core import InputError
-from ipdf_core.frontend import audio
+from ipdf_core.io.audio import reading
 from ipdf_core.io.audio.reading import read_audio
 
 RATE = 48_000
@@ -52,7 +52,7 @@ def test_bad_files_are_named(tmp_path, monkeypatch):
     (tmp_path / "text.wav").write_text("not audio")
     soundfile.write(tmp_path / "nan.wav", [0, np.nan], RATE, "FLOAT")
     soundfile.write(tmp_path / "long.wav", np.tile(TONE, 2), RATE)
-    monkeypatch.setattr(audio, "MAX_SECONDS", 1)
+    monkeypatch.setattr(reading, "MAX_SECONDS", 1)
     causes = {"text": "damaged", "nan": "not finite", "long": "longer than", "gone": "No such file"}
     for name, cause in causes.items():
         with pytest.raises(InputError, match=f"{name}.wav.*{cause}"):

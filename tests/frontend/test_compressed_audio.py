@@ -9,8 +9,7 @@ import soundfile
 from scipy.signal import chirp
 
 from ipdf_core import InputError
-from ipdf_core.frontend import audio
-from ipdf_core.io.audio import decoders
+from ipdf_core.io.audio import decoders, reading
 from ipdf_core.io.audio.reading import read_audio
 from tests.synthetic_codecs import encoded, shortened_sphere
 
@@ -138,7 +137,7 @@ def test_refusals_name_the_cause(monkeypatch):
         read(encoded(sweep(), RATE, "mp4", None, video=True))
     with pytest.raises(InputError, match="empty"):
         read(b"")
-    monkeypatch.setattr(audio, "MAX_SECONDS", 1)
+    monkeypatch.setattr(reading, "MAX_SECONDS", 1)
     with pytest.raises(InputError, match="longer than"):
         read(encoded(sweep(), RATE, "flac", "flac", streamed=True))
 
@@ -173,7 +172,7 @@ def test_channels_that_cancel_are_not_mixed():
 def test_plain_audio_does_not_load_ffmpeg(tmp_path):
     soundfile.write(path := tmp_path / "take.wav", sweep(), RATE)
     script = (
-        "import sys; from ipdf_core.frontend.audio import read_audio; "
+        "import sys; from ipdf_core.io.audio.reading import read_audio; "
         "read_audio(sys.argv[1]); sys.exit('av' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 0
