@@ -1,8 +1,10 @@
 """A system's scored trials, whether computed here or read from a file."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,11 @@ GUESSED_SESSIONS = (
     "The sessions are a guess from names that several speakers share. If those are not occasions "
     "of recording, error rates may be optimistic."
 )
+_STORED_WORDINGS = {
+    "repeated_trials": r"([\d,]+) rows? repeats? an earlier one",
+    "self_trials": r"Left out ([\d,]+) trials? of an utterance against itself",
+    "missing_scores": r"[Ll]eft out (?:the )?([\d,]+) trials? of (?:the )?skipped",
+}
 
 
 def session_doubts(warnings: Collection[str]) -> tuple[str, ...]:
@@ -32,6 +39,53 @@ def session_doubts(warnings: Collection[str]) -> tuple[str, ...]:
 
 class Leakage(str):
     """A warning that a system has seen the trials' speakers, so its errors are too few."""
+
+
+class LeftOut(str):
+    """A warning of defective `trials` that were left out, which the audit reports as `kind`."""
+
+    kind: str
+    trials: int
+
+    @classmethod
+    def of(cls, kind: str, trials: int | np.integer, text: str) -> "LeftOut":
+        """`kind` is "repeated_trials", "self_trials" or "missing_scores"."""
+        warning = cls(text)
+        warning.kind, warning.trials = kind, int(trials)
+        return warning
+
+
+def reworded(warning: str, text: str) -> str:
+    """Other words for a warning, with the same type and data."""
+    if isinstance(warning, LeftOut):
+        return LeftOut.of(warning.kind, warning.trials, text)
+    return type(warning)(text)
+
+
+def record_of_warnings(warnings: Collection[str]) -> dict[str, Any]:
+    """For JSON, which would otherwise lose their types."""
+    return {
+        "warnings": list(warnings),
+        "leaks": [w for w in warnings if isinstance(w, Leakage)],
+        "left_out": {w: [w.kind, w.trials] for w in warnings if isinstance(w, LeftOut)},
+    }
+
+
+def warnings_of_record(record: Mapping[str, Any]) -> tuple[str, ...]:
+    if "left_out" not in record:
+        typed = {text: left_out_by_wording(text) for text in record["warnings"]}
+    else:
+        typed = {w: LeftOut.of(kind, n, w) for w, (kind, n) in dict(record["left_out"]).items()}
+    typed |= {text: Leakage(text) for text in record.get("leaks", ())}
+    return tuple(typed.get(text, text) for text in record["warnings"])
+
+
+def left_out_by_wording(text: str) -> str:
+    """For warnings that were stored before they had types."""
+    for kind, pattern in _STORED_WORDINGS.items():
+        if found := re.search(pattern, text):
+            return LeftOut.of(kind, int(found[1].replace(",", "")), text)
+    return text
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import pandas as pd
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.wording import without_folders
-from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.evaluation.trials import ScoredTrials, reworded
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.matching import OtherTrials
 from ipdf_core.io.tables.metadata import joined, read_metadata
@@ -93,7 +93,7 @@ class Entry:
 
         def cut(value: Any) -> Any:
             if isinstance(value, str):
-                return type(value)(without_folders(value, folders))  # a Leakage stays one
+                return reworded(value, without_folders(value, folders))
             if isinstance(value, dict):
                 return {cut(key): cut(each) for key, each in value.items()}
             return type(value)(map(cut, value)) if isinstance(value, list | tuple) else value

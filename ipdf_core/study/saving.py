@@ -16,7 +16,12 @@ import pandas as pd
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.shortages import is_shortage
 from ipdf_core.evaluation.costs import Cost, as_cost
-from ipdf_core.evaluation.trials import Leakage, ScoredTrials
+from ipdf_core.evaluation.trials import (
+    ScoredTrials,
+    left_out_by_wording,
+    record_of_warnings,
+    warnings_of_record,
+)
 from ipdf_core.io.source import Source
 from ipdf_core.study.earlier_names import with_its_norm
 from ipdf_core.study.entries import Entry, Origin
@@ -196,8 +201,7 @@ def write_entry(folder: Path, entry: Entry) -> dict[str, Any]:
         "files": _files[result],
         "countermeasure": result.countermeasure,
         "seconds": result.seconds,
-        "warnings": list(result.warnings),
-        "leaks": result.leaks,
+        **record_of_warnings([*map(left_out_by_wording, result.warnings)]),
         "origin": asdict(entry.origin),
     }
 
@@ -218,9 +222,7 @@ def read_entry(folder: Path, system: dict[str, Any]) -> Entry:
     result = ScoredTrials(
         str(system["name"]),
         seconds=system["seconds"],
-        warnings=tuple(
-            Leakage(w) if w in system.get("leaks", ()) else w for w in system["warnings"]
-        ),
+        warnings=warnings_of_record(system),
         countermeasure=bool(system["countermeasure"]),
         **{part: _read_table(folder, file, part != "unscored") for part, file in files.items()},
     )

@@ -1,6 +1,7 @@
 """A planted defect is found however the list is given, and "checked" means checked."""
 
 import json
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,10 @@ import pytest
 
 from ipdf_core import Study, score_embeddings
 from ipdf_core.evaluation.audit.checks import audit
+from ipdf_core.evaluation.trials import LeftOut
+from ipdf_core.study.entries import Entry
 from ipdf_core.study.report import html_report
+from ipdf_core.study.saving import HEADER
 from pages.widgets.scores import export
 from tests.small_workspaces import embedding_workspace
 from tests.synthetic_trials import anonymous, synthetic
@@ -53,6 +57,26 @@ def test_surplus_trials_are_found_in_lists_keys_and_saved_studies(repeating, tmp
         study.add(files["list"][[*IDS, "score"]], key=files["key"][[*IDS, "label"]])
     assert counts(study.audit()) == [20, 7, 5]
     study.save(tmp_path)
+    assert counts(Study.open(tmp_path).audit()) == [20, 7, 5]
+
+
+def test_left_out_trials_are_known_by_their_type_and_not_their_words(tmp_path):
+    warning = LeftOut.of("self_trials", 3, f"Three of {tmp_path}/list are gone.")
+    study = Study()
+    study.extend([Entry(replace(synthetic(speakers=8), warnings=(warning,))).without_paths()])
+    study.save(tmp_path)
+    (found,) = (each for each in Study.open(tmp_path).audit() if each.kind == "self_trials")
+    assert found.trials == 3 and found.sentence.startswith("Three of list are gone.")
+    assert deepcopy(warning).trials == 3  # as a DataFrame copies its attrs
+
+
+def test_a_study_from_before_those_types_keeps_its_findings(tmp_path):
+    study = Study()
+    study.add(planted().drop_duplicates()[[*IDS, "score"]], key=planted()[[*IDS, "label"]])
+    study.save(tmp_path)
+    header = json.loads((tmp_path / HEADER).read_text())
+    del header["systems"][0]["left_out"]
+    (tmp_path / HEADER).write_text(json.dumps(header))
     assert counts(Study.open(tmp_path).audit()) == [20, 7, 5]
 
 

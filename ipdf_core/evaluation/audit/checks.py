@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from ipdf_core.evaluation.audit import design, labels, people, ranking, repeats
 from ipdf_core.evaluation.audit.benchmark import Benchmark
 from ipdf_core.evaluation.audit.findings import Audit, Finding, Lacking
-from ipdf_core.evaluation.audit.left_out import left_out
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.intervals import ranked
-from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.evaluation.trials import LeftOut, ScoredTrials, left_out_by_wording
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def audit(
     for kind, check in (CHECKS if with_ranking else _OF_A_SYSTEM).items():
         if subject.countermeasure and not check.for_countermeasures:
             continue
-        found = list(left_out(bench, kind))
+        found = _left_out(subject, kind)
         try:
             for finding in check.find(bench):  # what it finds before it lacks something stands
                 found.append(finding)
@@ -71,3 +70,13 @@ def audit(
         findings += [replace(finding, kind=kind) for finding in found]
     findings.sort(key=lambda finding: -finding.importance)
     return Audit(subject.name, tuple(findings), tuple(checked), unchecked)
+
+
+def _left_out(result: ScoredTrials, kind: str) -> list[Finding]:
+    """Trials that never reached the audit. The EER is already that without them."""
+    name, eer = result.name, result.curve.eer
+    return [
+        Finding(f"{w} The EER of {name}, {eer:.2%}, is without them.", name, eer, trials=w.trials)
+        for w in map(left_out_by_wording, result.warnings)
+        if isinstance(w, LeftOut) and w.kind == kind
+    ]
