@@ -4,14 +4,13 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
 
-import typer
+from cyclopts import App, CycloptsError, Group, Parameter, RepeatArgumentError
 
 from ipdf_core.cli.console import note
-from ipdf_core.cli.destinations import guarded
-from ipdf_core.cli.parsing import Command, with_groups
+from ipdf_core.cli.destinations import guarding
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.shortages import explaining_shortages
 from ipdf_core.common.version import __version__
@@ -48,7 +47,12 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]
     try:
         with explaining_shortages():
-            _application(arguments[0])(arguments, prog_name="ipdf")
+            _run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as after `| head`. Python would complain again as it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except InputError as error:
         note(f"Error: {error}")
         sys.exit(1)
@@ -56,28 +60,49 @@ def main(arguments: list[str] | None = None) -> None:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         note(f"Error: {place}{error.strerror or error}")
         sys.exit(1)
+    sys.exit(0)
 
 
-def _application(first: str) -> typer.Typer:
-    """With only the command that `first` names, if it names one."""
-    cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    cli.callback()(_about)
-    for name in [first] if first in _COMMANDS else _COMMANDS:
+def _run(arguments: list[str]) -> None:
+    named = [name for name in _COMMANDS if name == arguments[0]]
+    try:
+        command, given, _ = application(named or _COMMANDS).parse_args(arguments)
+    except RepeatArgumentError as error:
+        raise InputError(f"{error.token.keyword} takes one value. Give it once.") from error
+    except CycloptsError as error:
+        if isinstance(error.__cause__, InputError):  # from a check of ours
+            raise error.__cause__ from None
+        note(f"Error: {error}\nTry '{' '.join(['ipdf', *named])} --help' for help.")
+        sys.exit(2)
+    with guarding(arguments[0], given.arguments):
+        command(*given.args, **given.kwargs)
+
+
+def application(names: Iterable[str] = _COMMANDS) -> App:
+    cli = App(
+        "ipdf",
+        help="IPDF Lab, a workbench for speaker comparison. With no command, it opens the "
+        "dashboard.",
+        help_epilogue="An option whose value ends in ... may be given several times.",
+        version=f"ipdf {__version__}",
+        default_parameter=Parameter(
+            negative="",  # no --no-json
+            json_list=False,  # [1] is a file's name
+            json_dict=False,
+            show_default=_shown,
+        ),
+        group_arguments=Group.create_ordered("Arguments"),
+        group_parameters=Group.create_ordered("Options"),
+        print_error=False,
+        exit_on_error=False,
+    )
+    for place, name in enumerate(names):
         module, function = _COMMANDS[name].split(":")
         command = getattr(import_module(f"{__name__}.{module}"), function)
-        cli.command(name, cls=Command)(guarded(name, with_groups(command)))
+        cli.command(command, name=name, sort_key=place)
     return cli
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"ipdf {__version__}")
-        raise typer.Exit
-
-
-def _about(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """IPDF Lab, a workbench for speaker comparison. With no command, it opens the dashboard."""
+def _shown(default: object) -> str | None:
+    """The help names a default only if it is a value, and not the lack of one."""
+    return None if default in (None, (), "") or default is False else str(default)

@@ -4,25 +4,27 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from ipdf_core.cli.console import progress_bars
+from ipdf_core.cli.options import Whole, up_to
 from ipdf_core.common.serving import LOOPBACK, STUDY_VARIABLE, WORKSPACE_VARIABLE
 
 
 def app(
-    workspace: Annotated[
-        Path | None, typer.Argument(help="A workspace or a saved study.", show_default="the demo")
-    ] = None,
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, show_default="8501, or the next free one")
-    ] = None,
-    headless: Annotated[bool, typer.Option("--headless", help="Open no browser.")] = False,
-    address: Annotated[
-        str, typer.Option(help="Listen here. 0.0.0.0 lets in a class on other computers.")
-    ] = LOOPBACK[0],
+    workspace: Path | None = None,
+    /,
+    *,
+    port: Annotated[Whole | None, up_to(65535)] = None,
+    headless: bool = False,
+    address: str = LOOPBACK[0],
 ) -> None:
-    """Open the dashboard, by a secret link that makes a browser its owner."""
+    """Open the dashboard, by a secret link that makes a browser its owner.
+
+    Args:
+        workspace: A workspace or a saved study. [default: the demo]
+        port: [default: 8501, or the next free one]
+        headless: Open no browser.
+        address: Listen here. 0.0.0.0 lets in a class on other computers.
+    """
     from ipdf_core.cli.server import serve
     from ipdf_core.study import saving
     from ipdf_core.study.opening import score_ahead

@@ -4,41 +4,47 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from cyclopts import Parameter
 
-from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, progress_bars, warn
-from ipdf_core.cli.embed import ChannelOption
+from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.options import REQUIRED, ChannelOption, ForceFlag, JsonFlag, Whole, up_to
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     from ipdf_core.augmented.corpora.runs import ClassifierRun
     from ipdf_core.io.corpora.corpus import Corpus
 
-_CORPUS = "A manifest or a folder of class folders. With --apply, also any recordings or folders."
-_NAMES = "Read the class from file names of this form, such as speaker-class-take."
-
 
 def classify(
-    corpus: Annotated[list[Path], typer.Argument(help=_CORPUS, metavar="CORPUS")],
-    states: Annotated[int, typer.Option(min=1, max=64, help="HMM states; 1 is a GMM.")] = 8,
-    mixtures: Annotated[int, typer.Option(min=1, max=512, help="Gaussians in a state.")] = 2,
-    ergodic: Annotated[
-        bool, typer.Option("--ergodic", help="Any state may follow any other.")
-    ] = False,
-    order: Annotated[int, typer.Option(min=1, max=2, help="2 adds second derivatives.")] = 1,
-    names: Annotated[str, typer.Option(help=_NAMES, metavar="FORM")] = "",
-    check: Annotated[
-        bool, typer.Option("--check", help="Only list the classes that the corpus has.")
-    ] = False,
-    by_speaker: Annotated[
-        bool, typer.Option("--leave-one-speaker-out", help="Test on each speaker in turn.")
-    ] = False,
+    *corpus: Annotated[Path, REQUIRED],
+    states: Annotated[Whole, up_to(64)] = 8,
+    mixtures: Annotated[Whole, up_to(512)] = 2,
+    ergodic: bool = False,
+    order: Annotated[Whole, up_to(2)] = 1,
+    names: Annotated[str, Parameter(metavar="FORM", allow_leading_hyphen=True)] = "",
+    check: bool = False,
+    by_speaker: Annotated[bool, Parameter("--leave-one-speaker-out")] = False,
     channel: ChannelOption = None,
-    save: Annotated[Path | None, typer.Option(help="Write the classifier to this file.")] = None,
-    apply: Annotated[Path | None, typer.Option(help="Label clips with a saved classifier.")] = None,
+    save: Path | None = None,
+    apply: Path | None = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Classify clips with HMMs, and with augmented models trained by maximum margin and CML."""
+    """Classify clips with HMMs, and with augmented models trained by maximum margin and CML.
+
+    Args:
+        corpus: A manifest or a folder of class folders. With --apply, also any recordings or
+            folders.
+        states: HMM states, up to 64; 1 is a GMM.
+        mixtures: Gaussians in a state, up to 512.
+        ergodic: Any state may follow any other.
+        order: 1, or 2 to add second derivatives.
+        names: Read the class from file names of this form, such as speaker-class-take.
+        check: Only list the classes that the corpus has.
+        by_speaker: Test on each speaker in turn.
+        save: Write the classifier to this file.
+        apply: Label clips with a saved classifier.
+    """
     from ipdf_core.augmented.classifier import Settings
     from ipdf_core.augmented.classifier_file import classifier_bytes
     from ipdf_core.augmented.corpora.classes import class_summary, read_classes
@@ -115,7 +121,7 @@ def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool)
     return print_table(list(table.columns), table.to_numpy().tolist())
 
 
-def _apply(file: Path, paths: list[Path], side: int | None, as_json: bool) -> None:
+def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -> None:
     from ipdf_core.augmented.classifier_file import load_classifier
     from ipdf_core.augmented.corpora.labels import labelled
     from ipdf_core.augmented.corpora.runs import clip_readers, new_clips

@@ -4,25 +4,15 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import rich.progress
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ipdf_core.common.progress import Progress
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON; rates are fractions.")]
-WorkspaceArgument = Annotated[
-    Path | None,
-    typer.Argument(
-        help="A workspace folder, or :channels for the second demo.", show_default="the demo"
-    ),
-]
 
 
 def _printable(text: str) -> str:
@@ -54,7 +44,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: s
         table.add_column(Text(_printable(title)), justify="right" if position else "left")
     for row in rows:
         table.add_row(*(Text(_printable(cell)) for cell in row))
-    # Wide enough that no figure is ever cut short; the table takes only what it needs.
+    # Wide enough that no value is ever cut short; the table takes only what it needs.
     Console(width=1000).print(table)
     if caption:
         print(_printable(caption))

@@ -1,60 +1,49 @@
 """The cost options."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
-import typer
+from cyclopts import Group, Parameter
 
-from ipdf_core.cli.parsing import listed
+from ipdf_core.cli.options import Commas
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost, as_cost
 
-# Give each of these the default None.
-CostOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--cost",
-        help=f"A preset: {', '.join(PRESETS)}. Repeat it for a row each.",
-        show_default=DEFAULT_COST,
-    ),
-]
-PTargetOption = Annotated[
-    str | None,
-    typer.Option(
-        "--p-target",
-        help="The prior of a target, instead of a preset. Several, as in 0.01,0.005, are averaged.",
-    ),
-]
-CMissOption = Annotated[
-    float | None,
-    typer.Option("--c-miss", help="The cost of a miss, with --p-target.", show_default="1"),
-]
-CFaOption = Annotated[
-    float | None,
-    typer.Option("--c-fa", help="The cost of a false alarm, with --p-target.", show_default="1"),
-]
+_PRESET = f"A preset: {', '.join(PRESETS)}. Repeat it for a row each. [default: {DEFAULT_COST}]"
 
 
-def chosen_cost(
-    presets: Sequence[str] | None,
-    p_target: str | float | None,
-    c_miss: float | None,
-    c_fa: float | None,
-) -> list[Cost]:
-    """Empty where no option is given."""
-    if p_target is None and c_miss is None and c_fa is None:
-        return [as_cost(name) for name in listed(presets)]
-    if presets:
-        raise InputError("Give either --cost or --p-target with --c-miss and --c-fa, not both.")
-    if p_target is None:
-        raise InputError("--c-miss and --c-fa need a prior. Add one, such as --p-target 0.01.")
-    miss, false_alarm = (1.0 if cost is None else cost for cost in (c_miss, c_fa))
-    return [Cost(_priors(str(p_target)), miss, false_alarm)]
+@Parameter(name="*", group=Group.create_ordered("Costs"))
+@dataclass(frozen=True)
+class CostOptions:
+    """Presets, or a prior with its costs.
+
+    Attributes:
+        p_target: The prior of a target, instead of a preset. Several, as in 0.01,0.005, are
+            averaged.
+        c_miss: The cost of a miss, with --p-target. [default: 1]
+        c_fa: The cost of a false alarm, with --p-target. [default: 1]
+    """
+
+    cost: Annotated[Commas, Parameter(help=_PRESET)] = ()
+    p_target: str | None = None
+    c_miss: float | None = None
+    c_fa: float | None = None
+
+    def chosen(self) -> list[Cost]:
+        """Empty where no option is given."""
+        if self.p_target is None and self.c_miss is None and self.c_fa is None:
+            return [as_cost(name) for name in self.cost]
+        if self.cost:
+            raise InputError("Give either --cost or --p-target with --c-miss and --c-fa, not both.")
+        if self.p_target is None:
+            raise InputError("--c-miss and --c-fa need a prior. Add one, such as --p-target 0.01.")
+        miss, false_alarm = (1.0 if cost is None else cost for cost in (self.c_miss, self.c_fa))
+        return [Cost(_priors(self.p_target), miss, false_alarm)]
 
 
 def _priors(text: str) -> float | tuple[float, ...]:
     try:
-        first, *others = map(float, listed([text]))
+        first, *others = dict.fromkeys(float(part) for part in text.split(",") if part.strip())
     except ValueError as error:
         raise InputError(f"--p-target is {text!r}. Give fractions, as in 0.01,0.005.") from error
     return (first, *others) if others else first

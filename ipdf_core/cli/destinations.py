@@ -1,14 +1,12 @@
 """Check where a command will write before it starts, whichever command it is."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from inspect import Parameter, signature
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.inputs import recording_inputs
@@ -18,12 +16,6 @@ _OUTPUT = re.compile(r"figure|save|(.+_)?out")  # a parameter's name; any other 
 _ALIKE = {"eval": "table"}
 # and these are folders, whose writers know what may be in them.
 _FOLDERS = ("table-save", "train-out", "import-out")
-_FORCE = Annotated[
-    bool,
-    typer.Option(
-        "--force", help="Replace other work that is in the way, but never an input or a workspace."
-    ),
-]
 
 
 @dataclass
@@ -36,34 +28,28 @@ class _Run:
 _current: ContextVar[_Run] = ContextVar("run")
 
 
-def guarded(name: str, command: Callable[..., None]) -> Callable[..., None]:
-    """A command that has outputs gets --force, and has them claimed before it starts."""
-    own = signature(command)
-    if not any(map(_OUTPUT.fullmatch, own.parameters)):
-        return command
-
-    def run(force: bool, **given: Any) -> None:
-        paths = [
-            (option, path)
-            for option, value in given.items()
-            for path in (value if isinstance(value, list) else [value])
-            if isinstance(path, Path)
-        ]
-        outputs = [(o.replace("_", "-"), path) for o, path in paths if _OUTPUT.fullmatch(o)]
-        _current.set(current := _Run(_ALIKE.get(name, name), force))
-        with recording_inputs(path for option, path in paths if not _OUTPUT.fullmatch(option)):
-            _check_apart(outputs, bool(given.get("as_json")))
-            for option, path in outputs:
-                claim(option, path)
-            try:
-                command(**given)
-            finally:
-                _remember(current)
-
-    flag = Parameter("force", Parameter.KEYWORD_ONLY, default=False, annotation=_FORCE)
-    vars(run)["__signature__"] = own.replace(parameters=[*own.parameters.values(), flag])
-    run.__doc__, run.__annotations__ = command.__doc__, command.__annotations__ | {"force": _FORCE}
-    return run
+@contextmanager
+def guarding(command: str, arguments: Mapping[str, Any]) -> Iterator[None]:
+    """Claims the outputs among a command's arguments, and afterwards remembers what it wrote."""
+    given = dict(arguments)
+    for group in filter(is_dataclass, arguments.values()):
+        given |= vars(group)
+    paths = [
+        (option, path)
+        for option, value in given.items()
+        for path in (value if isinstance(value, tuple) else [value])
+        if isinstance(path, Path)
+    ]
+    outputs = [(o.replace("_", "-"), path) for o, path in paths if _OUTPUT.fullmatch(o)]
+    _current.set(run := _Run(_ALIKE.get(command, command), given.get("force", False)))
+    with recording_inputs(path for option, path in paths if not _OUTPUT.fullmatch(option)):
+        _check_apart(outputs, given.get("as_json", False))
+        for option, path in outputs:
+            claim(option, path)
+        try:
+            yield
+        finally:
+            _remember(run)
 
 
 def forced() -> bool:

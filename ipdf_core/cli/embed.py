@@ -1,53 +1,44 @@
-"""ipdf embed, and the options that it shares with other commands."""
+"""ipdf embed"""
 
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from ipdf_core.cli.console import JsonFlag, note, print_json, progress_bars, warn
+from ipdf_core.cli.console import note, print_json, progress_bars, warn
 from ipdf_core.cli.destinations import claim
+from ipdf_core.cli.options import (
+    NETWORK,
+    ChannelOption,
+    ForceFlag,
+    FrontEndOption,
+    JobsOption,
+    JsonFlag,
+    RateOption,
+)
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
-_NETWORK_HELP = (
-    "A speaker network: an ONNX file, a folder with one, or a Hugging Face name to download, such "
-    "as Wespeaker/wespeaker-voxceleb-resnet34-LM."
-)
-NetworkOption = Annotated[str | None, typer.Option(help=_NETWORK_HELP)]
-FrontEndOption = Annotated[
-    str | None,
-    typer.Option(help="The network's maker: wespeaker or 3d-speaker.", show_default="as it shows"),
-]
-RateOption = Annotated[
-    int | None, typer.Option(help="The network's sample rate, in Hz.", show_default="as it shows")
-]
-ChannelOption = Annotated[
-    int | None,
-    typer.Option(
-        min=1,
-        help="The side to use, from 1, of each recording that has several and whose manifest names "
-        "none.",
-        show_default="mix them, unless they have different voices",
-    ),
-]
-JobsOption = Annotated[int | None, typer.Option(min=1, help="Cores.", show_default="all")]
 _SKIPPED_SHOWN = 20
 
 
 def embed(
-    corpus: Annotated[
-        Path, typer.Argument(help="A manifest, a folder of recordings or a Kaldi data folder.")
-    ],
-    network: Annotated[str, typer.Option(help=_NETWORK_HELP)],
-    out: Annotated[Path, typer.Option(help="FILE.npz, or FILE.ark with FILE.scp beside it.")],
+    corpus: Path,
+    /,
+    *,
+    network: Annotated[str, NETWORK],
+    out: Path,
     channel: ChannelOption = None,
     network_front_end: FrontEndOption = None,
     network_rate: RateOption = None,
     jobs: JobsOption = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Write a network's vector for each recording."""
+    """Write a network's vector for each recording.
+
+    Args:
+        corpus: A manifest, a folder of recordings or a Kaldi data folder.
+        out: FILE.npz, or FILE.ark with FILE.scp beside it.
+    """
     from ipdf_core.common.parallel import use_cores
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.io.corpora.unlabelled import read_recordings

@@ -1,12 +1,10 @@
 """ipdf identify"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars
-from ipdf_core.cli.embed import ChannelOption
-from ipdf_core.cli.voices import DEMO, Listener, RecordingsArgument, Sitting
+from ipdf_core.cli.console import print_json, print_table, progress_bars
+from ipdf_core.cli.options import ChannelOption, JsonFlag
+from ipdf_core.cli.voices import ModelOptions, RecordingArgument, VoiceTask
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
@@ -26,57 +24,56 @@ _ANSWERS = {
 
 
 def identify(
-    recordings: RecordingsArgument = None,
-    enroll: Annotated[
-        str | None,
-        typer.Option(
-            help="The known speakers: a folder of speaker folders or of ann_1.wav, or a manifest.",
-            show_default="the workspace's trial speakers",
-        ),
-    ] = None,
+    *recordings: RecordingArgument,
+    enroll: str | None = None,
     channel: ChannelOption = None,
-    listener: Listener = DEMO,
+    model: ModelOptions = ModelOptions(),
     as_json: JsonFlag = False,
 ) -> None:
-    """Name each recording's speaker, or call it a stranger."""
+    """Name each recording's speaker, or call it a stranger.
+
+    Args:
+        enroll: The known speakers: a folder of speaker folders or of ann_1.wav, or a manifest.
+            [default: the workspace's trial speakers]
+    """
     from ipdf_core.io.corpora.folders import check_names, speakers_in_names
     from ipdf_core.verifier import identification
 
     if enroll and not recordings:
         raise InputError("Name the recordings to identify: ipdf identify FILE... --enroll CORPUS")
-    if listener.network and not enroll:
+    if model.network and not enroll:
         raise InputError("A network knows no speakers. Give yours with --enroll CORPUS.")
-    sitting = Sitting(listener)
-    unknown = sitting.collect(recordings, channel).recordings if recordings else []
-    known = sitting.collect([enroll], channel) if enroll else None
-    judge = sitting.judge([*unknown, *(known.recordings if known else ())])
+    task = VoiceTask(model)
+    unknown = task.collect(recordings, channel).recordings if recordings else []
+    known = task.collect([enroll], channel) if enroll else None
+    verifier = task.verifier([*unknown, *(known.recordings if known else ())])
     if known:
         labels = known.labels or speakers_in_names([r.name for r in known.recordings])
         if known.labels is None:
             check_names(labels, str(enroll))
             listed = ", ".join(sorted(set(labels))[:20])
-            sitting.warn([f"Took the speakers from the file names: {listed}."])
-        gallery = identification.enrol(judge, known.recordings, labels)
+            task.warn([f"Took the speakers from the file names: {listed}."])
+        gallery = identification.enrol(verifier, known.recordings, labels)
     else:
-        gallery = identification.workspace_gallery(judge)
+        gallery = identification.workspace_gallery(verifier)
     if unknown:
-        rankings = [(r, identification.rank(judge, gallery, r)) for r in unknown]
-        _print_rankings(sitting, rankings, as_json)
+        rankings = [(r, identification.rank(verifier, gallery, r)) for r in unknown]
+        _print_rankings(task, rankings, as_json)
         return
     with progress_bars() as progress:
-        measured = identification.workspace_accuracy(judge, gallery, progress)
-    sitting.warn([*judge.leakage(gallery.voices.speakers), *sitting.workspace.doubts])
-    _print_accuracy(measured, sitting, as_json)
+        measured = identification.workspace_accuracy(verifier, gallery, progress)
+    task.warn([*verifier.leakage(gallery.voices.speakers), *task.workspace.doubts])
+    _print_accuracy(measured, task, as_json)
 
 
 def _print_rankings(
-    sitting: Sitting, rankings: list[tuple["Recording", "Ranking"]], as_json: bool
+    task: VoiceTask, rankings: list[tuple["Recording", "Ranking"]], as_json: bool
 ) -> None:
     particular = {message for recording, _ in rankings for message in recording.warnings}
-    general = [message for message in sitting.warnings if message not in particular]
-    sitting.warn(message for _, ranking in rankings for message in ranking.warnings)
+    general = [message for message in task.warnings if message not in particular]
+    task.warn(message for _, ranking in rankings for message in ranking.warnings)
     if as_json:
-        print_json([_record(*each, sitting.representation, general) for each in rankings])
+        print_json([_record(*each, task.representation, general) for each in rankings])
         return
     rated = next((ranking for _, ranking in rankings if ranking.llrs is not None), None)
     key, rule = "llr" if rated else "score", ""
@@ -119,10 +116,10 @@ def _best(ranking: "Ranking") -> list[dict[str, Any]]:
     ]
 
 
-def _print_accuracy(measured: "Accuracy", sitting: Sitting, as_json: bool) -> None:
+def _print_accuracy(measured: "Accuracy", task: VoiceTask, as_json: bool) -> None:
     if as_json:
         ranks = {"speakers": len(measured.cmc), "cmc": measured.cmc.tolist()}
-        about = {"representation": sitting.representation, "warnings": sitting.warnings}
+        about = {"representation": task.representation, "warnings": task.warnings}
         print_json({**vars(measured), **ranks, **about})
         return
     rows = [(name, f"{share:.1%}") for name, share in measured.summary.items()]

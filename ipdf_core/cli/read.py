@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from cyclopts import Parameter
 
 from ipdf_core.cli import studies
-from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, warn
+from ipdf_core.cli.console import note, print_json, print_table, warn
 from ipdf_core.cli.destinations import claim
+from ipdf_core.cli.options import ForceFlag, JsonFlag, Whole
 from ipdf_core.io.inputs import recording_inputs
 
 if TYPE_CHECKING:
@@ -17,33 +18,38 @@ _CELL = 40  # characters that are shown of one
 
 
 def read(
-    table: Annotated[Path, typer.Argument(help="Text, a workbook, JSON or Parquet.")],
-    kind: Annotated[
-        str, typer.Option("--as", help="One of scores, key, trials, manifest, labels, metadata.")
-    ] = "scores",
-    key: Annotated[Path | None, typer.Option(help="A score list's key, if it has one.")] = None,
+    table: Path,
+    /,
+    *,
+    kind: Annotated[str, Parameter("--as")] = "scores",
+    key: Path | None = None,
     sheet: studies.SheetOption = None,
-    separator: Annotated[
-        str | None, typer.Option(help="One of tabs, commas, semicolons, bars, spaces.")
-    ] = None,
-    header: Annotated[
-        int | None, typer.Option(help="The line of the columns' titles, or 0 for none.")
-    ] = None,
-    dialect: Annotated[str | None, typer.Option(help="A known layout, such as Kaldi.")] = None,
+    separator: str | None = None,
+    header: Whole | None = None,
+    dialect: str | None = None,
     columns: studies.ColumnsOption = None,
-    labels: studies.LabelsOption = None,
+    labels: studies.LabelsOption = (),
     scale: studies.ScaleOption = None,
-    targets_only: Annotated[
-        bool, typer.Option("--targets-only", help="This key lists only the target trials.")
-    ] = False,
+    targets_only: bool = False,
     speaker_parts: studies.SpeakerPartsOption = None,
-    save: Annotated[
-        bool, typer.Option("--save", help="Save it as TABLE.reading, which all commands follow.")
-    ] = False,
-    out: Annotated[Path | None, typer.Option(help="Save it here, for --reading.")] = None,
+    save: bool = False,
+    out: Path | None = None,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """See how a table is read, correct that, and save it."""
+    """See how a table is read, correct that, and save it.
+
+    Args:
+        table: Text, a workbook, JSON or Parquet.
+        kind: One of scores, key, trials, manifest, labels, metadata.
+        key: A score list's key, if it has one.
+        separator: One of tabs, commas, semicolons, bars, spaces.
+        header: The line of the columns' titles, or 0 for none.
+        dialect: A known layout, such as Kaldi.
+        targets_only: This key lists only the target trials.
+        save: Save it as TABLE.reading, which all commands follow.
+        out: Save it here, for --reading.
+    """
     from ipdf_core.io.tables.reading import SUFFIX, Reading, told
     from ipdf_core.io.tables.review import review
     from ipdf_core.io.tables.scores import read_key
@@ -60,7 +66,7 @@ def read(
             separator=separator,
             dialect=dialect,
             columns=columns,
-            labels=",".join(labels or ()),
+            labels=",".join(labels),
             scale=scale,
             targets_only=targets_only,
             speaker_parts=speaker_parts,

@@ -1,19 +1,18 @@
 """ipdf relocate"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from ipdf_core.cli.console import JsonFlag, note, print_json, progress_bars
+from ipdf_core.cli.console import note, print_json, progress_bars
+from ipdf_core.cli.options import JsonFlag
 
 
-def relocate(
-    workspace: Annotated[Path, typer.Argument(help="A workspace that was trained on recordings.")],
-    folder: Annotated[Path, typer.Argument(help="The folder that holds them now.")],
-    as_json: JsonFlag = False,
-) -> None:
-    """Tell a workspace where its recordings have moved to."""
+def relocate(workspace: Path, folder: Path, /, *, as_json: JsonFlag = False) -> None:
+    """Tell a workspace where its recordings have moved to.
+
+    Args:
+        workspace: A workspace that was trained on recordings.
+        folder: The folder that holds them now.
+    """
     from ipdf_core.workspace.store import Workspace
     from ipdf_core.workspace.training import originals
 

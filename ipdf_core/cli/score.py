@@ -1,58 +1,83 @@
 """ipdf score"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from cyclopts import Group, Parameter
 
-from ipdf_core.cli.console import JsonFlag, WorkspaceArgument, note, print_json, progress_bars, warn
+from ipdf_core.cli.console import note, print_json, progress_bars, warn
+from ipdf_core.cli.options import ForceFlag, JsonFlag, Whole, WorkspaceArgument
 from ipdf_core.cli.systems import SYSTEM_HELP, EnrollByOption, TrialsOption, chosen_systems
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_Files = list[Path] | None
 _Scored = tuple[str, "pd.DataFrame", Sequence[str]]  # the system, its trials, and any warnings
 
 
-def _option(text: str, default: str | bool = False) -> Any:
-    return typer.Option(help=text, show_default=default)
+@Parameter(name="*", group=Group.create_ordered("Steps for embeddings"))
+@dataclass(frozen=True)
+class StepOptions:
+    """What is done to embeddings, and to their scores.
+
+    Attributes:
+        mean: Subtract this vector, or these embeddings' mean.
+        cohort: Other speakers' embeddings, for S-norm.
+        cohort_labels: An utt2spk: average by speaker.
+        top: Use only so many closest cohort members.
+        train: Other speakers' embeddings, for NAP, LDA, PLDA.
+        train_labels: Their utt2spk. [default: one beside them]
+        nap: Remove so many nuisance directions.
+        lda: Keep so many discriminant directions.
+        plda: Score by PLDA, not the cosine.
+        lda_file: Kaldi's transform.mat.
+        plda_file: Kaldi's plda.
+        allow_overlap: Keep trial speakers in --train and --cohort.
+    """
+
+    mean: tuple[Path, ...] | None = None
+    cohort: tuple[Path, ...] | None = None
+    cohort_labels: Path | None = None
+    top: Whole | None = None
+    train: tuple[Path, ...] | None = None
+    train_labels: Path | None = None
+    nap: Whole | None = None
+    lda: Whole | None = None
+    plda: bool = False
+    lda_file: Path | None = None
+    plda_file: Path | None = None
+    allow_overlap: bool = False
 
 
 def score(
-    out: Annotated[Path, _option('Gets lines of "enroll test score".')],
     workspace: WorkspaceArgument = None,
-    system: Annotated[str | None, _option(f"For a workspace. {SYSTEM_HELP}")] = None,
+    /,
+    *,
+    out: Path,
+    system: Annotated[str | None, Parameter(help=f"For a workspace. {SYSTEM_HELP}")] = None,
     enroll_by: EnrollByOption = "id",
     trials: TrialsOption = None,
-    norm: Annotated[str | None, _option("none, z, t, zt, s or as.")] = None,
-    key_out: Annotated[Path | None, _option('Gets "enroll test target|nontarget".')] = None,
-    embeddings: Annotated[_Files, _option("Score these, with no workspace. Repeatable.")] = None,
-    enroll: Annotated[Path | None, _option("An spk2utt: each model's utterances.")] = None,
-    mean: Annotated[_Files, _option("Subtract this vector, or these embeddings' mean.")] = None,
-    cohort: Annotated[_Files, _option("Other speakers' embeddings, for S-norm.")] = None,
-    cohort_labels: Annotated[Path | None, _option("An utt2spk: average by speaker.")] = None,
-    top: Annotated[int | None, _option("Use only so many closest cohort members.")] = None,
-    train: Annotated[_Files, _option("Other speakers' embeddings, for NAP, LDA, PLDA.")] = None,
-    train_labels: Annotated[Path | None, _option("Their utt2spk.", "one beside them")] = None,
-    nap: Annotated[int | None, _option("Remove so many nuisance directions.")] = None,
-    lda: Annotated[int | None, _option("Keep so many discriminant directions.")] = None,
-    plda: Annotated[bool, typer.Option("--plda", help="Score by PLDA, not the cosine.")] = False,
-    lda_file: Annotated[Path | None, _option("Kaldi's transform.mat.")] = None,
-    plda_file: Annotated[Path | None, _option("Kaldi's plda.")] = None,
-    allow_overlap: Annotated[
-        bool, typer.Option("--allow-overlap", help="Keep trial speakers in --train and --cohort.")
-    ] = False,
+    norm: str | None = None,
+    key_out: Path | None = None,
+    embeddings: tuple[Path, ...] = (),
+    enroll: Path | None = None,
+    options: StepOptions = StepOptions(),
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Write the scores of a workspace's system, or of anyone's embeddings."""
-    steps: dict[str, Any] = {
-        **{"mean": mean, "cohort": cohort, "cohort_labels": cohort_labels, "top": top},
-        **{"train": train, "train_labels": train_labels, "nap": nap, "lda": lda, "plda": plda},
-        **{"lda_file": lda_file, "plda_file": plda_file, "allow_overlap": allow_overlap},
-    }
+    """Write the scores of a workspace's system, or of anyone's embeddings.
+
+    Args:
+        out: Gets lines of "enroll test score".
+        norm: none, z, t, zt, s or as.
+        key_out: Gets "enroll test target|nontarget".
+        embeddings: Score these, with no workspace. Repeatable.
+        enroll: An spk2utt: each model's utterances.
+    """
+    steps = vars(options)
     if embeddings:
         if workspace or system or enroll_by != "id":
             raise InputError(
@@ -79,7 +104,7 @@ def score(
 
 
 def _of_embeddings(
-    embeddings: list[Path], trials: Path | None, enroll: Path | None, steps: dict[str, Any]
+    embeddings: Sequence[Path], trials: Path | None, enroll: Path | None, steps: dict[str, Any]
 ) -> _Scored:
     from ipdf_core.workspace.backend.recipe import Recipe
     from ipdf_core.workspace.backend.scoring import run_recipe

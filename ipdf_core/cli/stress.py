@@ -1,18 +1,11 @@
 """ipdf stress"""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+from cyclopts import Parameter
 
-from ipdf_core.cli.console import (
-    JsonFlag,
-    WorkspaceArgument,
-    print_json,
-    print_table,
-    progress_bars,
-    warn,
-)
+from ipdf_core.cli.console import print_json, print_table, progress_bars, warn
+from ipdf_core.cli.options import JsonFlag, Whole, WorkspaceArgument
 from ipdf_core.cli.systems import SYSTEM_HELP, NormOption, chosen_systems
 
 if TYPE_CHECKING:
@@ -25,41 +18,36 @@ _CAPTIONS = {
 }
 
 
-class Against(StrEnum):
-    CHANNEL = "channel"
-    SNR = "snr"
-    DURATION = "duration"
-
-
 def stress(
     workspace: WorkspaceArgument = None,
+    /,
+    *,
     system: Annotated[
-        list[str] | None, typer.Option(help=SYSTEM_HELP, show_default="with and without NAP")
-    ] = None,
+        tuple[str, ...], Parameter(help=f"{SYSTEM_HELP} [default: with and without NAP]")
+    ] = (),
     norm: NormOption = None,
-    against: Annotated[
-        list[Against] | None, typer.Option(help="What to vary.", show_default="all that it can")
-    ] = None,
-    channel: Annotated[
-        list[str] | None,
-        typer.Option(help="Such as voip or room+noise.", show_default="five common ones"),
-    ] = None,
-    snr: Annotated[list[float] | None, typer.Option(help="In dB.", show_default="30 to 0")] = None,
-    seconds: Annotated[
-        list[float] | None, typer.Option(help="A test's length.", show_default="1 to 16")
-    ] = None,
-    utterances: Annotated[
-        int | None, typer.Option(help="How many trial recordings to use.", show_default="400")
-    ] = None,
+    against: tuple[Literal["channel", "snr", "duration"], ...] = (),
+    channel: tuple[str, ...] = (),
+    snr: tuple[float, ...] = (),
+    seconds: tuple[float, ...] = (),
+    utterances: Whole | None = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """What breaks it? Error rates by channel, level of noise and duration."""
+    """What breaks it? Error rates by channel, level of noise and duration.
+
+    Args:
+        against: What to vary. [default: all that it can]
+        channel: Such as voip or room+noise. [default: five common ones]
+        snr: In dB. [default: 30 to 0]
+        seconds: A test's length. [default: 1 to 16]
+        utterances: How many trial recordings to use. [default: 400]
+    """
     from ipdf_core.stress.survey import Request, contrast, survey, warnings_of
     from ipdf_core.workspace.store import Workspace
 
     opened = Workspace.open(workspace)
     systems = chosen_systems(opened, system or contrast(opened), norm)
-    request = Request(against or (), channel or (), snr or (), seconds or (), utterances)
+    request = Request(against, channel, snr, seconds, utterances)
     with progress_bars() as progress:
         found = survey(opened, systems, request, progress)
     if as_json:

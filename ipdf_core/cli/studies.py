@@ -1,15 +1,17 @@
 """The options that make a study, and printing one."""
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from cyclopts import Group, Parameter
 
 from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
 from ipdf_core.cli.destinations import forced
-from ipdf_core.cli.parsing import listed
+from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag, Whole
+from ipdf_core.cli.systems import SystemOptions, chosen_systems
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
@@ -18,143 +20,71 @@ if TYPE_CHECKING:
     from ipdf_core.study.entries import Entry
     from ipdf_core.study.rows import Question
     from ipdf_core.study.study import Study
+    from ipdf_core.workspace.store import Workspace
 
-
-# A name that cannot be written is refused as it is parsed, before any work or any talk of --force.
-def _table_name(path: Path | None) -> Path | None:
-    if path:
-        from ipdf_core.study.export.sheets import format_of
-
-        format_of(path)
-    return path
-
-
-def _figure_names(paths: list[Path] | None) -> list[Path] | None:
-    for path in paths or ():
-        from ipdf_core.study.figures.print_files import format_of
-
-        format_of(path)
-    return paths
-
-
-KeyOption = Annotated[
-    list[Path] | None,
-    typer.Option("--key", help="The true labels, for lists without. Repeat it for several sets."),
-]
 ColumnsOption = Annotated[
     str | None,
-    typer.Option(
-        "--columns",
-        help="Name each column, as in enroll,test,score,label. "
-        "A - ignores one, and any other name makes a condition.",
-        show_default="by content",
+    Parameter(
+        help="Name each column, as in enroll,test,score,label. A - ignores one, and any other name "
+        "makes a condition. [default: by content]",
+        allow_leading_hyphen=True,
     ),
 ]
 LabelsOption = Annotated[
-    list[str] | None,
-    typer.Option("--labels", help="What unusual labels mean, as in target=1,nontarget=2,spoof=0."),
+    tuple[str, ...], Parameter(help="What unusual labels mean, as in target=1,nontarget=2,spoof=0.")
 ]
 ScaleOption = Annotated[
     str | None,
-    typer.Option(
-        "--scale",
-        help="Of likelihood ratios: ln, log10 or ratio.",
-        show_default="as the header says, or ln",
+    Parameter(
+        help="Of likelihood ratios: ln, log10 or ratio. [default: as the header says, or ln]"
     ),
 ]
-SheetOption = Annotated[str | None, typer.Option("--sheet", help="The sheet of a workbook.")]
+SheetOption = Annotated[str | None, Parameter(help="The sheet of a workbook.")]
 SpeakerPartsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--speaker-parts", help="In a matrix with no key: how many parts of an id are its speaker."
-    ),
+    Whole | None,
+    Parameter(help="In a matrix with no key: how many parts of an id are its speaker."),
 ]
 MetadataOption = Annotated[
-    list[Path] | None,
-    typer.Option("--metadata", help="A table of speakers or utterances, to join on the ids."),
-]
-StrictFlag = Annotated[bool, typer.Option("--strict", help="Refuse a list that lacks any score.")]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", help="A test set's name: one for each key, or else for each list."),
+    tuple[Path, ...], Parameter(help="A table of speakers or utterances, to join on the ids.")
 ]
 EqualiseOption = Annotated[
-    list[str] | None,
-    typer.Option("--equalise", help="Weigh the partitions by these conditions alike, as in a,b."),
+    Commas, Parameter(help="Weigh the partitions by these conditions alike, as in a,b.")
 ]
-NameOption = Annotated[
-    list[str] | None,
-    typer.Option("--name", help="A name for each system, in order.", show_default="its file's"),
-]
-CommonFlag = Annotated[bool, typer.Option("--common", help="Use only the trials that all have.")]
-WhereOption = Annotated[
-    list[str] | None,
-    typer.Option("--where", help="Use only the trials of one condition, as in sex=f."),
-]
+StrictFlag = Annotated[bool, Parameter(help="Refuse a list that lacks any score.")]
+IntervalsFlag = Annotated[bool, Parameter(help="Add intervals, and say which system is better.")]
 TrainedOnOption = Annotated[
     Path | None,
-    typer.Option(
-        "--trained-on", help="The training speakers or recordings, one id a line; or a workspace."
-    ),
-]
-IntervalsFlag = Annotated[
-    bool, typer.Option("--intervals", help="Add intervals, and say which system is better.")
-]
-ByOption = Annotated[
-    list[str] | None,
-    typer.Option("--by", help="A row for each value of this condition. Repeat it to cross them."),
-]
-ThresholdOption = Annotated[
-    str | None, typer.Option("--threshold", help="Add the errors at a number, eer or min_dcf.")
-]
-FalseAlarmOption = Annotated[
-    float | None,
-    typer.Option("--false-alarm", help="Add the threshold and errors at this rate, as in 0.01."),
-]
-ShowOption = Annotated[
-    list[str] | None,
-    typer.Option("--show", help="The figures, as in eer,min_dcf.", show_default="the usual ones"),
-]
-TableOption = Annotated[
-    Path | None,
-    typer.Option("--out", help="Also save the table, as .csv, .tex or .md.", callback=_table_name),
-]
-FigureOption = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--figure",
-        help="Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett or "
-        "distribution in it gives that plot, and any other the DET.",
-        callback=_figure_names,
-    ),
-]
-SaveOption = Annotated[
-    Path | None, typer.Option("--save", help="Also save the study, scores and all, in a folder.")
+    Parameter(help="The training speakers or recordings, one id a line; or a workspace."),
 ]
 
 
+@Parameter(name="*", group=Group.create_ordered("Reading score lists"))
 @dataclass(frozen=True)
 class ListOptions:
-    """How score lists and their keys are to be read. Each field is an option."""
+    """How score lists and their keys are to be read.
 
-    lower_is_better: Annotated[
-        bool, typer.Option("--lower-is-better", help="The scores are distances.")
-    ] = False
+    Attributes:
+        key: The true labels, for lists without. Repeat it for several sets.
+        lower_is_better: The scores are distances.
+        key_columns: The same, for the key.
+        key_sheet: The same, for the key.
+        key_targets_only: Every trial that the key lacks is a non-target.
+        reading: Read the lists as saved by ipdf read.
+        key_reading: The same, for the key.
+    """
+
+    key: tuple[Path, ...] = ()
+    lower_is_better: bool = False
     columns: ColumnsOption = None
-    key_columns: Annotated[str | None, typer.Option(help="The same, for the key.")] = None
-    labels: LabelsOption = None
+    key_columns: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    labels: LabelsOption = ()
     scale: ScaleOption = None
     sheet: SheetOption = None
-    key_sheet: Annotated[str | None, typer.Option(help="The same, for the key.")] = None
-    key_targets_only: Annotated[
-        bool,
-        typer.Option("--key-targets-only", help="Every trial that the key lacks is a non-target."),
-    ] = False
+    key_sheet: str | None = None
+    key_targets_only: bool = False
     speaker_parts: SpeakerPartsOption = None
-    reading: Annotated[Path | None, typer.Option(help="Read the lists as saved by ipdf read.")] = (
-        None
-    )
-    key_reading: Annotated[Path | None, typer.Option(help="The same, for the key.")] = None
+    reading: Path | None = None
+    key_reading: Path | None = None
 
     def arguments(self) -> dict[str, Any]:
         """As `from_lists` takes them. An option overrides a saved reading."""
@@ -165,7 +95,7 @@ class ListOptions:
             "reading": as_reading(
                 self.reading,
                 columns=self.columns,
-                labels=",".join(self.labels or ()),
+                labels=",".join(self.labels),
                 scale=self.scale,
                 sheet=self.sheet,
                 speaker_parts=self.speaker_parts,
@@ -179,10 +109,94 @@ class ListOptions:
         }
 
 
-AS_WRITTEN = ListOptions()
+@Parameter(name="*", group=Group.create_ordered("Systems and sets"))
+@dataclass(frozen=True)
+class EntryOptions:
+    """What the lists are called, and what to do where their trials differ.
+
+    Attributes:
+        name: A name for each system, in order. [default: its file's]
+        sets: A test set's name: one for each key, or else for each list.
+        common: Use only the trials that all have.
+    """
+
+    name: tuple[str, ...] = ()
+    sets: Annotated[tuple[str, ...], Parameter("--set")] = ()
+    common: bool = False
+    strict: StrictFlag = False
 
 
-def of_lists(paths: Sequence[Path], keys: Sequence[Path] | None, given: ListOptions) -> "Study":
+@Parameter(name="*", group=Group.create_ordered("Conditions"))
+@dataclass(frozen=True)
+class ConditionOptions:
+    """Which trials count, and how much.
+
+    Attributes:
+        where: Use only the trials of one condition, as in sex=f.
+    """
+
+    metadata: MetadataOption = ()
+    where: tuple[str, ...] = ()
+    equalise: EqualiseOption = ()
+
+
+@Parameter(name="*", group=Group.create_ordered("The table"))
+@dataclass(frozen=True)
+class TableOptions:
+    """The rows and columns of the table of results.
+
+    Attributes:
+        by: A row for each value of this condition. Repeat it to cross them.
+        threshold: Add the errors at a number, eer or min_dcf.
+        false_alarm: Add the threshold and errors at this rate, as in 0.01.
+        show: The measures, as in eer,min_dcf. [default: the usual ones]
+    """
+
+    by: Commas = ()
+    threshold: str | None = None
+    false_alarm: float | None = None
+    show: Commas = ()
+
+    def question(self, intervals: bool = False) -> "Question":
+        from ipdf_core.evaluation.thresholds import Decision
+        from ipdf_core.study.rows import Question
+
+        return Question(
+            intervals, self.by, Decision.of(self.threshold, self.false_alarm), self.show
+        )
+
+
+@Parameter(name="*", group=Group.create_ordered("Output"))
+@dataclass(frozen=True)
+class OutputOptions:
+    """Where the results go.
+
+    Attributes:
+        out: Also save the table, as .csv, .tex or .md.
+        figure: Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett or
+            distribution in it gives that plot, and any other the DET.
+        save: Also save the study, scores and all, in a folder.
+    """
+
+    out: Path | None = None
+    figure: tuple[Path, ...] = ()
+    save: Path | None = None
+    as_json: JsonFlag = False
+    force: ForceFlag = False
+
+    def __post_init__(self) -> None:
+        """A name that cannot be written is refused before any work, or any talk of --force."""
+        if self.out:
+            from ipdf_core.study.export import sheets
+
+            sheets.format_of(self.out)
+        for path in self.figure:
+            from ipdf_core.study.figures import print_files
+
+            print_files.format_of(path)
+
+
+def of_lists(paths: Sequence[Path], given: ListOptions) -> "Study":
     """Score lists as the options above describe them, after at most one saved study."""
     from ipdf_core.study.entries import from_lists
     from ipdf_core.study.saving import is_study
@@ -191,41 +205,37 @@ def of_lists(paths: Sequence[Path], keys: Sequence[Path] | None, given: ListOpti
     saved, lists = [p for p in paths if is_study(p)], [p for p in paths if not is_study(p)]
     if len(saved) > 1:
         raise InputError("Give one saved study at a time. Score lists can be added to it.")
-    if not lists and (keys or given != AS_WRITTEN):
+    if not lists and given != ListOptions():
         raise InputError("A saved study has been read already. Leave out the options for lists.")
     study = Study.open(saved[0]) if saved else Study()
-    study.extend(announced(from_lists(lists, *dict.fromkeys(keys or ()), **given.arguments())))
+    study.extend(announced(from_lists(lists, *dict.fromkeys(given.key), **given.arguments())))
     return study
 
 
-def of_workspace(
-    folder: Path | None,
-    systems: Sequence[str] | None,
-    norm: str | None,
-    enroll_by: str,
-    trials: Path | None,
-    save: Path | None = None,
-) -> "Study":
-    from ipdf_core.cli.systems import chosen_systems
+def of_workspace(folder: Path | None, given: SystemOptions, save: Path | None = None) -> "Study":
     from ipdf_core.study.computed import from_workspace
     from ipdf_core.study.study import Study
     from ipdf_core.workspace.store import Workspace
 
     workspace, study = Workspace.open(folder), Study()
-    workspace = workspace.on_trials(trials, enroll_by) if trials else workspace
-    chosen = chosen_systems(workspace, systems, norm)
+    workspace = workspace.on_trials(given.trials, given.enroll_by) if given.trials else workspace
+    chosen = chosen_systems(workspace, given.system, given.norm)
     if save:
-        _check_replaces(save, workspace.fingerprint, [system.text() for system in chosen])
+        _check_save(save, workspace, [system.text() for system in chosen], given.enroll_by)
     with progress_bars() as progress:
-        study.extend(from_workspace(workspace, chosen, enroll_by, progress))
+        study.extend(from_workspace(workspace, chosen, given.enroll_by, progress))
     return study
 
 
-def _check_replaces(save: Path, fingerprint: str, names: Collection[str]) -> None:
+def _check_save(save: Path, workspace: "Workspace", names: Collection[str], enroll_by: str) -> None:
     """Before any scoring: of a study saved there, only the same work can be made again."""
     from ipdf_core.study import saving
+    from ipdf_core.study.computed import is_run_of
 
     saving.check_destination(save)
+    nearest = next(path for path in (save, *save.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{nearest} is not a folder that you can write in. Save somewhere else.")
     try:
         saved = [] if forced() else saving.read_study(save)[0]
     except InputError:  # there is none or it is damaged, so the save itself decides
@@ -233,7 +243,9 @@ def _check_replaces(save: Path, fingerprint: str, names: Collection[str]) -> Non
     others = [
         entry.name
         for entry in saved
-        if entry.name not in names or entry.origin.run.get("fingerprint") != fingerprint
+        if entry.name not in names
+        or entry.origin.run.get("fingerprint") != workspace.fingerprint
+        or not is_run_of(workspace, entry, enroll_by)
     ]
     saving.refuse_loss(save, others)
 
@@ -248,37 +260,31 @@ def announced(entries: list["Entry"]) -> list["Entry"]:
 def arrange(
     study: "Study",
     costs: Sequence["Cost"],
-    where: Sequence[str] | None,
-    common: bool = False,
-    names: Sequence[str] | None = None,
-    *,
-    sets: Sequence[str] | None = None,
-    metadata: Sequence[Path] | None = None,
-    equalise: Sequence[str] | None = None,
-    strict: bool = False,
+    conditions: ConditionOptions,
+    entries: EntryOptions = EntryOptions(),
 ) -> None:
     """Options that are not given leave a saved study's own settings."""
     from ipdf_core.evaluation.cautions import refuse_missing
 
-    if names or sets:
-        study.entries = _renamed(study.entries, names, sets)
-    for entry in study.entries if strict else ():
+    if entries.name or entries.sets:
+        study.entries = _renamed(study.entries, entries.name, entries.sets)
+    for entry in study.entries if entries.strict else ():
         refuse_missing(entry.result)
-    for table in metadata or ():
+    for table in conditions.metadata:
         study.add_metadata(table)
         for line in dict.fromkeys(entry.origin.account[-1] for entry in study.entries):
             note(line)
-    if where:
-        pairs = [[part.strip() for part in text.split("=", 1)] for text in where]
+    if conditions.where:
+        pairs = [[part.strip() for part in text.split("=", 1)] for text in conditions.where]
         if any(len(pair) < 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
             raise InputError("--where takes a condition and its one value, as in --where sex=f.")
         study.where = {column: value for column, value in pairs}  # noqa: C416
-    study.cost, study.common = costs or study.cost, common or study.common
-    study.equalise = listed(equalise) or study.equalise
+    study.cost, study.common = costs or study.cost, entries.common or study.common
+    study.equalise = conditions.equalise or study.equalise
 
 
 def _renamed(
-    entries: Sequence["Entry"], names: Sequence[str] | None, sets: Sequence[str] | None
+    entries: Sequence["Entry"], names: Sequence[str], sets: Sequence[str]
 ) -> list["Entry"]:
     """A name for each system; and a set's name for each test set, or else for each system."""
     systems = list(dict.fromkeys(entry.system for entry in entries))
@@ -303,36 +309,15 @@ def _renamed(
     return renamed
 
 
-def question(
-    intervals: bool,
-    by: Sequence[str] | None,
-    threshold: str | None,
-    false_alarm: float | None,
-    show: Sequence[str] | None,
-) -> "Question":
-    from ipdf_core.evaluation.thresholds import Decision
-    from ipdf_core.study.rows import Question
-
-    return Question(intervals, listed(by), Decision.of(threshold, false_alarm), listed(show))
-
-
-def show(
-    study: "Study",
-    question: "Question",
-    *,
-    out: Path | None = None,
-    figures: Sequence[Path] | None = None,
-    save: Path | None = None,
-    as_json: bool = False,
-) -> None:
+def show(study: "Study", question: "Question", output: OutputOptions) -> None:
     """Print the table or its JSON, after any warnings, and write the files that were asked for."""
     from ipdf_core.study import saving
     from ipdf_core.study.export.tables import cells
     from ipdf_core.study.results import results
 
-    if save:  # before the intervals, which take long
+    if save := output.save:  # before the intervals, which take long
         saving.check_destination(save)
-        saving.refuse_loss(save, [] if forced() else saving.lost_by(save, study.entries))
+        saving.refuse_loss(save, [] if output.force else saving.lost_by(save, study.entries))
     analysis = study.analysis
     warn(analysis.warnings)
     table = results(analysis, question)
@@ -341,17 +326,17 @@ def show(
         verdicts = [*["Over all groups together:"] * bool(question.by), *table.verdicts()]
         sheet = replace(sheet, note="\n".join([sheet.note, *verdicts]))
     if save:
-        study.save(save, replace=forced())
+        study.save(save, replace=output.force)
         note(f"Saved the study in {save}")
-    if out:
+    if output.out:
         from ipdf_core.study.printing import write_table
 
-        write_table(sheet, out)
-        note(f"Wrote {out}")
-    for path in figures or ():
+        write_table(sheet, output.out)
+        note(f"Wrote {output.out}")
+    for path in output.figure:
         study.figure(path, by=question.by, bands=question.intervals)
         note(f"Wrote {path}")
-    if as_json:
+    if output.as_json:
         print_json(table.records())
     else:
         caption = f"{analysis.scope}\n{sheet.note}".strip()

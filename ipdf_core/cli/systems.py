@@ -1,10 +1,11 @@
 """The options that choose systems and their trials."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from cyclopts import Group, Parameter
 
 from ipdf_core.cli.console import warn
 
@@ -14,18 +15,29 @@ if TYPE_CHECKING:
 
 SYSTEM_HELP = "Such as gm/nap/nap, or with settings: gm/nap/nap,relevance=4,u=20."
 NormOption = Annotated[
-    str | None, typer.Option(help="none, z, t, zt, s or as.", show_default="zt; none for vectors")
+    str | None, Parameter(help="none, z, t, zt, s or as. [default: zt; none for vectors]")
 ]
 TrialsOption = Annotated[
-    Path | None, typer.Option(help="A trial list or key.", show_default="all of the workspace's")
+    Path | None, Parameter(help="A trial list or key. [default: all of the workspace's]")
 ]
 EnrollByOption = Annotated[
-    str, typer.Option(help="Pool the enrolment utterances that share this column, such as speaker.")
+    str, Parameter(help="Pool the enrolment utterances that share this column, such as speaker.")
 ]
+
+
+@Parameter(name="*", group=Group.create_ordered("Scoring a workspace"))
+@dataclass(frozen=True)
+class SystemOptions:
+    system: Annotated[
+        tuple[str, ...], Parameter(help=f"{SYSTEM_HELP} [default: the paper's Table 1]")
+    ] = ()
+    norm: NormOption = None
+    enroll_by: EnrollByOption = "id"
+    trials: TrialsOption = None
 
 
 def chosen_systems(
-    workspace: "Workspace", texts: Sequence[str] | None, norm: str | None
+    workspace: "Workspace", texts: Sequence[str], norm: str | None
 ) -> list["System"]:
     """Each once. By default, Table 1's and a network's."""
     from ipdf_core.paper.published import TABLE_1

@@ -1,17 +1,9 @@
 """ipdf timing"""
 
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
-
-from ipdf_core.cli.console import (
-    JsonFlag,
-    WorkspaceArgument,
-    print_json,
-    print_table,
-    progress_bars,
-)
+from ipdf_core.cli.console import print_json, print_table, progress_bars
+from ipdf_core.cli.options import JsonFlag, WorkspaceArgument
 from ipdf_core.common.errors import InputError
 
 _HEADER = (
@@ -22,13 +14,18 @@ _HEADER = (
 
 def timing(
     workspace: WorkspaceArgument = None,
-    paper_size: Annotated[
-        bool, typer.Option("--paper-size", help="Use synthetic statistics of the paper's size.")
-    ] = False,
-    on: Annotated[str, typer.Option(help="The representation, such as network.")] = "own",
+    /,
+    *,
+    paper_size: bool = False,
+    on: str = "own",
     as_json: JsonFlag = False,
 ) -> None:
-    """The paper's Table 2: compute time relative to JFA."""
+    """The paper's Table 2: compute time relative to JFA.
+
+    Args:
+        paper_size: Use synthetic statistics of the paper's size.
+        on: The representation, such as network.
+    """
     from ipdf_core.paper.timed_trials import time_paper_size, time_workspace
     from ipdf_core.paper.timing import REPEATS
     from ipdf_core.workspace.store import Workspace

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from ipdf_core.cli.console import JsonFlag, note, print_json, print_table, progress_bars, warn
-from ipdf_core.cli.embed import ChannelOption, FrontEndOption, JobsOption, NetworkOption, RateOption
+from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.options import (
+    NETWORK,
+    ChannelOption,
+    ForceFlag,
+    FrontEndOption,
+    JobsOption,
+    JsonFlag,
+    RateOption,
+    Whole,
+)
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,55 +24,53 @@ if TYPE_CHECKING:
 _SKIPPED_SHOWN = 20
 
 
-def _adaptive(text: str) -> Any:
-    return typer.Option(help=text, show_default="to suit the corpus")
-
-
 def train(
-    corpus: Annotated[
-        Path,
-        typer.Argument(
-            help="A manifest, a folder of speaker folders, a Kaldi data folder, or a zip or tar of "
-            "one; Parquet with audio; or a workspace, to add --network to."
-        ),
-    ],
-    out: Annotated[Path | None, typer.Option(help="The workspace to make, or to resume.")] = None,
-    components: Annotated[int | None, _adaptive("The size of the UBM.")] = None,
-    nuisance_rank: Annotated[int | None, _adaptive("The rank of U.")] = None,
-    speaker_rank: Annotated[int | None, _adaptive("The rank of V.")] = None,
-    relevance: Annotated[float, typer.Option(help="The MAP relevance factor.")] = 0.1,
+    corpus: Path,
+    /,
+    *,
+    out: Path | None = None,
+    components: Whole | None = None,
+    nuisance_rank: Whole | None = None,
+    speaker_rank: Whole | None = None,
+    relevance: float = 0.1,
     channel: ChannelOption = None,
-    seed: Annotated[int, typer.Option(help="Seeds the split and the UBM.")] = 0,
-    copies: Annotated[
-        int, typer.Option(help="Degraded copies to add of each training utterance.")
-    ] = 0,
-    degrade_trials: Annotated[
-        bool, typer.Option("--degrade-trials", help="Give each trial session a simulated channel.")
-    ] = False,
-    channels: Annotated[
-        str | None,
-        typer.Option(
-            help="The kinds of channel to simulate, with commas between and + for a mixture.",
-            show_default="clean,telephone,room,babble,noise",
-        ),
-    ] = None,
-    noises: Annotated[Path | None, typer.Option(help="A folder of noises to add.")] = None,
-    rooms: Annotated[Path | None, typer.Option(help="A folder of impulse responses.")] = None,
-    view: Annotated[
-        list[str] | None,
-        typer.Option(help="Also train another front end: unnormalised, linear or with_pauses."),
-    ] = None,
-    network: NetworkOption = None,
+    seed: Whole = 0,
+    copies: Whole = 0,
+    degrade_trials: bool = False,
+    channels: str | None = None,
+    noises: Path | None = None,
+    rooms: Path | None = None,
+    view: tuple[str, ...] = (),
+    network: Annotated[str | None, NETWORK] = None,
     network_front_end: FrontEndOption = None,
     network_rate: RateOption = None,
     jobs: JobsOption = None,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Only list the speakers that the corpus has.")
-    ] = False,
+    scheduler: str | None = None,
+    check: bool = False,
     as_json: JsonFlag = False,
+    force: ForceFlag = False,
 ) -> None:
-    """Train a workspace on recordings. Run it again to resume."""
+    """Train a workspace on recordings. Run it again to resume.
+
+    Args:
+        corpus: A manifest, a folder of speaker folders, a Kaldi data folder, or a zip or tar of
+            one; Parquet with audio; or a workspace, to add --network to.
+        out: The workspace to make, or to resume.
+        components: The size of the UBM. [default: to suit the corpus]
+        nuisance_rank: The rank of U. [default: to suit the corpus]
+        speaker_rank: The rank of V. [default: to suit the corpus]
+        relevance: The MAP relevance factor.
+        seed: Seeds the split and the UBM.
+        copies: Degraded copies to add of each training utterance.
+        degrade_trials: Give each trial session a simulated channel.
+        channels: The kinds of channel to simulate, with commas between and + for a mixture.
+            [default: clean,telephone,room,babble,noise]
+        noises: A folder of noises to add.
+        rooms: A folder of impulse responses.
+        view: Also train another front end: unnormalised, linear or with_pauses.
+        scheduler: A Dask scheduler's address.
+        check: Only list the speakers that the corpus has.
+    """
     from ipdf_core.common.parallel import in_threads, use_cores
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.io.corpora.corpus import corpus_for
@@ -86,7 +91,7 @@ def train(
     plan = Degradation(copies, degrade_trials, kinds, noises, rooms)
     sizes = components, nuisance_rank, speaker_rank
     settings = TrainingSettings(*sizes, relevance, side, seed, degradation=plan)
-    views.check_names(view or ())
+    views.check_names(view)
     only_network = network is not None and settings == TrainingSettings()
     if only_network and out is None and (corpus / HEADER).is_file():
         recordings, out = None, corpus
@@ -108,7 +113,7 @@ def train(
             workspace = Workspace.open(out)
         else:
             workspace = entry.train(recordings, out, settings, progress, mapper)
-        for name in view or ():
+        for name in view:
             views.add_view(workspace, name, progress, mapper)
         if opened:
             added = networks.add_network(workspace, opened, progress, mapper)

@@ -2,18 +2,17 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from ipdf_core.cli.console import JsonFlag, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.console import print_json, print_table, progress_bars, warn
+from ipdf_core.cli.options import JsonFlag
 
 
-def tune(
-    workspace: Annotated[Path, typer.Argument(help="A workspace of your own.")],
-    as_json: JsonFlag = False,
-) -> None:
-    """Choose the system "tuned" on training speakers. Run it again to resume."""
+def tune(workspace: Path, /, *, as_json: JsonFlag = False) -> None:
+    """Choose the system "tuned" on training speakers. Run it again to resume.
+
+    Args:
+        workspace: A workspace of your own.
+    """
     from ipdf_core.calibration.logistic import few_speakers
     from ipdf_core.workspace.store import Workspace
     from ipdf_core.workspace.training import tuning

@@ -1,62 +1,57 @@
 """What compare, identify and cluster share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from cyclopts import Group, Parameter
 
 from ipdf_core.cli.console import note, progress_bars, warn
-from ipdf_core.cli.embed import FrontEndOption, RateOption
+from ipdf_core.cli.options import FrontEndOption, RateOption
 
 if TYPE_CHECKING:
     from ipdf_core.verifier.collection import Collection
     from ipdf_core.verifier.recordings import Recording
     from ipdf_core.verifier.verifier import Verifier
 
-RecordingsArgument = Annotated[
-    list[str] | None,
-    typer.Argument(
-        help="Audio files, folders, manifests or utterance ids.",
-        show_default="measure on the workspace's trial speakers",
+RecordingArgument = Annotated[
+    str,
+    Parameter(
+        help="Audio files, folders, manifests or utterance ids. [default: measure on the "
+        "workspace's trial speakers]"
     ),
 ]
 
 
+@Parameter(name="*", group=Group.create_ordered("The model"))
 @dataclass(frozen=True)
-class Listener:
-    """The options that say who listens."""
+class ModelOptions:
+    """Which model compares the voices.
 
-    workspace: Annotated[
-        Path | None,
-        typer.Option(help="The workspace whose model listens.", show_default="the demo"),
-    ] = None
-    network: Annotated[
-        str | None,
-        typer.Option(
-            help="In place of a workspace, a speaker network, which gives cosines and no ratios: "
-            "an ONNX file, a folder with one, or a Hugging Face name to download.",
-        ),
-    ] = None
+    Attributes:
+        workspace: The workspace whose model is used. [default: the demo]
+        network: In place of a workspace, a speaker network, which gives cosines and no ratios: an
+            ONNX file, a folder with one, or a Hugging Face name to download.
+    """
+
+    workspace: Path | None = None
+    network: str | None = None
     network_front_end: FrontEndOption = None
     network_rate: RateOption = None
 
 
-DEMO = Listener()
+class VoiceTask:
+    """A command's workspace and verifier, with the warnings that it has shown so far."""
 
-
-class Sitting:
-    """A command's workspace and judge, with the warnings that it has shown so far."""
-
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, model: ModelOptions) -> None:
         from ipdf_core.io.networks.front_ends import Told
         from ipdf_core.verifier.bare_network import listening_workspace
         from ipdf_core.verifier.ratios.calibration import best_representation
         from ipdf_core.verifier.verifier import who_listens
 
-        told = Told(listener.network_front_end, listener.network_rate)
-        self.workspace = listening_workspace(listener.workspace, listener.network, told)
+        told = Told(model.network_front_end, model.network_rate)
+        self.workspace = listening_workspace(model.workspace, model.network, told)
         self.warnings: list[str] = []
         with progress_bars() as progress:
             chosen = best_representation(self.workspace, progress)
@@ -69,17 +64,19 @@ class Sitting:
         warn(new)
         self.warnings += new
 
-    def judge(self, recordings: Iterable["Recording"] = ()) -> "Verifier":
+    def verifier(self, recordings: Iterable["Recording"] = ()) -> "Verifier":
         from ipdf_core.verifier.verifier import verifier_of
 
         with progress_bars() as progress:
-            judge = verifier_of(self.workspace, progress, any(each.hearing for each in recordings))
-        if judge.calibration is None:
-            self.warn([judge.why_uncalibrated])
-        self.warn(judge.warnings if self.workspace.front_end else [])
-        return judge
+            verifier = verifier_of(
+                self.workspace, progress, any(each.hearing for each in recordings)
+            )
+        if verifier.calibration is None:
+            self.warn([verifier.why_uncalibrated])
+        self.warn(verifier.warnings if self.workspace.front_end else [])
+        return verifier
 
-    def collect(self, names: list[str], channel: int | None) -> "Collection":
+    def collect(self, names: Sequence[str], channel: int | None) -> "Collection":
         from ipdf_core.io.audio.calls import from_zero
         from ipdf_core.verifier.collection import collect
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from ipdf_core import Study
-from ipdf_core.cli.costs import chosen_cost
-from ipdf_core.cli.studies import show
+from ipdf_core.cli.costs import CostOptions
+from ipdf_core.cli.studies import OutputOptions, show
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.study.entries import Entry
@@ -14,18 +14,18 @@ from tests.synthetic_trials import synthetic
 
 
 def test_a_preset_or_free_costs_but_not_both():
-    assert chosen_cost(None, None, None, None) == []
+    assert CostOptions().chosen() == []
     assert Study().cost == Cost(0.01, 10, 1)
-    assert chosen_cost(["voxsrc"], None, None, None) == chosen_cost(None, 0.05, None, None)
-    for flags in ((["sre10"], 0.05, None, None), (None, None, 10, None), (None, 0.5, 0, None)):
+    assert CostOptions(("voxsrc",)).chosen() == CostOptions(p_target="0.05").chosen()
+    for flags in ((("sre10",), "0.05"), ((), None, 10), ((), "0.5", 0)):
         with pytest.raises(InputError):
-            chosen_cost(*flags)
+            CostOptions(*flags).chosen()
 
 
 def printed(capsys, cost, *results, as_json=False):
     study = Study(cost)
     study.extend(map(Entry, results))
-    show(study, Question(), as_json=as_json)
+    show(study, Question(), OutputOptions(as_json=as_json))
     return capsys.readouterr()
 
 

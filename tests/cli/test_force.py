@@ -1,5 +1,6 @@
 """Without --force, a command replaces only its own earlier output."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -73,3 +74,14 @@ def test_a_saved_reading_is_corrected_again_unless_it_is_the_users_own(run):
 def test_a_recording_that_is_read_is_kept_even_with_force(run):
     assert "files to read" in run("classify corpus --save corpus/s00-0.wav --force")[2]
     assert "--force" in run(f"report {LIST} --out {shutil.copy('list', 'page.html')}")[2]
+
+
+def test_a_table_that_cannot_be_saved_is_refused_before_any_scoring(ipdf, trained, tmp_path):
+    table = ["table", trained.folder, "--system", "gm/nap/nap", "--save"]
+    assert ipdf(*table, tmp_path / "study")[0] == 0
+    for words, why in (
+        ([tmp_path / "study", "--enroll-by", "speaker"], "holds another study"),
+        ([os.devnull], "not a folder that you can write in"),
+    ):
+        status, _, message = ipdf(*table, *words)
+        assert status == 1 and why in message and "Systems" not in message

@@ -1,0 +1,64 @@
+"""Kinds of value, and the options that unrelated commands share.
+
+Cyclopts makes a command of a function: its signature gives the arguments and options, and its
+docstring their help. A dataclass under `@Parameter(name="*")` stands for its fields.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, Token
+from cyclopts.validators import Number
+
+
+def _whole(_: type, tokens: Sequence[Token]) -> int:
+    if not tokens[0].value.strip().lstrip("+-").isdecimal():
+        raise ValueError(f"{tokens[0].value!r} is not a whole number.")
+    return int(tokens[0].value)
+
+
+def _split(_: type, tokens: Sequence[Token]) -> tuple[str, ...]:
+    parts = (part.strip() for token in tokens for part in token.value.split(","))
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def up_to(most: int) -> Parameter:
+    return Parameter(validator=Number(gte=1, lte=most))
+
+
+Whole = Annotated[int, Parameter(converter=_whole)]  # a plain int would round 1.5
+Count = Annotated[Whole, Parameter(validator=Number(gte=1))]
+# The option may be repeated, or list its values with commas, or both.
+Commas = Annotated[tuple[str, ...], Parameter(converter=_split)]
+REQUIRED = Parameter(required=True)  # at least one, of an argument that takes any number
+
+JsonFlag = Annotated[bool, Parameter("--json", help="Print only JSON; rates are fractions.")]
+# A command with an output must have this. `destinations.guarding` is what reads it.
+ForceFlag = Annotated[
+    bool,
+    Parameter(help="Replace other work that is in the way, but never an input or a workspace."),
+]
+WorkspaceArgument = Annotated[
+    Path | None,
+    Parameter(help="A workspace folder, or :channels for the second demo. [default: the demo]"),
+]
+ChannelOption = Annotated[
+    Count | None,
+    Parameter(
+        help="The side to use, from 1, of each recording that has several and whose manifest names "
+        "none. [default: mix them, unless they have different voices]"
+    ),
+]
+JobsOption = Annotated[Count | None, Parameter(help="Cores. [default: all]")]
+NETWORK = Parameter(
+    help="A speaker network: an ONNX file, a folder with one, or a Hugging Face name to download, "
+    "such as Wespeaker/wespeaker-voxceleb-resnet34-LM."
+)
+FrontEndOption = Annotated[
+    str | None,
+    Parameter(help="The network's maker: wespeaker or 3d-speaker. [default: as it shows]"),
+]
+RateOption = Annotated[
+    Whole | None, Parameter(help="The network's sample rate, in Hz. [default: as it shows]")
+]
