@@ -8,12 +8,15 @@ from time import perf_counter
 
 import numpy as np
 
-from ipdf_core.evaluation.intervals import intervals, paired_test
-from ipdf_core.evaluation.metrics import summarise
+from ipdf_core.evaluation.columns import MEASURES
+from ipdf_core.evaluation.costs import PRESETS
+from ipdf_core.evaluation.intervals import interval, paired_test
+from ipdf_core.evaluation.measures import Setting
 from ipdf_core.study.figures.det import det_figure
 from tests.synthetic_trials import bare, synthetic, true_eer, true_min_dcf, without
 
 SEPARATION = 3.0
+SRE06 = Setting(PRESETS["sre06"])
 
 
 def outcomes(speakers, seed):
@@ -22,9 +25,9 @@ def outcomes(speakers, seed):
         synthetic(name, speakers=speakers, separation=SEPARATION, seed=seed, noise_seed=number)
         for number, name in enumerate("ab")
     )
-    found = [intervals(result) for result in (a, without(a, "test_speaker"), bare(a))]
-    covered = [low <= true_eer(SEPARATION) <= high for low, high in (f.eer for f in found)]
-    low, high = found[0].min_dcf
+    found = [interval(result, "eer", SRE06) for result in (a, without(a, "test_speaker"), bare(a))]
+    covered = [low <= true_eer(SEPARATION) <= high for low, high in found]
+    low, high = interval(a, "min_dcf", SRE06)
     return *covered, low <= true_min_dcf(SEPARATION) <= high, paired_test(a, b).winner is not None
 
 
@@ -40,12 +43,14 @@ def timing():
     for speakers, takes in ((74, 7), (1054, 3)):
         result = synthetic(speakers=speakers, takes=takes)
         start = perf_counter()
-        summarise(result.curve)
+        for key in ("eer", "min_dcf", "act_dcf", "cllr", "min_cllr"):
+            MEASURES[key].of(result, SRE06)
         det_figure([result], {"a": "#000000"})
         drawn = perf_counter()
-        intervals(result)
+        for key in ("eer", "min_dcf"):
+            interval(result, key, SRE06)
         print(
-            f"{len(result.table):,} trials of {speakers:,} speakers: figures and DET "
+            f"{len(result.table):,} trials of {speakers:,} speakers: measures and DET "
             f"{drawn - start:.3f} s, intervals {perf_counter() - drawn:.3f} s"
         )
 

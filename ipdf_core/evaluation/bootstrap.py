@@ -7,17 +7,18 @@ counts as often as the product of their draws, and one within a speaker as often
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.common.compiled import compiled
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.curve import softplus
 from ipdf_core.evaluation.points import OperatingPoints, equal_error_rate
 from ipdf_core.evaluation.speakers import independent_units
-from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.evaluation.thresholds import ROUNDING, Decision
+from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
 LEVEL = 0.95
 _GRID = 200  # thresholds from each class
@@ -45,8 +46,7 @@ class Replicates:
         return equal_error_rate(self.miss, self.false_alarm)
 
     def min_dcf(self, cost: Cost, normalised: bool = True) -> Array:
-        least = cost.at(self.miss, self.false_alarm).min(axis=-1)
-        return np.mean(least / cost.normalisers[:, None] if normalised else least, axis=0)
+        return cost.least(self.miss, self.false_alarm, normalised)
 
     def points(self) -> list[OperatingPoints]:
         """Each draw's operating points."""
@@ -60,6 +60,30 @@ class Replicates:
         curves = zip(self.false_alarm, self.miss, strict=True)
         return np.array([np.interp(-false_alarm, -x, y) for x, y in curves])
 
+    def chosen(self, decision: Decision, cost: Cost) -> Array:
+        """Which of the thresholds each draw would choose, (draws, 1)."""
+        if (rate := decision.false_alarm) is not None:
+            first = np.argmax(self.false_alarm <= rate + ROUNDING, axis=1, keepdims=True)
+            as_few = self.miss <= np.take_along_axis(self.miss, first, 1)
+            return as_few.sum(axis=1, keepdims=True) - 1
+        if decision.threshold == "eer":
+            return np.abs(self.miss - self.false_alarm).argmin(axis=1, keepdims=True)
+        return cost.at(self.miss, self.false_alarm)[0].argmin(axis=1, keepdims=True)
+
+    def middles(self, chosen: Array, at_least: float) -> Array:
+        """The middle of the gap that each draw chose, (draws, 1) -> (draws,).
+
+        The last threshold is infinity, so its gap has none; `at_least` or more stands for it.
+        """
+        ends = np.append(self.thresholds[0], self.thresholds)
+        middles = ends[:-1] / 2 + ends[1:] / 2
+        middles[-1] = max(ends[-2], at_least)
+        # A draw may have no score between several thresholds, which then make one gap.
+        rates = (self.miss, self.false_alarm)
+        same = np.all([rate == np.take_along_axis(rate, chosen, 1) for rate in rates], axis=0)
+        first = same.argmax(axis=1)
+        return middles[first] / 2 + middles[first + same.sum(axis=1) - 1] / 2
+
     def interval(self, values: Array) -> Array:
         """Percentiles, (draws, ...) -> (2, ...), widened for few units as a t interval is."""
         n = max(self.enrolled, 2)
@@ -67,27 +91,49 @@ class Replicates:
         return np.quantile(values, [tail, 1 - tail], axis=0)
 
 
-_kept: WeakKeyDictionary[ScoredTrials, Replicates] = WeakKeyDictionary()
-_sizes: WeakKeyDictionary[ScoredTrials, Array] = WeakKeyDictionary()  # of each class, (2, draws)
-
-
+@memoised()
 def resample(result: ScoredTrials) -> Replicates:
-    """Seeded, so systems on the same trials get the same draws. Kept while `result` lives."""
-    if result not in _kept:
-        _kept[result] = _resample(result)
-    return _kept[result]
+    """Seeded, so systems on the same trials get the same draws."""
+    grid, table = result.curve.grid(_GRID), result.table
+    units = _Units.of(result)
+    if units.name == "trials" and result.weights is None:
+        counts = _draw_trials(result, grid)
+    else:  # non-targets and targets just below each threshold, (2, thresholds, draws)
+        cell = np.searchsorted(grid, table["score"].to_numpy(), side="right")
+        cell += len(grid) * table["target"].to_numpy()
+        counts = units.totals(cell, 2 * len(grid), result.weights).reshape(2, len(grid), -1)
+    below = counts.cumsum(axis=1)
+    below = below[..., below[:, -1].all(axis=0)]  # a draw may lack a class
+    rejected, miss = (below / below[:, -1:]).transpose(0, 2, 1)
+    if units.name == "trials":
+        return Replicates(units.name, len(table), miss, 1 - rejected, grid, len(table))
+    enrolled = int(np.count_nonzero(np.bincount(units.first)))
+    return Replicates(units.name, units.size, miss, 1 - rejected, grid, enrolled)
 
 
-def class_means(result: ScoredTrials, values: Array) -> tuple[Array, Array]:
-    """The mean of `values`, (n,), over the targets and over the non-targets of each draw."""
-    units, target = _Units.of(result), result.table["target"].to_numpy().astype(np.intp)
-    weights = result.weights
-    if result not in _sizes:
-        _sizes[result] = units.totals(target, 2, weights)
-    sizes = _sizes[result]
-    sums = units.totals(target, 2, values * (1.0 if weights is None else weights))
-    whole = sizes.all(axis=0)  # a draw may lack a class
-    return sums[1, whole] / sizes[1, whole], sums[0, whole] / sizes[0, whole]
+@memoised(size=8)
+def rates_drawn(result: ScoredTrials, threshold: float) -> Array:
+    """The miss rate and the false-alarm rate of each draw at one threshold, (2, draws)."""
+    target = result.table["target"].to_numpy()
+    wrong = (result.table["score"].to_numpy() >= threshold) != target
+    totals = _Units.of(result).totals(2 * wrong + ~target, 4, result.weights)
+    return _means(totals[2:], totals[:2] + totals[2:])
+
+
+@memoised()
+def cllr_drawn(result: ScoredTrials) -> Array:
+    """Each draw's Cllr, (draws,)."""
+    units, target = _Units.of(result), result.table["target"].to_numpy()
+    nats = softplus(np.where(target, -1, 1) * result.table["score"].to_numpy())
+    weighted = nats * weights_in(result.table)
+    sums, sizes = (units.totals(target.astype(np.intp), 2, w) for w in (weighted, result.weights))
+    return _means(sums, sizes).sum(axis=0) / (2 * np.log(2))
+
+
+def _means(sums: Array, sizes: Array) -> Array:
+    """Of each class in each draw, (2, draws), without the draws that lack a class."""
+    whole = sizes.all(axis=0)
+    return sums[:, whole] / sizes[:, whole]
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,33 +159,16 @@ class _Units:
 
     def totals(self, cell: Array, cells: int, weights: Array | None) -> Array:
         """The weight of the trials in each cell in each draw, (n,) -> (cells, draws)."""
+        from ipdf_core.evaluation.counting import count, weigh
+
         large = len(cell) > _LARGE_TRIALS or self.size > _LARGE_UNITS
         drawn = _drawn(self.size, _DRAWS_WHEN_LARGE if large else _DRAWS)
         totals = np.zeros((cells, drawn.shape[1]), np.int32 if weights is None else np.float64)
         if weights is None:
-            _count(cell, self.first, self.second, drawn, totals)
+            count(cell, self.first, self.second, drawn, totals)
         else:
-            _weigh(cell, self.first, self.second, drawn, np.array(weights, np.float64), totals)
+            weigh(cell, self.first, self.second, drawn, np.array(weights, np.float64), totals)
         return totals
-
-
-def _resample(result: ScoredTrials) -> Replicates:
-    grid, table = result.curve.grid(_GRID), result.table
-    units = _Units.of(result)
-    if units.name == "trials" and result.weights is None:
-        counts = _draw_trials(result, grid)
-    else:  # non-targets and targets just below each threshold, (2, thresholds, draws)
-        cell = np.searchsorted(grid, table["score"].to_numpy(), side="right")
-        cell += len(grid) * table["target"].to_numpy()
-        counts = units.totals(cell, 2 * len(grid), result.weights).reshape(2, len(grid), -1)
-        _sizes[result] = counts.sum(axis=1)
-    below = counts.cumsum(axis=1)
-    below = below[..., below[:, -1].all(axis=0)]  # a draw may lack a class
-    rejected, miss = (below / below[:, -1:]).transpose(0, 2, 1)
-    if units.name == "trials":
-        return Replicates(units.name, len(table), miss, 1 - rejected, grid, len(table))
-    enrolled = int(np.count_nonzero(np.bincount(units.first)))
-    return Replicates(units.name, units.size, miss, 1 - rejected, grid, enrolled)
 
 
 @lru_cache(maxsize=2)
@@ -150,27 +179,6 @@ def _drawn(units: int, draws: int) -> Array:
     for row in drawn:
         row[:units] = np.bincount(rng.integers(units, size=units), minlength=units)
     return np.ascontiguousarray(drawn.T)
-
-
-@compiled()
-def _count(cell: Array, first: Array, second: Array, drawn: Array, counts: Array) -> None:
-    """Add every trial to its cell in all draws at once; the inner loop is vectorised."""
-    for trial in range(len(cell)):
-        row, a, b = counts[cell[trial]], drawn[first[trial]], drawn[second[trial]]
-        for draw in range(len(row)):
-            row[draw] += np.int32(a[draw]) * np.int32(b[draw])
-
-
-@compiled()
-def _weigh(
-    cell: Array, first: Array, second: Array, drawn: Array, weights: Array, totals: Array
-) -> None:
-    """`_count` with weights, which is slower for working in floating point."""
-    for trial in np.flatnonzero(weights):
-        row, a, b = totals[cell[trial]], drawn[first[trial]], drawn[second[trial]]
-        weight = weights[trial]
-        for draw in range(len(row)):
-            row[draw] += weight * np.int32(np.int32(a[draw]) * np.int32(b[draw]))
 
 
 def _draw_trials(result: ScoredTrials, grid: Array) -> Array:

@@ -1,15 +1,40 @@
-"""Where a system fails: for which speakers, and on which trials."""
+"""Where a system fails: at which thresholds, for which speakers, and on which trials."""
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
+from ipdf_core.evaluation import thresholds
+from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import tamed
 from ipdf_core.evaluation.speakers import speakers_of
-from ipdf_core.evaluation.thresholds import at_equal_error
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
 
+def usual_thresholds(result: ScoredTrials, cost: Cost) -> pd.DataFrame:
+    """The errors at each of the usual operating points."""
+    curve = result.curve
+    points = {"EER": thresholds.at_equal_error(curve)}
+    for prior, point in zip(cost.priors, thresholds.at_least_cost(curve, cost), strict=True):
+        points[f"minDCF at prior {prior:g}"] = point
+    for rate in (0.01, 0.001):
+        points[f"False alarms ≤ {100 * rate:g}%"] = thresholds.at_false_alarm_rate(curve, rate)
+    return pd.DataFrame(
+        {
+            "Operating point": name,
+            "Threshold": thresholds.shortest(curve, point.threshold),
+            "Miss %": 100 * point.miss_rate,
+            "False alarm %": 100 * point.false_alarm_rate,
+            "Misses": point.misses,
+            "False alarms": point.false_alarms,
+            "DCF": point.dcf(cost),
+        }
+        for name, point in points.items()
+    )
+
+
+@memoised()
 def by_speaker(result: ScoredTrials) -> pd.DataFrame | None:
     """Each speaker's mean scores, and errors at the EER point, with the most errors first.
 
@@ -19,7 +44,7 @@ def by_speaker(result: ScoredTrials) -> pd.DataFrame | None:
     if speakers is None:
         return None
     score, target = result.table["score"].to_numpy(), result.table["target"].to_numpy()
-    accepted = score >= at_equal_error(result.curve).threshold
+    accepted = score >= thresholds.at_equal_error(result.curve).threshold
     score, weights = tamed(score), weights_in(result.table)
     sides = [(speakers.enroll, ~target)]
     if speakers.test is not None:
@@ -47,6 +72,7 @@ def by_speaker(result: ScoredTrials) -> pd.DataFrame | None:
     return pd.DataFrame(columns).sort_values(ranking, ascending=False, ignore_index=True)
 
 
+@memoised(size=4)
 def worst_trials(result: ScoredTrials, target: bool, count: int = 20) -> pd.DataFrame:
     """The lowest-scoring targets or the highest-scoring non-targets, worst first."""
     sign, ordered = (1, result.curve.targets) if target else (-1, result.curve.nontargets[::-1])

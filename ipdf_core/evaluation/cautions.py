@@ -7,7 +7,6 @@ import numpy as np
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.curve import INFINITE, Curve
-from ipdf_core.evaluation.metrics import looks_reversed
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
 _FEWEST = 10  # trials of a class; among fewer, a tie or a clean sweep needs no explaining
@@ -30,8 +29,14 @@ def reversal_warnings(results: Sequence[ScoredTrials]) -> list[str]:
     ]
 
 
+def looks_reversed(curve: Curve) -> bool:
+    """Whether the EER is further above 50% than a useless system's would be by chance."""
+    chance = 0.5 / np.sqrt(min(len(curve.targets), len(curve.nontargets)))
+    return curve.eer > 0.5 + np.clip(2 * chance, 0.02, 0.15)
+
+
 def missing_note(results: Sequence[ScoredTrials]) -> str:
-    """The counts that must stand beside any figure of these systems; empty if there are none."""
+    """The counts that must stand beside any measure of these systems; empty if there are none."""
     counts = [f"{result.missing:,} of {result.name}" for result in results if result.missing]
     return f"Trials left out for want of a score: {'; '.join(counts)}." if counts else ""
 

@@ -32,7 +32,7 @@ class Cost:
     `p_target` is the share of trials that are of one speaker. `c_miss` is the cost of rejecting
     such a trial, and `c_fa` that of a false alarm: accepting two speakers as one. The detection
     cost (DCF) is `c_miss p_target P_miss + c_fa (1 - p_target) P_fa`. With a tuple of priors, a
-    figure is the mean of each prior's own.
+    DCF is the mean of each prior's own.
 
         evaluate(targets, nontargets, Cost(p_target=0.05, c_miss=10))
     """
@@ -80,6 +80,16 @@ class Cost:
     def at(self, miss: Array, false_alarm: Array) -> Array:
         """The raw cost of operating points, (...) -> (priors, ...)."""
         return np.stack([a * miss + b * false_alarm for a, b in self.weights])
+
+    def least(self, miss: Array, false_alarm: Array, normalised: bool = True) -> Array:
+        """The minDCF among operating points, (..., points) -> (...)."""
+        least = np.moveaxis(self.at(miss, false_alarm).min(axis=-1), 0, -1)
+        return np.mean(least / self.normalisers if normalised else least, axis=-1)
+
+    def actual(self, miss: Array, false_alarm: Array) -> Array:
+        """The actDCF, from the rates at the Bayes thresholds, (..., priors) -> (...)."""
+        raw = self.weights[:, 0] * miss + self.weights[:, 1] * false_alarm
+        return np.mean(raw / self.normalisers, axis=-1)
 
     @property
     def preset(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The figures by which systems are compared. Rates are fractions."""
+"""The measures by which systems are compared. Rates are fractions."""
 
 from dataclasses import asdict, dataclass
 
@@ -16,7 +16,7 @@ _MANY = 20  # fewer scores may be 0 and 1 by chance
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """The figures that depend only on the order of the scores."""
+    """The measures that depend only on the order of the scores."""
 
     eer: float
     eer_rocch: float
@@ -63,47 +63,33 @@ def evaluate(
             "One argument holds only 0 and 1, like labels. Give the scores of each class: "
             "evaluate(scores[labels == 1], scores[labels == 0])."
         )
-    if target_weights is not None or nontarget_weights is not None:
-        return summarise(Curve.of(*sides, target_weights, nontarget_weights), cost)
     cost = as_cost(cost)
-    actual = actual_dcf(cost, *_unsorted_rates(*sides, cost.bayes_thresholds))
-    return _metrics(points_of(*sides), cost, actual, cllr(*sides))
+    if target_weights is None and nontarget_weights is None:  # then most need no sorting
+        points, bits = points_of(*sides), cllr(*sides)
+        rates = _unsorted_rates(*sides, cost.bayes_thresholds)
+    else:
+        points = curve = Curve.of(*sides, target_weights, nontarget_weights)
+        bits, rates = curve.cllr, curve.rates_at(cost.bayes_thresholds)
+    return Metrics(
+        targets=int(points.missed[-1]),
+        nontargets=int(points.rejected[-1]),
+        **asdict(_rates_of(points, cost)),
+        act_dcf=float(cost.actual(*rates)),
+        cllr=bits,
+        min_cllr=points.min_cllr,
+    )
 
 
 def error_rates(
     target_scores: ArrayLike, nontarget_scores: ArrayLike, cost: Cost | str = DEFAULT_COST
 ) -> ErrorRates:
-    """`evaluate` without the figures of calibration, which need another pass over the scores."""
-    return rates_of(points_of(*checked_scores(target_scores, nontarget_scores)), as_cost(cost))
+    """`evaluate` without the measures of calibration, which need another pass over the scores."""
+    return _rates_of(points_of(*checked_scores(target_scores, nontarget_scores)), as_cost(cost))
 
 
-def summarise(curve: Curve, cost: Cost | str = DEFAULT_COST) -> Metrics:
-    """`evaluate` for scores that are sorted already, such as `ScoredTrials.curve`."""
-    cost = as_cost(cost)
-    actual = actual_dcf(cost, *curve.rates_at(cost.bayes_thresholds))
-    return _metrics(curve, cost, actual, curve.cllr)
-
-
-def rates_of(points: OperatingPoints, cost: Cost) -> ErrorRates:
-    hull = points.hull  # a linear cost is least at one of its vertices
-    least = cost.at(hull.miss, hull.false_alarm).min(axis=1)
-    return ErrorRates(
-        eer=points.eer,
-        eer_rocch=hull.eer,
-        min_dcf=float(np.mean(least / cost.normalisers)),
-        min_dcf_raw=float(np.mean(least)),
-    )
-
-
-def actual_dcf(cost: Cost, miss: Array, false_alarm: Array) -> float:
-    """From the rates at the cost's Bayes thresholds, (priors,)."""
-    return float(np.mean(np.diagonal(cost.at(miss, false_alarm)) / cost.normalisers))
-
-
-def looks_reversed(curve: Curve) -> bool:
-    """Whether the EER is further above 50% than a useless system's would be by chance."""
-    chance = 0.5 / np.sqrt(min(len(curve.targets), len(curve.nontargets)))
-    return curve.eer > 0.5 + np.clip(2 * chance, 0.02, 0.15)
+def _rates_of(points: OperatingPoints, cost: Cost) -> ErrorRates:
+    raw = points.min_dcf(cost, normalised=False)
+    return ErrorRates(points.eer, points.hull.eer, points.min_dcf(cost), raw)
 
 
 def _are_labels(scores: Array) -> bool:
@@ -113,14 +99,3 @@ def _are_labels(scores: Array) -> bool:
 def _unsorted_rates(targets: Array, nontargets: Array, at: Array) -> tuple[Array, Array]:
     miss = np.array([np.count_nonzero(targets < each) for each in at]) / len(targets)
     return miss, np.array([np.count_nonzero(nontargets >= each) for each in at]) / len(nontargets)
-
-
-def _metrics(points: OperatingPoints, cost: Cost, actual: float, bits: float) -> Metrics:
-    return Metrics(
-        targets=int(points.missed[-1]),
-        nontargets=int(points.rejected[-1]),
-        **asdict(rates_of(points, cost)),
-        act_dcf=actual,
-        cllr=bits,
-        min_cllr=points.min_cllr,
-    )

@@ -1,20 +1,27 @@
 """Giving every partition of the trials the same weight, as NIST has done since 2016."""
 
 from collections.abc import Callable, Sequence
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.costs import Cost, Plan
 from ipdf_core.evaluation.groups import MAX_LEVELS, MAX_WORKSPACE_LEVELS
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
 
-# Kept while the original lives, since curves and bootstrap draws are cached by identity.
-_kept: WeakKeyDictionary[ScoredTrials, dict[object, ScoredTrials]] = WeakKeyDictionary()
 _PHONE = "phone_num_match"
-_Rule = Callable[[pd.DataFrame], pd.Series]  # true of the trials to leave out
+_KEPT = 4  # ways of counting each system's trials, with their sorted scores and their resampling
+
+
+@dataclass(frozen=True)
+class _Exclusion:
+    """A kind of trial that an evaluation leaves out."""
+
+    description: str
+    find: Callable[[pd.DataFrame], pd.Series] = field(compare=False)
 
 
 def find_condition(result: ScoredTrials, name: str) -> str | None:
@@ -26,8 +33,11 @@ def column_named(name: str, known: Sequence[str]) -> str | None:
     return name if name in known else {each.lower(): each for each in known}.get(name.lower())
 
 
-def no_such_condition(name: str, known: Sequence[str]) -> InputError:
-    return InputError(
+def condition_named(name: str, known: Sequence[str]) -> str:
+    """The same, where there must be one."""
+    if column := column_named(name, known):
+        return column
+    raise InputError(
         f"{name!r} is not among the conditions; these lists have {', '.join(known) or 'none'}. A "
         f"column is not taken for one if it has fractions, or more than {MAX_LEVELS} values "
         f"({MAX_WORKSPACE_LEVELS} in a workspace).",
@@ -39,14 +49,16 @@ def no_such_condition(name: str, known: Sequence[str]) -> InputError:
     )
 
 
-def equalised(result: ScoredTrials, conditions: Sequence[str]) -> ScoredTrials:
+@memoised(_KEPT)
+def equalised(result: ScoredTrials, conditions: tuple[str, ...]) -> ScoredTrials:
     """Within each class, every combination of the conditions' values gets the same total weight.
 
     A combination that has no trials of a class takes no share of that class.
     """
-    names = [find_condition(result, name) for name in conditions]
-    if None in names:
-        raise no_such_condition(conditions[names.index(None)], result.conditions).about(result.name)
+    try:
+        names = [condition_named(name, result.conditions) for name in conditions]
+    except InputError as error:
+        raise error.about(result.name) from error
 
     def weighed(table: pd.DataFrame) -> pd.DataFrame:
         partition = table.groupby(["target", *dict.fromkeys(names)], dropna=False).ngroup()
@@ -63,15 +75,13 @@ def as_planned(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -
     columns of those, they stay pooled, and `plan_warning` says so.
     """
     plan = cost.plan or Plan("")
-    partitions = _partitions(result, plan, equalise)
-    rules = _uncounted(result, plan, equalise)
-    if not (partitions or rules):
-        return result
-    kept, key = _kept.setdefault(result, {}), (partitions, *rules)
-    if key not in kept:
-        counted = _without(result, rules, plan) if rules else result
-        kept[key] = equalised(counted, partitions) if partitions else counted
-    return kept[key]
+    partitions, excluded = _partitions(result, plan, equalise), _excluded(result, plan, equalise)
+    counted = _without(result, excluded) if excluded else result
+    if excluded and counted.table.empty:
+        raise InputError(
+            f"{_leaves_out(result, plan, excluded)}, and there are no others. Choose another cost."
+        )
+    return equalised(counted, partitions) if partitions else counted
 
 
 def weights_note(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -> str:
@@ -84,7 +94,7 @@ def weights_note(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ())
 
 
 def plan_warning(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -> str | None:
-    """What sets the figures apart from the evaluation's own, or from those of the whole list."""
+    """What sets the results apart from the evaluation's own, or from those of the whole list."""
     plan = cost.plan or Plan("")
     if (absent := _absent(result, plan)) and not equalise:
         return (
@@ -92,9 +102,9 @@ def plan_warning(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ())
             f"{plan.label}. NIST weighs partitions equally, and the key lacks the "
             f"column{'s' * (len(absent) > 1)} {', '.join(absent)}. Give a key that has them."
         )
-    if rules := _uncounted(result, plan, equalise):
+    if excluded := _excluded(result, plan, equalise):
         left = len(result.table) - len(as_planned(result, cost, equalise).table)
-        return f"{result.name}: {plan.label} leaves out {' and '.join(rules)}, {left:,} in all."
+        return f"{_leaves_out(result, plan, excluded)}, {left:,} in all."
     return None
 
 
@@ -106,9 +116,9 @@ def _absent(result: ScoredTrials, plan: Plan) -> list[str]:
     return [name for name in plan.partitions if not find_condition(result, name)]
 
 
-def _uncounted(result: ScoredTrials, plan: Plan, equalise: Sequence[str]) -> dict[str, _Rule]:
-    """The kinds of trial among these that the evaluation leaves out, by their descriptions."""
-    rules: dict[str, _Rule] = {}
+def _excluded(result: ScoredTrials, plan: Plan, equalise: Sequence[str]) -> tuple[_Exclusion, ...]:
+    """Only the kinds that occur among these trials."""
+    rules: dict[str, Callable[[pd.DataFrame], pd.Series]] = {}
     if plan.track and (source := find_condition(result, plan.track[0])):
         track = plan.track[1]
         rules[f"trials whose {source} is not {track}"] = lambda t: ~_has(t[source], track)
@@ -116,18 +126,18 @@ def _uncounted(result: ScoredTrials, plan: Plan, equalise: Sequence[str]) -> dic
         # So few strangers share a telephone that, as a partition, each would weigh too much.
         phone = find_condition(result, _PHONE)
         rules[f"non-targets whose {phone} is Y"] = lambda t: _has(t[phone], "y") & ~t["target"]
-    return {kind: rule for kind, rule in rules.items() if rule(result.table).any()}
+    return tuple(_Exclusion(kind, find) for kind, find in rules.items() if find(result.table).any())
 
 
 def _has(column: pd.Series, value: str) -> pd.Series:
     return column.isin([name for name in column.cat.categories if name.lower() == value])
 
 
-def _without(result: ScoredTrials, rules: dict[str, _Rule], plan: Plan) -> ScoredTrials:
-    counted = result.select(lambda t: ~np.any([rule(t) for rule in rules.values()], axis=0))
-    if counted.table.empty:
-        raise InputError(
-            f"{result.name}: {plan.label} leaves out {' and '.join(rules)}, and there are no "
-            "others. Choose another cost."
-        )
-    return counted
+@memoised(_KEPT)
+def _without(result: ScoredTrials, excluded: tuple[_Exclusion, ...]) -> ScoredTrials:
+    return result.select(lambda table: ~np.any([kind.find(table) for kind in excluded], axis=0))
+
+
+def _leaves_out(result: ScoredTrials, plan: Plan, excluded: Sequence[_Exclusion]) -> str:
+    kinds = " and ".join(kind.description for kind in excluded)
+    return f"{result.name}: {plan.label} leaves out {kinds}"

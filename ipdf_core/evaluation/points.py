@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.evaluation.costs import Cost
 
 _CELLS = 1 << 18  # their counts stay in the cache
 
@@ -50,6 +51,10 @@ class OperatingPoints:
     @cached_property
     def eer(self) -> float:
         return float(equal_error_rate(self.miss, self.false_alarm))
+
+    def min_dcf(self, cost: Cost, normalised: bool = True) -> float:
+        """A linear cost is least at one of the hull's vertices."""
+        return float(cost.least(self.hull.miss, self.hull.false_alarm, normalised))
 
     @property
     def min_cllr(self) -> float:

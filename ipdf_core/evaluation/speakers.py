@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.trials import ScoredTrials
 
 _EXTENSION = r"(?i)\.(wav|flac|sph|mp3|mp4|m4a|ogg|opus|npy)$"
@@ -37,6 +38,7 @@ def speakers_of(result: ScoredTrials) -> Speakers | None:
     return None
 
 
+@memoised()
 def independent_units(result: ScoredTrials) -> Speakers | None:
     """What a bootstrap draws: `speakers_of`, but with one person's enrolment ids kept together.
 

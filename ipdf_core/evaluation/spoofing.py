@@ -1,4 +1,4 @@
-"""Figures with spoofs as a third class, each as a figure of two classes.
+"""Measures with spoofs as a third class, each as a measure of two classes.
 
 The a-DCF of Shim et al. (2024) adds the costs of misses, false alarms and accepted spoofs at one
 threshold. That is the DCF of targets against both other classes, where each of those has a total
@@ -6,13 +6,13 @@ weight of its prior times its cost. So its minimum, intervals and paired test ne
 """
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
 
@@ -20,29 +20,23 @@ from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
 _MISS, _FALSE_ALARM, _SPOOF = 0.9405 * 1, 0.0095 * 10, 0.05 * 10
 A_DCF = Cost(0.5, 2 * _MISS, 2 * (_FALSE_ALARM + _SPOOF))
 
-_Kept = WeakKeyDictionary[ScoredTrials, ScoredTrials]
-_against_spoofs: _Kept = WeakKeyDictionary()
-_against_both: _Kept = WeakKeyDictionary()
 
-
+@memoised()
 def against_spoofs(result: ScoredTrials) -> ScoredTrials:
     """The targets, with the spoofs as their non-targets."""
-    if result not in _against_spoofs:
-        targets = result.table[result.table["target"].to_numpy()]
-        _against_spoofs[result] = replace(result, table=_with_spoofs(targets, result), spoofs=None)
-    return _against_spoofs[result]
+    targets = result.table[result.table["target"].to_numpy()]
+    return replace(result, table=_with_spoofs(targets, result), spoofs=None)
 
 
+@memoised()
 def against_both(result: ScoredTrials) -> ScoredTrials:
     """All three classes, weighted so that the minDCF at the cost `A_DCF` is the least a-DCF."""
-    if result not in _against_both:
-        table = _with_spoofs(result.table, result)
-        weights = weights_in(table)
-        kind = np.where(np.arange(len(table)) < len(result.table), table["target"], 2)
-        shares = np.array([_FALSE_ALARM, _MISS, _SPOOF])[kind] / np.bincount(kind, weights)[kind]
-        table[WEIGHT] = weights * shares
-        _against_both[result] = replace(result, table=table, spoofs=None)
-    return _against_both[result]
+    table = _with_spoofs(result.table, result)
+    weights = weights_in(table)
+    kind = np.where(np.arange(len(table)) < len(result.table), table["target"], 2)
+    shares = np.array([_FALSE_ALARM, _MISS, _SPOOF])[kind] / np.bincount(kind, weights)[kind]
+    table[WEIGHT] = weights * shares
+    return replace(result, table=table, spoofs=None)
 
 
 def _with_spoofs(table: pd.DataFrame, result: ScoredTrials) -> pd.DataFrame:

@@ -32,8 +32,7 @@ class OperatingPoint:
 
     def dcf(self, cost: Cost) -> float:
         """The normalised cost of deciding here."""
-        raw = cost.weights @ (self.miss_rate, self.false_alarm_rate)
-        return float(np.mean(raw / cost.normalisers))
+        return float(cost.actual(np.array(self.miss_rate), np.array(self.false_alarm_rate)))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A system's scored trials, whether computed here or read from a file."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -33,7 +33,7 @@ _STORED_WORDINGS = {
 
 
 def session_doubts(warnings: Collection[str]) -> tuple[str, ...]:
-    """Those that must stand beside every figure of the trials."""
+    """Those that must stand beside every measure of the trials."""
     return tuple(doubt for doubt in (UNKNOWN_SESSIONS, GUESSED_SESSIONS) if doubt in warnings)
 
 
@@ -132,8 +132,12 @@ class ScoredTrials:
         return 0 if self.unscored is None else len(self.unscored)
 
     @cached_property
+    def has_both_classes(self) -> bool:
+        return bool(0 < self.table["target"].sum() < len(self.table))
+
+    @cached_property
     def curve(self) -> Curve:
-        """Sorted once, for every figure and plot; so never change `table` in place."""
+        """Sorted once, for every measure and figure; so never change `table` in place."""
         weights, target = self.weights, self.table["target"].to_numpy()
         by_class = (None, None) if weights is None else (weights[target], weights[~target])
         try:
@@ -163,6 +167,10 @@ class ScoredTrials:
         return replace(
             self, table=change(self.table), spoofs=aside(self.spoofs), unscored=aside(self.unscored)
         )
+
+
+def conditions_of(results: Iterable[ScoredTrials]) -> list[str]:
+    return list(dict.fromkeys(name for result in results for name in result.conditions))
 
 
 def weights_in(table: pd.DataFrame) -> Array:

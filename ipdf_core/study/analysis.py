@@ -1,28 +1,24 @@
 """Everything that can be asked of a study as it stands. Commands and pages only show this."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
 
 import pandas as pd
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation import breakdown, partitions
 from ipdf_core.evaluation.alignment import count_common, has_ids, trial_mismatch
 from ipdf_core.evaluation.cautions import cautions_on, missing_note
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.thresholds import Decision
-from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
+from ipdf_core.evaluation.trials import ScoredTrials, conditions_of, session_doubts
 from ipdf_core.study.entries import Entry
-from ipdf_core.study.export import summary
 from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.filtering import Filter
 from ipdf_core.study.verdicts import StudyVerdict, verdict_on
-
-Answer = TypeVar("Answer")
-_ANSWERS_KEPT = 24
 
 
 class Analysis:
@@ -41,7 +37,6 @@ class Analysis:
         filtered, self._left_out = chosen.apply([entry.result for entry in entries], sets)
         self._filtered = {result.name: result for result in filtered}
         self.results = [partitions.as_planned(r, self.cost, chosen.equalise) for r in filtered]
-        self._answers: dict[Hashable, Any] = {}
 
     def __getitem__(self, name: str) -> ScoredTrials:
         for result in self.results:
@@ -55,7 +50,7 @@ class Analysis:
 
     @property
     def conditions(self) -> list[str]:
-        return summary.conditions_of(self.results)
+        return conditions_of(self.results)
 
     @cached_property
     def test_sets(self) -> list[list[str]]:
@@ -73,7 +68,7 @@ class Analysis:
         leaking = "; ".join(result.name for result in self.results if result.leaks)
         sentences = [
             leaking and f"Optimistic, having seen the trials' speakers: {leaking}.",
-            *(doubt for result in self.results for doubt in session_doubts(result.warnings)),
+            *(text for result in self.results for text in session_doubts(result.warnings)),
             self.filter.sentence(self.results),
             *(f"Computed systems are scored on the list {name}." for name in lists if name),
             *(f"Computed systems have a model for each {unit}." for unit in units if unit != "id"),
@@ -86,6 +81,11 @@ class Analysis:
         ]
         return " ".join(dict.fromkeys(filter(None, sentences)))
 
+    @property
+    def context(self) -> dict[str, str]:
+        """What every result depends on, by title."""
+        return {"Scope": self.scope or "All trials.", "Costs": "; ".join(map(str, self.costs))}
+
     @cached_property
     def mismatch(self) -> str | None:
         sets = ([r for r in self.results if r.name in names] for names in self.test_sets)
@@ -93,7 +93,7 @@ class Analysis:
 
     @cached_property
     def cautions(self) -> list[str]:
-        """What makes the figures misleading, alone or side by side."""
+        """What makes the results misleading, alone or side by side."""
         unplanned = (
             partitions.plan_warning(result, cost, self.filter.equalise)
             for cost in self.costs
@@ -109,15 +109,6 @@ class Analysis:
         own = (warning for result in self.results for warning in result.warnings)
         return list(dict.fromkeys([*own, *self.cautions]))
 
-    def remembered(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer:
-        """`function(*arguments)`, computed once for as long as it is among the latest asked."""
-        key = (function, *arguments)
-        answer = self._answers.pop(key) if key in self._answers else function(*arguments)
-        self._answers[key] = answer
-        for stale in list(self._answers)[:-_ANSWERS_KEPT]:
-            self._answers.pop(stale, None)
-        return answer
-
     def of_only(self, systems: Sequence[str], *more: Entry) -> "Analysis":
         """Some of these systems, on the trials that count here, and any others beside them."""
         chosen = [
@@ -127,9 +118,7 @@ class Analysis:
 
     def under(self, cost: Cost) -> "Analysis":
         """With this one of the costs first."""
-        if cost == self.cost:
-            return self
-        return self.remembered(Analysis, tuple(self.entries.values()), self.filter, cost)
+        return self if cost == self.cost else self._under(cost)
 
     def ranking(self) -> list[str]:
         """The lowest EER first; but lists that were given come before what was computed."""
@@ -141,7 +130,7 @@ class Analysis:
     def pair(self, system: str | None = None, rival: str | None = None) -> tuple[str, str | None]:
         """The two to compare. Those not named are the best that have trials in common."""
         system = self[system].name if system else next(n for n in self.ranking() if n != rival)
-        return system, self[rival].name if rival else self.remembered(self._rival_of, system)
+        return system, self[rival].name if rival else self._rival_of(system)
 
     def verdict(
         self,
@@ -150,9 +139,7 @@ class Analysis:
         measure: str = "eer",
         decision: Decision | None = None,
     ) -> StudyVerdict:
-        system, rival = self.pair(system, rival)
-        other, setting = self[rival] if rival else None, Setting(self.cost, decision or Decision())
-        return self.remembered(verdict_on, self[system], other, measure, setting)
+        return self._verdict(*self.pair(system, rival), measure, decision or Decision())
 
     def verdicts(
         self,
@@ -169,23 +156,28 @@ class Analysis:
     def sentence(
         self, system: str, rival: str | None, measure: str, decision: Decision | None = None
     ) -> str:
-        """The verdict, or why there is none. Each system's own figures still stand."""
+        """The verdict, or why there is none. Each system's own values still stand."""
         try:
             return self.verdict(system, rival, measure, decision).sentence
         except InputError as error:
             return str(error)
 
     def thresholds(self, system: str) -> Sheet:
-        table = summary.threshold_table(self[system], self.cost)
-        return self.sheet(table, summary.cost_note(self.cost), system)
+        table = breakdown.usual_thresholds(self[system], self.cost)
+        return self.sheet(table, f"Costs: {self.cost}.", system)
 
     def speakers(self, system: str) -> Sheet | None:
         """Each speaker's errors; None if the list has no ids."""
-        table = self.remembered(breakdown.by_speaker, self[system])
-        return None if table is None else self.sheet(table, summary.speaker_note(table), system)
+        if (table := breakdown.by_speaker(self[system])) is None:
+            return None
+        note, top = "Errors at the EER threshold, most misses first.", max(len(table) // 10, 1)
+        if misses := table["Misses"].sum():
+            share = table["Misses"].head(top).sum() / misses
+            note += f" The first {top:,} of {len(table):,} have {share:.0%} of them."
+        return self.sheet(table, note, system)
 
     def worst(self, system: str, targets: bool, count: int) -> Sheet:
-        table = self.remembered(breakdown.worst_trials, self[system], targets, count)
+        table = breakdown.worst_trials(self[system], targets, count)
         note = f"The {len(table)} worst. Wrong labels and damaged recordings show up here first."
         return self.sheet(table, note, system)
 
@@ -195,29 +187,34 @@ class Analysis:
         return scores_csv(self[system], {"system": system, "scope": self.scope})
 
     def sheet(self, table: pd.DataFrame, note: str = "", system: str = "") -> Sheet:
-        """A table with all that its figures depend on, which goes with it into any export."""
+        """A table with all that its values depend on, which goes with it into any export."""
         warnings = self[system].warnings if system else self.warnings
-        context = {
-            "System": system,
-            "Scope": self.scope or "All trials.",
-            "Costs": "; ".join(map(str, self.costs)),
-            "Warnings": " ".join(warnings),
-        }
-        said = {title: value for title, value in context.items() if value}
+        context = {"System": system, **self.context, "Warnings": " ".join(warnings)}
+        given = {title: value for title, value in context.items() if value}
         footnote = " ".join(filter(None, [self.scope, None if system else self.mismatch]))
-        return Sheet(table, note, said, conditions=tuple(self.conditions), footnote=footnote)
+        return Sheet(table, note, given, conditions=tuple(self.conditions), footnote=footnote)
 
-    def condition_named(self, name: str) -> str:
-        if column := partitions.column_named(name, self.conditions):
-            return column
-        raise partitions.no_such_condition(name, self.conditions)
+    def conditions_named(self, names: Sequence[str]) -> tuple[str, ...]:
+        """As the trials spell them, each once."""
+        return tuple(dict.fromkeys(partitions.condition_named(n, self.conditions) for n in names))
+
+    def test_set_of(self, name: str) -> list[str]:
+        """The systems on the same test set, this one included, the best first."""
+        return next(names for names in self.test_sets if name in names)
 
     def _peers(self, name: str) -> list[str]:
-        """The other systems on its test set, the best first."""
-        return [
-            other for names in self.test_sets if name in names for other in names if other != name
-        ]
+        return [other for other in self.test_set_of(name) if other != name]
 
+    @memoised()
+    def _under(self, cost: Cost) -> "Analysis":
+        return Analysis(tuple(self.entries.values()), self.filter, cost)
+
+    @memoised(size=64)
+    def _verdict(self, system: str, rival: str | None, key: str, rule: Decision) -> StudyVerdict:
+        other = self[rival] if rival else None
+        return verdict_on(self[system], other, key, Setting(self.cost, rule))
+
+    @memoised()
     def _rival_of(self, name: str) -> str | None:
         system, others = self[name], map(self.__getitem__, self._peers(name))
         alike = (other for other in others if has_ids(other) == has_ids(system))

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.audit import checks
 from ipdf_core.evaluation.audit.findings import Audit
 from ipdf_core.io.source import Source
@@ -31,7 +32,7 @@ def audits(
     every = filter(None, [first, *(name for names in analysis.test_sets for name in names)])
     for name in [analysis[system].name] if system else dict.fromkeys(every):
         test_set = analysis.entries[name].test_set
-        yield analysis.remembered(_audit, analysis, name, known, test_set not in ranked)
+        yield _audit(analysis, name, known, test_set not in ranked)
         ranked.add(test_set)
 
 
@@ -60,8 +61,9 @@ def training_ids(given: Ids | None) -> frozenset[str] | None:
     return frozenset(name for at in range(width) for name in table.text(at).categories)
 
 
+@memoised(size=64)
 def _audit(analysis: Analysis, system: str, known: frozenset[str] | None, ranking: bool) -> Audit:
-    results = [analysis[n] for names in analysis.test_sets if system in names for n in names]
+    results = [analysis[name] for name in analysis.test_set_of(system)]
     if analysis.entries[system].origin.run:
         # A workspace looks for its training speakers as it scores, and the result has any leak.
         known = known or frozenset()

@@ -2,22 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.alignment import common_trials
-from ipdf_core.evaluation.partitions import column_named, no_such_condition
-from ipdf_core.evaluation.trials import OWN_COLUMNS, ScoredTrials
+from ipdf_core.evaluation.partitions import column_named, condition_named
+from ipdf_core.evaluation.trials import OWN_COLUMNS, ScoredTrials, conditions_of
 
 Conditions = tuple[tuple[str, str], ...]  # columns, each with the value that it must have
 
 _MOST_LEVELS = 50  # a column with more values is not offered as a choice
-_SUBSETS_KEPT = 4  # of each system, with their sorted scores and their resampling
-_subsets: WeakKeyDictionary[ScoredTrials, dict[Conditions, ScoredTrials]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -53,12 +51,10 @@ class Filter:
 
         `sets` gives each one's test set, within which trials are made common.
         """
-        conditions = list(dict.fromkeys(name for result in results for name in result.conditions))
         for column, _ in self.where:
-            if not column_named(column, conditions):
-                raise no_such_condition(column, conditions)
-        narrowed = [self._subset(result) for result in results]
-        usable = [result for result in narrowed if not self.where or _has_both_classes(result)]
+            condition_named(column, conditions_of(results))
+        narrowed = [_subset(result, self.where) if self.where else result for result in results]
+        usable = [result for result in narrowed if not self.where or result.has_both_classes]
         warnings = []
         if lacking := ", ".join(result.name for result in narrowed if result not in usable):
             warnings = [f"{lacking}: no targets or no non-targets have {self.condition}."]
@@ -72,16 +68,10 @@ class Filter:
             usable = [made[result.name] for result in usable]
         return usable, warnings
 
-    def _subset(self, result: ScoredTrials) -> ScoredTrials:
-        if not self.where:
-            return result
-        known = _subsets.setdefault(result, {})
-        known[self.where] = (
-            known.pop(self.where) if self.where in known else result.select(self.mask)
-        )
-        for stale in list(known)[:-_SUBSETS_KEPT]:
-            known.pop(stale, None)
-        return known[self.where]
+
+@memoised(size=4)  # each has its sorted scores and its resampling
+def _subset(result: ScoredTrials, where: Conditions) -> ScoredTrials:
+    return result.select(Filter(where).mask)
 
 
 def choices(results: Sequence[ScoredTrials]) -> list[tuple[str, str]]:
@@ -94,8 +84,3 @@ def choices(results: Sequence[ScoredTrials]) -> list[tuple[str, str]]:
         for level in levels
     )
     return list(dict.fromkeys(found))
-
-
-def _has_both_classes(result: ScoredTrials) -> bool:
-    target = result.table["target"].to_numpy()
-    return bool(target.any() and not target.all())

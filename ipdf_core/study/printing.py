@@ -31,7 +31,7 @@ def figure_file(
         file_format,
         analysis.cost,
         colours=colours or style.colours(analysis.entries),
-        by=list(dict.fromkeys(map(analysis.condition_named, by))),
+        by=analysis.conditions_named(by),
         bands=bands,
         scope=" ".join(filter(None, [analysis.scope or "All trials.", analysis.mismatch])),
     )

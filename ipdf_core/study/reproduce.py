@@ -1,4 +1,4 @@
-"""What a report records so that its figures can be made again."""
+"""What a report records so that its results can be made again."""
 
 import shlex
 from collections.abc import Sequence
@@ -18,8 +18,7 @@ def settings(analysis: Analysis) -> list[tuple[str, str]]:
     return [
         *dict.fromkeys(pair for origin in origins.values() for pair in origin.settings.items()),
         *((name, " ".join(origin.account)) for name, origin in origins.items() if origin.account),
-        ("Scope", analysis.scope or "All trials."),
-        ("Costs", "; ".join(map(str, analysis.costs))),
+        *analysis.context.items(),
         ("IPDF Lab", __version__),
     ]
 

@@ -1,44 +1,30 @@
 """A study's results table: as JSON objects, and as a sheet to be read or exported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from ipdf_core.evaluation.costs import Cost
+from ipdf_core.common.memo import memoised
+from ipdf_core.evaluation.columns import MEASURES, SECONDS, main_measures, with_role
 from ipdf_core.evaluation.groups import MOST_GROUPS, natural_order
-from ipdf_core.evaluation.measures import MEASURES
+from ipdf_core.evaluation.intervals import resampling_note
+from ipdf_core.evaluation.measures import Measure, Role
 from ipdf_core.evaluation.speakers import enrolled_speakers
-from ipdf_core.evaluation.thresholds import shortest
 from ipdf_core.study.analysis import Analysis
-from ipdf_core.study.export import summary
+from ipdf_core.study.export import explanations
 from ipdf_core.study.export.sheets import Sheet
-from ipdf_core.study.rows import Figures, Question, Row, differences, rows_of
+from ipdf_core.study.rows import Question, Row, Values, differences, rows_of
 
-_ORDER = (
-    *("eer", "min_dcf", "min_a_dcf", "spoof_eer", "threshold", "p_miss", "p_fa", "p_fa_spoof"),
-    *("min_dcf_raw", "seconds", "eer_rocch", "act_dcf", "cllr", "min_cllr"),
-    *("targets", "nontargets", "spoofs"),
-)
-_NOT_IN_GROUPS = ("min_dcf_raw", "seconds", "eer_rocch", "act_dcf", "cllr", "min_cllr")
-_AT_A_THRESHOLD = ("threshold", "p_miss", "p_fa", "p_fa_spoof")
-_RARE = ("eer_rocch", "act_dcf", "cllr", "min_cllr", "targets", "nontargets", "spoofs")
-_MOST_ACROSS = 4  # figures, for test sets to stand side by side in print
-_COUNTS = {
-    "targets": "Targets",
-    "nontargets": "Non-targets",
-    "spoofs": "Spoofs",
-    "speakers": "Speakers",
-    "missing": "Missing",
-}
+_MOST_ACROSS = 4  # measures, for test sets to stand side by side in print
 
 
+@memoised(size=16)
 def results(analysis: Analysis, question: Question | None = None) -> "Results":
     question = question or Question()
-    by = tuple(dict.fromkeys(map(analysis.condition_named, question.by)))
-    return analysis.remembered(Results, analysis, replace(question, by=by))
+    return Results(analysis, replace(question, by=analysis.conditions_named(question.by)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +46,8 @@ class Results:
         return sorted(rows, key=lambda row: natural_order(list(row.group.values())))
 
     def records(self) -> list[dict[str, Any]]:
-        """The figures under their JSON keys. Every object has the same keys."""
-        records = [
-            {**self._labels(row), **row.figures, **tested}
-            for row, tested in zip(self.rows, self._tests, strict=True)
-        ]
+        """The values under their JSON keys. Every object has the same keys."""
+        records = [self._labels(row) | row.values | self._against_best(row) for row in self.rows]
         blank = dict.fromkeys(key for record in records for key in record)
         return [
             blank | record | {"warnings": [*row.result.warnings, *self.analysis.cautions]}
@@ -73,63 +56,62 @@ class Results:
 
     def sheet(self) -> Sheet:
         """In the units that the headings name."""
-        keys = self._shown()
-        table = pd.DataFrame([self._titles(row) | self._cells(row, keys) for row in self.rows])
-        table = table.astype({_COUNTS[key]: "Int64" for key in keys if key in _COUNTS})
+        columns, question = self._columns(), self.question
+        table = pd.DataFrame([self._titles(row) | row.cells(columns) for row in self.rows])
+        table = table.astype({column.heading: "Int64" for column in columns if column.is_count})
         # At a threshold, one kind of error is bought with the other, so neither has a best.
-        rated = [key for key in keys if key in MEASURES and key not in _AT_A_THRESHOLD]
-        compared = () if self.analysis.mismatch else tuple(map(summary.heading, rated))
-        sheet = self.analysis.sheet(table, self._note(keys))
-        few = len(keys) <= _MOST_ACROSS and not (self.question.intervals or self.question.by)
-        across, rare = "Set" * (few and "Set" in table), self._rare(table)
-        return replace(sheet, numbers=self._numbers, compared=compared, rare=rare, across=across)
-
-    @property
-    def tested(self) -> list[str]:
-        """The figures that get a verdict: those chosen, or else the main ones."""
-        question, analysis = self.question, self.analysis
-        chosen = [key for key in question.show if key in MEASURES and key != "threshold"]
-        spoofs = all(result.spoofs is not None for result in analysis.results)
-        keys = chosen or ["eer", *["min_a_dcf"] * spoofs]
-        return list(dict.fromkeys([*keys, *["p_miss"] * (question.rule.false_alarm is not None)]))
+        compared = [c.heading for c in columns if c.draws and c.role != Role.AT_THRESHOLD]
+        few = len(columns) <= _MOST_ACROSS and not (question.intervals or question.by)
+        return replace(
+            self.analysis.sheet(table, "\n".join(self._notes(columns))),
+            numbers=self._numbers,
+            compared=() if self.analysis.mismatch else tuple(compared),
+            rare=() if question.show else self._rare(table, columns),
+            across="Set" * (few and "Set" in table),
+        )
 
     def verdicts(self) -> list[str]:
         """In each test set, the best system against each other."""
-        question, analysis = self.question, self.analysis
         sentences = (
             sentence
-            for names in analysis.test_sets
-            for key in self.tested
-            for cost in self._costs_of(key)
-            for sentence in analysis.under(cost).verdicts(names[0], None, key, question.rule)
+            for names in self.analysis.test_sets
+            for analysis, key in self._tests(with_costs=False)
+            for sentence in analysis.verdicts(names[0], None, key, self.question.rule)
         )
         return list(dict.fromkeys(sentences))
 
     def further_verdicts(self, system: str, rival: str | None) -> list[str]:
-        """On one pair, by the figures other than the EER."""
-        keys = [*["min_dcf"] * (not self.question.show), *self.tested] if rival else []
+        """On one pair, by the measures other than the EER."""
         sentences = (
-            self.analysis.under(cost).sentence(system, rival, key, self.question.rule)
-            for key in keys
-            for cost in self._costs_of(key)
-            if key != "eer"
+            analysis.sentence(system, rival, key, self.question.rule)
+            for analysis, key in self._tests(with_costs=True)
+            if rival and key != "eer"
         )
         return list(dict.fromkeys(sentences))
 
-    def _costs_of(self, key: str) -> Sequence[Cost]:
-        return self.analysis.costs if MEASURES[key].costed else self.analysis.costs[:1]
+    def _tests(self, with_costs: bool) -> Iterator[tuple[Analysis, str]]:
+        """The measures that get a verdict, each under the costs that bear on it.
 
-    @cached_property
-    def _tests(self) -> list[Figures]:
-        """Each row's paired test against the system with the lowest EER on its test set."""
+        They are those chosen, or else the main ones: perhaps without those that depend on the cost.
+        """
         analysis, question = self.analysis, self.question
-        best = {name: names[0] for names in analysis.test_sets for name in names[1:]}
-        tests: list[Figures] = [{} for _ in self.rows]
-        for row, test in zip(self.rows, tests, strict=True):
-            if question.intervals and not question.by and (rival := best.get(row.result.name)):
-                test["against"] = analysis.entries[rival].system
-                test |= differences(row.result, analysis.under(row.cost)[rival], row.cost, question)
-        return tests
+        tested = [m for m in question.shown if m.draws and m.key != "threshold"]
+        tested = tested or main_measures(analysis.results, with_costs and not question.show)
+        if question.rule.false_alarm is not None:
+            tested.append(MEASURES["p_miss"])
+        for measure in tested:
+            for cost in analysis.costs if measure.costed else analysis.costs[:1]:
+                yield analysis.under(cost), measure.key
+
+    @memoised()
+    def _against_best(self, row: Row) -> Values:
+        """The paired test against the system with the lowest EER on the row's test set."""
+        analysis, question, name = self.analysis, self.question, row.result.name
+        best = analysis.test_set_of(name)[0]
+        if best == name or question.by or not question.intervals:
+            return {}
+        found = differences(row.result, analysis.under(row.cost)[best], row.cost, question)
+        return {"against": analysis.entries[best].system, **found}
 
     def _labels(self, row: Row) -> dict[str, Any]:
         entry = self.analysis.entries[row.result.name]
@@ -147,79 +129,63 @@ class Results:
             titles["Cost"] = row.cost.label
         if any(other.test_set for other in analysis.entries.values()):
             titles["Set"] = entry.test_set
-        taken = {*titles, *_COUNTS.values(), *map(summary.heading, MEASURES)}
+        taken = {*titles, *(measure.heading for measure in MEASURES.values())}
         return titles | {f"{n} " if n in taken else n: value for n, value in row.group.items()}
 
-    def _rare(self, table: pd.DataFrame) -> tuple[str, ...]:
-        """The more that is asked for, the less room there is for the usual figures."""
-        question = self.question
+    def _columns(self) -> list[Measure]:
+        """The count of missing scores stands beside the first measure, whatever was chosen."""
+        question, rows = self.question, self.rows
+        present = [m for m in MEASURES.values() if any(m.key in row.values for row in rows)]
+        present += [SECONDS] * any(row.result.seconds is not None for row in rows)
         if question.show:
-            return ()
-        rare = {_COUNTS.get(key) or summary.heading(key) for key in _RARE}
-        if question.intervals or question.decides:
-            rare |= {summary.heading("min_dcf_raw"), "Seconds"}
+            columns = [*question.shown, *(m for m in question.measures(False) if not m.is_count)]
+        else:
+            unwanted = [Role.CAUTION, *([Role.EXTRA, Role.RARE] if question.by else [])]
+            columns = sorted((m for m in present if m.role not in unwanted), key=lambda m: m.role)
+        if question.by and any(row.values["speakers"] for row in rows):
+            columns.insert(0, MEASURES["speakers"])
+        if any(row.values["missing"] for row in rows):
+            columns.insert(1, MEASURES["missing"])
+        return [column for column in dict.fromkeys(columns) if column in present]
+
+    def _rare(self, table: pd.DataFrame, columns: Sequence[Measure]) -> tuple[str, ...]:
+        """The more that is asked for, the less room there is for the usual columns."""
+        question = self.question
+        roles = [Role.RARE, Role.TRIALS, *[Role.EXTRA] * (question.intervals or question.decides)]
+        rare = {column.heading for column in columns if column.role in roles}
         if question.decides or "Spoofs" in table:
             rare |= {"minDCF", *table.filter(regex="(?<!^EER) interval$")}
-        rare |= {"Threshold"} if question.by else set()  # it is the same in every group
+        if question.by:
+            rare.add("Threshold")  # it is the same in every group
         return tuple(title for title in table if title in rare)
 
-    def _shown(self) -> list[str]:
-        """The count of missing scores stands beside the first figure, whatever was chosen."""
-        question, present = self.question, {key for row in self.rows for key in row.figures}
-        if any(row.result.seconds is not None for row in self.rows):
-            present.add("seconds")
-        if question.show:
-            keys = [*question.show, *question.measures(spoofs=False)]
-        else:
-            keys = [key for key in _ORDER if not (question.by and key in _NOT_IN_GROUPS)]
-        if question.by and any(row.figures["speakers"] for row in self.rows):
-            keys.insert(0, "speakers")
-        if any(row.figures["missing"] for row in self.rows):
-            keys.insert(1, "missing")
-        return [key for key in dict.fromkeys(keys) if key in present]
-
-    def _cells(self, row: Row, keys: Sequence[str]) -> dict[str, Any]:
-        cells: dict[str, Any] = {}
-        for key in keys:
-            value = row.figures.get(key)
-            if key in _COUNTS:
-                cells[_COUNTS[key]] = value
-            elif key == "seconds":
-                cells["Seconds"] = row.result.seconds
-            elif key == "threshold":
-                cells["Threshold"] = shortest(row.result.curve, row.figures[key])
-            else:
-                cells[summary.heading(key)] = summary.in_units(key, value)
-            if f"{key}_low" in row.figures:
-                ends = row.figures[f"{key}_low"], row.figures[f"{key}_high"]
-                cells[f"{MEASURES[key].label} interval"] = summary.interval_text(key, *ends)
-        return cells
-
     def _numbers(self) -> pd.DataFrame:
-        """For a CSV file: figures with intervals, thresholds and tests, under their JSON keys."""
+        """For a CSV file: values with intervals, thresholds and tests, under their JSON keys."""
         table = pd.DataFrame(self.records())
-        wanted = {*_AT_A_THRESHOLD, *table.filter(regex="_(low|high|difference)$|^against$")}
+        wanted = {measure.key for measure in with_role(Role.AT_THRESHOLD)}
+        wanted |= {*table.filter(regex="_(low|high|difference)$|^against$")}
         numbers = table[[key for key in table if key in wanted or f"{key}_low" in table]]
         if len(self.question.by) == 1:  # the heading that scripts know from the first release
             numbers = numbers.assign(Value=[next(iter(row.group.values())) for row in self.rows])
         return numbers
 
-    def _note(self, keys: Sequence[str]) -> str:
+    def _notes(self, columns: Sequence[Measure]) -> Iterator[str]:
         analysis, question = self.analysis, self.question
-        lines = [summary.cost_note(*analysis.costs), *[summary.RAW_DCF] * ("min_dcf_raw" in keys)]
+        yield f"Costs: {analysis.context['Costs']}."
+        if MEASURES["min_dcf_raw"] in columns:
+            yield explanations.RAW_DCF
         if question.by:
-            lines.append(
+            yield (
                 f"Split by {' and '.join(question.by)}. Every group's misses and false alarms are "
                 f"at one threshold: {question.rule}, over all of the system's trials."
             )
             if len({tuple(row.group.values()) for row in self.rows}) >= MOST_GROUPS:
-                lines.append(f"Only each system's {MOST_GROUPS} commonest groups are listed.")
+                yield f"Only each system's {MOST_GROUPS} commonest groups are listed."
             known = all(enrolled_speakers(result) for result in analysis.results)
-            lines.append(summary.GROUP_INTERVALS if known else summary.WITHOUT_SPEAKERS)
+            yield explanations.GROUP_INTERVALS if known else explanations.WITHOUT_SPEAKERS
         elif question.decides:
-            lines.append(f"Misses and false alarms are at {question.rule}.")
+            yield f"Misses and false alarms are at {question.rule}."
         if question.intervals and not question.by:
-            lines.append(summary.interval_note(analysis.results))
+            yield resampling_note(analysis.results)
         if any(result.spoofs is not None for result in analysis.results):
-            lines.append(summary.A_DCF)
-        return "\n".join(lines)
+            yield explanations.A_DCF

@@ -1,4 +1,4 @@
-"""The rows of a results table: a system's figures under one cost, perhaps in one group."""
+"""The rows of a results table: a system's measures under one cost, perhaps in one group."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,21 +9,17 @@ import numpy as np
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials, has_ids
+from ipdf_core.evaluation.bootstrap import resample
+from ipdf_core.evaluation.columns import MEASURES, SECONDS, measure_named, with_role
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.groups import split
-from ipdf_core.evaluation.measures import MEASURES, Setting
+from ipdf_core.evaluation.intervals import FEWEST_UNITS, compare, interval
+from ipdf_core.evaluation.measures import Measure, Role, Setting
 from ipdf_core.evaluation.partitions import find_condition
-from ipdf_core.evaluation.speakers import enrolled_speakers
-from ipdf_core.evaluation.thresholds import Decision
+from ipdf_core.evaluation.thresholds import Decision, shortest
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
-COUNTS = ("targets", "nontargets", "spoofs", "speakers", "missing")
-_USUAL = ("eer", "eer_rocch", "min_dcf", "min_dcf_raw", "act_dcf", "cllr", "min_cllr")
-_AT_THRESHOLD = ("threshold", "p_miss", "p_fa", "p_fa_spoof")
-_OF_SPOOFS = ("spoof_eer", "min_a_dcf", "p_fa_spoof")
-_HEADLINES = ("eer", "min_dcf", *_AT_THRESHOLD, *_OF_SPOOFS)  # which get intervals unasked
-
-Figures = dict[str, Any]  # under their JSON keys; None where a figure cannot be had
+Values = dict[str, Any]  # under their JSON keys; None where a value cannot be had
 
 
 @dataclass(frozen=True)
@@ -33,36 +29,41 @@ class Question:
     intervals: bool = False
     by: tuple[str, ...] = ()
     decision: Decision | None = None
-    show: tuple[str, ...] = ()  # keys of `MEASURES` and `COUNTS`; otherwise the usual ones
+    show: tuple[str, ...] = ()  # keys of `MEASURES`; otherwise the usual ones
 
     def __post_init__(self) -> None:
-        if unknown := [key for key in self.show if key not in (*MEASURES, *COUNTS)]:
-            raise InputError(
-                f"There is no figure named {unknown[0]!r}. "
-                f"Choose from {', '.join([*MEASURES, *COUNTS])}."
-            )
+        for key in self.show:
+            measure_named(key)
+
+    @property
+    def shown(self) -> list[Measure]:
+        return [MEASURES[key] for key in self.show]
 
     @property
     def decides(self) -> bool:
         """Whether errors at a threshold are shown."""
-        return bool(self.decision or self.by or set(self.show) & set(_AT_THRESHOLD))
+        asked = any(measure.role == Role.AT_THRESHOLD for measure in self.shown)
+        return bool(self.decision or self.by or asked)
 
     @property
     def rule(self) -> Decision:
         return self.decision or Decision()
 
-    def measures(self, spoofs: bool) -> list[str]:
-        asked = [key for key in self.show if key in MEASURES]
-        deciding = _AT_THRESHOLD if self.decides and (self.decision or not asked) else ()
-        keys = dict.fromkeys([*(asked or (*_USUAL, *_OF_SPOOFS[:2])), *deciding])
-        return [key for key in keys if spoofs or key not in _OF_SPOOFS or key in asked]
+    def measures(self, spoofs: bool) -> list[Measure]:
+        """What to compute for a list with or without spoofs: the counts, and then the rest."""
+        asked = [measure for measure in self.shown if not measure.is_count]
+        wanted = with_role(Role.TRIALS, Role.CAUTION)
+        wanted += asked or with_role(Role.MAIN, Role.SUPPORTING, Role.EXTRA, Role.RARE)
+        if self.decision or (self.by and not asked):
+            wanted += with_role(Role.AT_THRESHOLD)
+        return [m for m in dict.fromkeys(wanted) if spoofs or not m.spoofs or m in asked]
 
-    def with_intervals(self, spoofs: bool) -> list[str]:
-        """A group's threshold is not its own, and a given one is not estimated."""
-        if not (self.intervals or self.by):
-            return []
-        keys = [key for key in self.measures(spoofs) if key in (*self.show, *_HEADLINES)]
-        return [key for key in keys if key != "threshold" or not (self.by or self.rule.is_given)]
+    def has_interval(self, measure: Measure) -> bool:
+        if not (measure.draws and (self.intervals or self.by)):
+            return False
+        if measure.key == "threshold":  # a group's is not its own, and a given one is not estimated
+            return not (self.by or self.rule.is_given)
+        return measure.role <= Role.AT_THRESHOLD or measure.key in self.show
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,70 +71,71 @@ class Row:
     result: ScoredTrials  # all of the system's trials that count
     cost: Cost
     group: dict[str, str]
-    figures: Figures
+    values: Values
+
+    def cells(self, measures: Sequence[Measure]) -> dict[str, Any]:
+        """Under their headings, and in the units that those name."""
+        cells: dict[str, Any] = {}
+        for measure in measures:
+            key, scale, style = measure.key, 100 if measure.percent else 1, measure.cell_format
+            value = self.result.seconds if measure is SECONDS else self.values.get(key)
+            cells[measure.heading] = np.nan if value is None else scale * value
+            if key == "threshold" and value is not None:  # a score, on a scale of any size
+                cells[measure.heading], style = shortest(self.result.curve, value), ".4g"
+            if f"{key}_low" in self.values:
+                ends = (self.values[f"{key}_{end}"] for end in ("low", "high"))
+                texts = (format(scale * end, style) for end in ends if end is not None)
+                cells[f"{measure.label} interval"] = " to ".join(texts)
+        return cells
 
 
 def rows_of(result: ScoredTrials, cost: Cost, question: Question) -> Iterator[Row]:
     """One row, or one for each group, whose errors are then at the whole list's threshold."""
-    setting, spoofs = Setting(cost, question.rule), result.spoofs is not None
-    keys = question.measures(spoofs), question.with_intervals(spoofs)
+
+    def row(group: dict[str, str], trials: ScoredTrials, setting: Setting) -> Row:
+        values: Values = {}
+        for measure in question.measures(spoofs=result.spoofs is not None):
+            values[measure.key] = value = _value(trials, measure, setting)
+            if question.has_interval(measure):
+                known = value is not None and trials.has_both_classes
+                ends = interval(trials, measure.key, setting) if known else None
+                values |= _ends(measure.key, ends)
+        return Row(result, cost, group, values)
+
+    setting = Setting(cost, question.rule)
     if not question.by:
-        yield Row(result, cost, {}, _figures(result, setting, *keys))
-        return
-    columns = [find_condition(result, name) or "" for name in question.by]
-    if all(columns):
+        yield row({}, result, setting)
+    elif all(columns := [find_condition(result, name) or "" for name in question.by]):
         common = setting.fixed(result)
         for group in split(result, columns)[0]:
             values = dict(zip(question.by, group.values.values(), strict=True))
-            yield Row(result, cost, values, _figures(group.trials, common, *keys))
+            yield row(values, group.trials, common)
 
 
-def differences(a: ScoredTrials, b: ScoredTrials, cost: Cost, question: Question) -> Figures:
-    """`a`'s figures less `b`'s, with the paired test's interval, for each that has an interval."""
-    from ipdf_core.evaluation.intervals import FEWEST_UNITS, compare, resample  # loads Numba
-
-    figures: Figures = {}
-    with suppress(InputError):  # the verdict says why, and each system's own figures stand
+def differences(a: ScoredTrials, b: ScoredTrials, cost: Cost, question: Question) -> Values:
+    """`a`'s values less `b`'s, with the paired test's interval, for each that has an interval."""
+    values: Values = {}
+    with suppress(InputError):  # the verdict says why, and each system's own values stand
         if has_ids(a) and has_ids(b):
             a, b = common_trials([a, b])
         enough = min(resample(a).units, resample(b).units) >= FEWEST_UNITS
-        for key in question.with_intervals(a.spoofs is not None):
+        for measure in filter(question.has_interval, question.measures(a.spoofs is not None)):
             with suppress(InputError):
-                test, name = compare(a, b, key, Setting(cost, question.rule)), f"{key}_difference"
-                figures |= {name: test.difference, **_ends(name, test.interval if enough else None)}
-    return figures
+                test = compare(a, b, measure.key, Setting(cost, question.rule))
+                key = f"{measure.key}_difference"
+                values |= {key: test.difference, **_ends(key, test.interval if enough else None)}
+    return values
 
 
-def _figures(
-    trials: ScoredTrials, setting: Setting, keys: Sequence[str], with_intervals: Sequence[str]
-) -> Figures:
-    targets = int(trials.table["target"].sum())
-    figures: Figures = {"targets": targets, "nontargets": len(trials.table) - targets}
-    if trials.spoofs is not None:
-        figures["spoofs"] = len(trials.spoofs)
-    figures |= {"missing": trials.missing, "speakers": enrolled_speakers(trials)}
-    whole = 0 < targets < len(trials.table)
-    for key in keys:
-        figures[key] = (
-            _value(trials, key, setting) if whole else _of_one_class(trials, key, setting)
-        )
-        if key in with_intervals:
-            known = whole and figures[key] is not None
-            figures |= _ends(key, _interval(trials, key, setting) if known else None)
-    return figures
-
-
-def _value(trials: ScoredTrials, key: str, setting: Setting) -> float | None:
-    if key in _OF_SPOOFS and trials.spoofs is None:
+def _value(trials: ScoredTrials, measure: Measure, setting: Setting) -> float | None:
+    if measure.spoofs and trials.spoofs is None:
         return None
-    value = MEASURES[key].of(trials, setting)
+    if measure.is_count:
+        return measure.of(trials, setting)
+    if not trials.has_both_classes:
+        return _of_one_class(trials, measure.key, setting)
+    value = float(measure.of(trials, setting))
     return value if np.isfinite(value) else None
-
-
-def _interval(trials: ScoredTrials, key: str, setting: Setting) -> tuple[float, float] | None:
-    from ipdf_core.evaluation.intervals import interval  # loads Numba
-
-    return interval(trials, key, setting)
 
 
 def _of_one_class(trials: ScoredTrials, key: str, setting: Setting) -> float | None:
@@ -147,5 +149,5 @@ def _of_one_class(trials: ScoredTrials, key: str, setting: Setting) -> float | N
     return float(np.average(wrong, weights=weights_in(rows)))
 
 
-def _ends(key: str, ends: tuple[float, float] | None) -> Figures:
+def _ends(key: str, ends: tuple[float, float] | None) -> Values:
     return dict(zip((f"{key}_low", f"{key}_high"), ends or (None, None), strict=True))

@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import filelock
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.shortages import is_shortage
 from ipdf_core.evaluation.costs import Cost, as_cost
 from ipdf_core.evaluation.trials import (
@@ -35,7 +35,6 @@ Systems = list[dict[str, Any]]  # the header's record of each
 _LOCK = ".lock"
 _TABLE = re.compile(r"[0-9a-f]{64}\.parquet")  # named by its own SHA-256
 _PARTS = ("table", "spoofs", "unscored")  # of a system's trials; each that it has is a file
-_files: WeakKeyDictionary[ScoredTrials, dict[str, str]] = WeakKeyDictionary()  # already written
 
 
 def is_study(folder: Path) -> bool:
@@ -131,7 +130,7 @@ def lost_by(folder: Path, entries: Sequence[Entry]) -> list[str]:
 
 
 def _survives(folder: Path, name: str, file: str, entries: Sequence[Entry]) -> bool:
-    if any(file in _files.get(entry.result, {}).values() for entry in entries):
+    if any(file in _files(entry.result).values() for entry in entries):
         return True
     try:
         scores = _read_table(folder, file, scored=True)["score"].to_numpy()
@@ -192,18 +191,25 @@ def check_destination(folder: Path) -> None:
 def write_entry(folder: Path, entry: Entry) -> dict[str, Any]:
     """Write its tables in `folder`/scores, and give the record that `read_entry` takes."""
     result, scores = entry.result, folder / "scores"
-    if result not in _files or not all(_is_whole(scores / f) for f in _files[result].values()):
+    files = _files(result)
+    if not files or not all(_is_whole(scores / file) for file in files.values()):
         tables = {part: getattr(result, part) for part in _PARTS}
-        _files[result] = {p: _write_table(scores, t) for p, t in tables.items() if t is not None}
+        files |= {p: _write_table(scores, t) for p, t in tables.items() if t is not None}
     return {
         "name": result.name,
         "set": entry.test_set,
-        "files": _files[result],
+        "files": dict(files),
         "countermeasure": result.countermeasure,
         "seconds": result.seconds,
         **record_of_warnings([*map(left_out_by_wording, result.warnings)]),
         "origin": asdict(entry.origin),
     }
+
+
+@memoised()
+def _files(result: ScoredTrials) -> dict[str, str]:
+    """The file that each part was last read from or written to, so that none is written twice."""
+    return {}
 
 
 def _is_whole(table: Path) -> bool:
@@ -226,7 +232,7 @@ def read_entry(folder: Path, system: dict[str, Any]) -> Entry:
         countermeasure=bool(system["countermeasure"]),
         **{part: _read_table(folder, file, part != "unscored") for part, file in files.items()},
     )
-    _files[result] = files
+    _files(result).update(files)
     return with_its_norm(Entry(result, Origin(**system["origin"]), str(system["set"])))
 
 

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
+from ipdf_core.evaluation.bootstrap import resample
 from ipdf_core.evaluation.cautions import missing_note
-from ipdf_core.evaluation.measures import Setting, measure_named
+from ipdf_core.evaluation.columns import measure_named
+from ipdf_core.evaluation.intervals import compare, interval
+from ipdf_core.evaluation.measures import Role, Setting
 from ipdf_core.evaluation.trials import ScoredTrials
 
 
 @dataclass(frozen=True)
 class StudyVerdict:
-    """The paired test of `system` against `rival`, or one system's own figure.
+    """The paired test of `system` against `rival`, or one system's own value.
 
-    `difference` is the system's figure less the rival's, so a negative one favours the system,
+    `difference` is the system's value less the rival's, so a negative one favours the system,
     and `interval` holds it with 95% confidence. `winner` is None where the trials cannot tell the
     two apart. Printing a verdict gives its `sentence`.
     """
@@ -30,21 +33,20 @@ class StudyVerdict:
 def verdict_on(
     system: ScoredTrials, rival: ScoredTrials | None, key: str, setting: Setting
 ) -> StudyVerdict:
-    """By the figure of `MEASURES` that `key` names."""
-    from ipdf_core.evaluation.intervals import compare, interval, resample  # loads Numba
-
-    measure = measure_named(key)
+    """By the one of `MEASURES` that `key` names."""
+    measure = measure_named(key, with_draws=True)
     ends = [f"The cost is {setting.cost.label}." * measure.costed]
-    ends += [f"It is at {setting.decision}." * key.startswith("p_")]
-    ends += [missing_note([system, *([rival] if rival else [])])]
+    if measure.role == Role.AT_THRESHOLD and key != "threshold":
+        ends.append(f"It is at {setting.decision}.")
+    ends.append(missing_note([system, *([rival] if rival else [])]))
     ending = "".join(f" {sentence}" for sentence in ends if sentence)
     if rival is not None:
         test = compare(system, rival, key, setting)
         found = test.winner, test.difference, test.interval
         return StudyVerdict(test.sentence + ending, system.name, rival.name, *found)
     value = measure.text(measure.of(system, setting))
-    figure = f"an EER of {value}" if key == "eer" else f"{measure.label} {value}"
+    text = f"an EER of {value}" if key == "eer" else f"{measure.label} {value}"
     if around := interval(system, key, setting):
         low, high = map(measure.text, around)
-        figure += f" (95% interval {low} to {high}, resampling {resample(system)})"
-    return StudyVerdict(f"{system.name} has {figure}.{ending}", system.name)
+        text += f" (95% interval {low} to {high}, resampling {resample(system)})"
+    return StudyVerdict(f"{system.name} has {text}.{ending}", system.name)

@@ -7,12 +7,18 @@ from scipy.stats import norm, ttest_1samp
 
 from ipdf_core.evaluation.bootstrap import resample
 from ipdf_core.evaluation.costs import PRESETS
-from ipdf_core.evaluation.intervals import det_band, interval, intervals, paired_test
+from ipdf_core.evaluation.intervals import det_band, interval, paired_test
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.metrics import evaluate
 from ipdf_core.evaluation.speakers import speakers_of
 from ipdf_core.evaluation.thresholds import Decision
 from tests.synthetic_trials import anonymous, bare, synthetic, true_eer, without
+
+SRE06 = Setting(PRESETS["sre06"])
+
+
+def eer_interval(result):
+    return interval(result, "eer", SRE06)
 
 
 def test_a_draw_is_the_list_with_its_speakers_repeated():
@@ -61,7 +67,7 @@ def test_resampling_speakers_covers_and_resampling_trials_does_not():
     corpora = [synthetic(speakers=25, takes=4, seed=seed) for seed in range(100)]
 
     def coverage(results):
-        ends = np.array([intervals(result).eer for result in results])
+        ends = np.array([eer_interval(result) for result in results])
         return np.mean((ends[:, 0] <= true_eer(3)) & (true_eer(3) <= ends[:, 1]))
 
     assert 0.88 <= coverage(corpora) <= 0.99
@@ -70,22 +76,22 @@ def test_resampling_speakers_covers_and_resampling_trials_does_not():
 
 def test_says_what_was_resampled():
     result = synthetic()
-    assert intervals(result).resampled == "30 speakers"
-    assert intervals(without(result, "test_speaker")).resampled == "30 enrolment speakers"
-    assert intervals(anonymous(synthetic(takes=1))).resampled == "30 enrolment ids"
-    assert intervals(anonymous(result)).resampled.startswith("30 groups of enrolment ids")
-    assert intervals(bare(result)).resampled == "14,400 trials"
+    assert str(resample(result)) == "30 speakers"
+    assert str(resample(without(result, "test_speaker"))) == "30 enrolment speakers"
+    assert str(resample(anonymous(synthetic(takes=1)))) == "30 enrolment ids"
+    assert str(resample(anonymous(result))).startswith("30 groups of enrolment ids")
+    assert str(resample(bare(result))) == "14,400 trials"
 
 
 def test_grouped_ids_give_the_speakers_interval():
     result = synthetic()
-    assert intervals(anonymous(result)).eer == pytest.approx(intervals(result).eer, rel=0.05)
+    assert eer_interval(anonymous(result)) == pytest.approx(eer_interval(result), rel=0.05)
 
 
 def test_ids_are_not_grouped_by_labels_that_contradict_each_other():
     result = anonymous(synthetic())
     noisy = result.table.assign(target=result.table["target"] | (result.table["test"] == "t0"))
-    assert intervals(replace(result, table=noisy)).resampled == "120 enrolment ids"
+    assert str(resample(replace(result, table=noisy))) == "120 enrolment ids"
 
 
 def test_row_and_category_order_do_not_matter():
@@ -93,7 +99,8 @@ def test_row_and_category_order_do_not_matter():
     table = result.table.sample(frac=1, random_state=0)
     names = [*table["test_speaker"].cat.categories[::-1], "absent"]
     table["test_speaker"] = pd.Categorical(table["test_speaker"], names)
-    assert intervals(replace(result, table=table)) == intervals(result)
+    for key in ("eer", "min_dcf"):
+        assert interval(replace(result, table=table), key, SRE06) == interval(result, key, SRE06)
 
 
 def test_band_surrounds_the_curve():
@@ -106,7 +113,7 @@ def test_band_surrounds_the_curve():
 
 def test_pairing_finds_a_lead_that_overlapping_intervals_hide():
     a, b = synthetic("a"), synthetic("b", separation=3.25)
-    assert intervals(b).eer[1] > intervals(a).eer[0]
+    assert eer_interval(b)[1] > eer_interval(a)[0]
     test, mirrored = paired_test(a, b), paired_test(b, a)
     assert test.winner == "b"
     assert test.difference == pytest.approx(a.curve.eer - b.curve.eer)
@@ -126,7 +133,7 @@ def test_equal_systems_seldom_have_a_winner():
 
 def test_too_few_speakers_give_no_interval_and_no_winner():
     a, b = synthetic(speakers=3, separation=0), synthetic("b", speakers=3, separation=9)
-    assert intervals(a) is None
+    assert eer_interval(a) is None
     assert det_band(a) is None
     assert paired_test(a, b).winner is None
     assert "needs 5 speakers and there are 3" in paired_test(a, b).sentence

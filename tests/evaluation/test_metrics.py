@@ -8,9 +8,10 @@ from llreval.utils import tarnon_2_scoreslabels
 from scipy.special import logit
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.evaluation.cautions import looks_reversed
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve
-from ipdf_core.evaluation.metrics import error_rates, evaluate, looks_reversed
+from ipdf_core.evaluation.metrics import error_rates, evaluate
 from ipdf_core.evaluation.thresholds import (
     at_equal_error,
     at_false_alarm_rate,

@@ -9,15 +9,17 @@ import pytest
 from ipdf_core import evaluate
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.breakdown import by_speaker
+from ipdf_core.evaluation.columns import MEASURES
 from ipdf_core.evaluation.costs import PRESETS, Cost
 from ipdf_core.evaluation.groups import split
 from ipdf_core.evaluation.intervals import compare, interval
-from ipdf_core.evaluation.measures import MEASURES, Setting
+from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.partitions import as_planned, equalised, plan_warning
 from ipdf_core.evaluation.thresholds import Decision
 from ipdf_core.evaluation.trials import WEIGHT
 from tests.synthetic_trials import bare, synthetic
 
+RATED = {key: measure for key, measure in MEASURES.items() if measure.draws}
 COST = Cost((0.2, 0.05), c_miss=2)
 DECISIONS = [Decision(), Decision("min_dcf"), Decision(0.4), Decision(false_alarm=0.1)]
 
@@ -41,7 +43,7 @@ def weighted_and_repeated(seed, noise_seed=0, least=0):
 def test_every_figure_and_curve(seed):
     weighted, repeated = weighted_and_repeated(seed)
     setting = Setting(COST, DECISIONS[seed % 4])
-    for key, measure in MEASURES.items():
+    for key, measure in RATED.items():
         assert measure.of(weighted, setting) == pytest.approx(measure.of(repeated, setting)), key
     at = np.linspace(-4, 5, 50)
     assert np.allclose(weighted.curve.rates_at(at), repeated.curve.rates_at(at))
@@ -51,7 +53,7 @@ def test_every_figure_and_curve(seed):
 def test_every_interval_and_paired_test(seed):
     (a, copies_of_a), (b, copies_of_b) = (weighted_and_repeated(seed, n, least=1) for n in (0, 1))
     setting = Setting(COST, DECISIONS[seed])
-    for key in MEASURES.keys() - ({"eer_rocch", "min_cllr"} if seed else set()):
+    for key in RATED.keys() - ({"eer_rocch", "min_cllr"} if seed else set()):
         # Draws are judged on a grid of thresholds, which depends a little on the number of rows.
         near = {"abs": 0.11 if key == "threshold" else 0.004}
         expected = interval(copies_of_a, key, setting)
@@ -75,7 +77,7 @@ def test_groups_and_speakers():
 def test_every_interval_holds_its_own_figure():
     result = weighted_and_repeated(3, least=1)[0]
     for decision in DECISIONS:
-        for key, measure in MEASURES.items():
+        for key, measure in RATED.items():
             if key not in ("eer_rocch", "min_cllr") or decision == Decision():
                 low, high = interval(result, key, Setting(COST, decision))
                 assert low <= measure.of(result, Setting(COST, decision)) <= high, key
@@ -104,7 +106,7 @@ def test_equalised_rates_are_the_mean_of_each_partitions_own():
     wrong = (result.table["score"] >= 1) != result.table["target"]
     rates = wrong.groupby([result.table["target"], result.table["room"]]).mean()
     expected = rates[True].mean(), rates[False].mean()
-    assert equalised(result, ["Room"]).curve.rates_at(1) == pytest.approx(expected)
+    assert equalised(result, ("Room",)).curve.rates_at(1) == pytest.approx(expected)
 
 
 def test_a_key_without_nists_columns_is_pooled_and_says_so():

@@ -14,7 +14,6 @@ from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed, log_fa
 from ipdf_core.evaluation.cautions import missing_warning, worst_eer
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve
-from ipdf_core.evaluation.metrics import summarise
 from ipdf_core.evaluation.partitions import as_planned
 from ipdf_core.evaluation.speakers import trials_naming
 from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, at_least_cost
@@ -61,7 +60,7 @@ def few_errors(bench: Benchmark) -> Iterator[Finding]:
         fewest = min(point.misses, point.false_alarms)
         if fewest >= ENOUGH_ERRORS:
             continue
-        value, steady = summarise(curve, cost).min_dcf, _steady_dcf(curve, cost)
+        value, steady = curve.min_dcf(cost), _steady_dcf(curve, cost)
         remedy = "Use more trials, or a cost with a less extreme prior."
         if steady is not None:
             remedy = f"At the best threshold that has so many of each, the cost is {steady:.3f}."
@@ -138,4 +137,4 @@ def _steady_dcf(curve: Curve, cost: Cost) -> float | None:
     thresholds = thresholds[np.minimum(*curve.errors_at(thresholds)) >= ENOUGH_ERRORS]
     if not len(thresholds):
         return None
-    return float(np.mean(cost.at(*curve.rates_at(thresholds)).min(axis=1) / cost.normalisers))
+    return float(cost.least(*curve.rates_at(thresholds)))

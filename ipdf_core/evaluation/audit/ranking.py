@@ -11,7 +11,6 @@ from ipdf_core.evaluation.audit.benchmark import Benchmark, eer_of, errors_of
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed
 from ipdf_core.evaluation.costs import PRESETS
 from ipdf_core.evaluation.intervals import FEWEST_UNITS, PairedTest, paired_test, ranked
-from ipdf_core.evaluation.metrics import summarise
 from ipdf_core.evaluation.partitions import as_planned
 
 _NEW_WINNER = math.log(2)  # as important as a figure that doubles
@@ -25,15 +24,14 @@ def ranking_by_cost(bench: Benchmark) -> Iterator[Finding]:
     systems = _contest(bench).systems
     for cost in dict.fromkeys([*bench.costs, *(PRESETS[name] for name in _OTHER_COSTS)]):
         planned = [as_planned(system, cost) for system in systems]
-        figures = [summarise(system.curve, cost).min_dcf for system in planned]
-        place = int(np.argmin(figures))
+        dcfs = [system.curve.min_dcf(cost) for system in planned]
+        place = int(np.argmin(dcfs))
         best, rival = systems[0], systems[place]
         if place and paired_test(planned[place], planned[0], cost).winner == rival.name:
             yield Finding(
                 f"The ranking changes with the cost. {best.name} has the lowest EER "
                 f"({best.curve.eer:.2%} against {rival.curve.eer:.2%}), but {rival.name} has a "
-                f"clearly lower minDCF ({figures[place]:.3f} against {figures[0]:.3f}) at "
-                f"{cost}.",
+                f"clearly lower minDCF ({dcfs[place]:.3f} against {dcfs[0]:.3f}) at {cost}.",
                 best.name,
                 best.curve.eer,
                 ids=(rival.name,),

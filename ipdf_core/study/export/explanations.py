@@ -19,3 +19,13 @@ ZOO = (
     "A point a speaker, or an enrolment id where speakers are unknown; larger with more misses. "
     "Doves are easy. Worms match others well and themselves badly. Lines are quartiles."
 )
+GROUP_INTERVALS = (
+    "Intervals are 95%, resampling each group's speakers, and need five of them. Where there is no "
+    "error, 0 to 0 means only that the trials are too few to show one."
+)
+WITHOUT_SPEAKERS = "Intervals are 95%. Where speakers are unknown, they may be too narrow."
+RAW_DCF = "minDCF and actDCF are normalised; DCF ×100 is the raw minimum, as in the IPDF paper."
+A_DCF = (
+    "The a-DCF is ASVspoof 5's: priors 0.9405, 0.0095 and 0.05 and costs 1, 10 and 10, for "
+    "targets, non-targets and spoofs."
+)

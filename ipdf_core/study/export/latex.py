@@ -9,6 +9,7 @@ from itertools import groupby, takewhile
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from ipdf_core.evaluation.columns import measure_headed
 from ipdf_core.study.export.tables import cells
 
 TEXT_WIDTH = 345  # of the article class, the narrowest page in common use
@@ -16,8 +17,7 @@ _GAP = 3  # on each side of a column
 _LABELS, _TEXT = 150, 120  # the most for all the leading columns of text, and for any other
 _STYLE = rf"\fontsize{{8}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_GAP}pt}}%"
 _INTERVAL = "95% interval"
-_COUNTS = ("Targets", "Non-targets", "Spoofs")
-_FIGURES = re.compile(r"(-?\d+\.\d+( to )?){0,2}")  # a threshold or an interval, as text
+_NUMBERS = re.compile(r"(-?\d+\.\d+( to )?){0,2}")  # a threshold or an interval, as text
 # No less than each letter's width in 8-point Computer Modern; a digit's is that in bold.
 _LETTERS = {" .,:;!'il|[]": 2.9, "fjrstI()-": 3.5, "acegoz/": 4.3, "bdhknpquvxy0123456789": 4.9}
 _WIDTHS = {letter: width for letters, width in _LETTERS.items() for letter in letters}
@@ -56,7 +56,7 @@ def to_latex(
     """A `tabular`, with the note as a comment above it and the footnote printed below.
 
     The leading columns of text label the rows. Columns that do not fit go on in a second part
-    below, under the same labels. In a `compared` column the lowest figure is bold, among the
+    below, under the same labels. In a `compared` column the lowest value is bold, among the
     rows that differ only in their first label.
     """
     titles, texts = list(map(str, table.columns)), pd.DataFrame(cells(table), columns=table.columns)
@@ -82,24 +82,23 @@ def to_latex(
 
 
 def _headers(titles: Sequence[str]) -> list[tuple[str, str]]:
-    """Each column's group and heading: from "Group: heading", a figure's interval, or counts."""
+    """Each column's group and heading: from "Group: heading", or a value and its interval."""
     headers: list[tuple[str, str]] = []
     for title in titles:
         if title.endswith(" interval") and headers:
-            figure = headers[-1][1]
-            headers[-1:] = [(figure, "Value"), (figure, _INTERVAL)]
-        elif title in _COUNTS:
-            headers.append(("Trials", title))
+            group = headers[-1][1]
+            headers[-1:] = [(group, "Value"), (group, _INTERVAL)]
         else:
-            headers.append(title.rpartition(": ")[::2])
+            measure = measure_headed(title)
+            headers.append(((measure and measure.latex) or title).rpartition(": ")[::2])
     return headers
 
 
 def _best(texts: pd.DataFrame, title: str, contests: Sequence[str]) -> list[bool]:
-    """As printed, so that two figures that look equal are both bold."""
-    figures = pd.to_numeric(texts[title], errors="coerce")
-    rivals = figures.groupby([texts[label] for label in contests] or [0] * len(texts))
-    return list((figures == rivals.transform("min")) & (rivals.transform("count") > 1))
+    """As printed, so that two values that look equal are both bold."""
+    values = pd.to_numeric(texts[title], errors="coerce")
+    rivals = values.groupby([texts[label] for label in contests] or [0] * len(texts))
+    return list((values == rivals.transform("min")) & (rivals.transform("count") > 1))
 
 
 def _column(
@@ -108,7 +107,7 @@ def _column(
     letters = max(max(map(len, texts), default=0) - 1, len(heading) // 2 + 1)  # about two lines
     letters = len(heading) if heading == _INTERVAL else letters
     lines = textwrap.wrap(heading, letters, break_long_words=False) or [""]
-    numeric = numeric or all(map(_FIGURES.fullmatch, texts))
+    numeric = numeric or all(map(_NUMBERS.fullmatch, texts))
     body = [_number(text) if numeric else _text(text, room) for text in texts]
     body = [rf"\textbf{{{cell}}}" if bold else cell for cell, bold in zip(body, best, strict=True)]
     width = max([*map(_width, lines), *(min(_width(text), room) for text in texts)])

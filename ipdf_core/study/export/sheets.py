@@ -1,4 +1,4 @@
-"""A table with what its figures depend on, so that an exported file explains itself."""
+"""A table with what its values depend on, so that an exported file explains itself."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ import pandas as pd
 from ipdf_core.common.errors import InputError
 from ipdf_core.study.export import tables
 from ipdf_core.study.export.latex import to_latex
+from ipdf_core.workspace.outputs import writing
 
 FORMATS = {".csv": "CSV", ".tex": "LaTeX", ".md": "Markdown"}
 
@@ -19,7 +20,7 @@ class Sheet:
     note: str = ""  # how to read it
     context: dict[str, str] = field(default_factory=dict)  # by title: system, scope, costs
     numbers: Callable[[], pd.DataFrame] = pd.DataFrame  # further columns, for a CSV file only
-    compared: tuple[str, ...] = ()  # the columns whose lowest figure is the best
+    compared: tuple[str, ...] = ()  # the columns whose lowest value is the best
     rare: tuple[str, ...] = ()  # the columns that a page shows only when asked
     conditions: tuple[str, ...] = ()  # the columns that are named by the user's own files
     across: str = ""  # a column whose values head groups of columns in LaTeX, as test sets do
@@ -37,8 +38,14 @@ class Sheet:
             return to_latex(table, note, compared, self.footnote)
         return tables.to_markdown(self.table, note)
 
+    def write(self, path: Path) -> None:
+        """In the format that the file's name ends with."""
+        content = self.export(format_of(path))
+        with writing(path) as file:
+            file.write(content.encode(errors="replace"))
+
     def _spread(self) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        """With the figures to the right of `across` once for each of its values."""
+        """With the columns to the right of `across` once for each of its values."""
         labels = list(self.table.columns[: self.table.columns.get_loc(self.across)])
         parts = {
             value: rows.drop(columns=self.across).set_index(labels).add_prefix(f"{value}: ")

@@ -7,23 +7,27 @@ from collections.abc import Iterable
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
+from ipdf_core.evaluation.columns import measure_headed
 from ipdf_core.study.export.meanings import meaning
 
 # A lone dash is only a dash, and a negative number only a number.
 _FORMULA = re.compile(r"(?!-(\d+\.?\d*(e[-+]\d+)?)?\Z)\s*[=+\-@]|[\t\r]")
 
 
-def decimals(heading: str) -> int:
-    """Percentages and other figures times 100 get two places, the rest three."""
-    return 2 if heading.endswith(("%", "100")) else 3
+def number_format(heading: str, column: pd.Series) -> str:
+    """Empty for text. Outside the measures, a percentage gets two places and the rest three."""
+    if not is_float_dtype(column):
+        return "," if is_integer_dtype(column) else ""
+    if (measure := measure_headed(heading)) and not measure.is_count:
+        return measure.cell_format
+    return ".2f" if heading.endswith(("%", "100")) else ".3f"
 
 
 def cells(table: pd.DataFrame) -> list[list[str]]:
     """Rows of text, rounded for reading. A missing value is empty."""
     columns = []
     for heading, column in table.items():
-        spec = f".{decimals(str(heading))}f" if is_float_dtype(column) else ""
-        spec = "," if is_integer_dtype(column) else spec
+        spec = number_format(str(heading), column)
         columns.append(["" if pd.isna(value) else format(value, spec) for value in column])
     return [list(row) for row in zip(*columns, strict=True)]
 

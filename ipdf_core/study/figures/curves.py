@@ -9,6 +9,7 @@ from scipy.special import expit, logit, ndtri
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve, tamed
+from ipdf_core.evaluation.intervals import det_band
 from ipdf_core.evaluation.thresholds import at_equal_error, at_least_cost
 from ipdf_core.evaluation.trials import ScoredTrials
 
@@ -48,8 +49,6 @@ def det_ranges(curves: Sequence[Curve], marks: Sequence[Array]) -> tuple[Range, 
 
 def det_outline(result: ScoredTrials) -> tuple[Array, Array] | None:
     """The way round the pointwise 95% band, in probits; None with too few speakers."""
-    from ipdf_core.evaluation.intervals import det_band  # loads Numba, so only when asked
-
     band = det_band(result)
     if band is None:
         return None

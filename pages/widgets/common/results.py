@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from pandas.api.types import is_float_dtype, is_integer_dtype
 from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.study.export import tables
@@ -71,8 +70,8 @@ def _columns(sheet: Sheet) -> dict[str, Any]:
     for heading, column in sheet.table.items():
         own = _CONDITION if str(heading).strip() in sheet.conditions else None
         tip = meaning(str(heading)) or own
-        if is_float_dtype(column) or is_integer_dtype(column):
-            style = f"%.{tables.decimals(heading)}f" if is_float_dtype(column) else "%,d"
+        if spec := tables.number_format(str(heading), column):
+            style = "%,d" if spec == "," else f"%{spec}"
             columns[heading] = st.column_config.NumberColumn(format=style, help=tip)
         else:
             columns[heading] = st.column_config.Column(help=tip)

@@ -5,6 +5,7 @@ import json
 import streamlit as st
 
 from ipdf_core.calibration.calibration import qualities_in
+from ipdf_core.common.memo import memoised
 from ipdf_core.study.calibration_file import read_calibration, record_of
 from ipdf_core.study.export import explanations
 from ipdf_core.study.fusion import Calibrated, calibrate
@@ -27,6 +28,7 @@ One system is calibrated; several are fused.
 $$\mathrm{LLR}=b+\textstyle\sum_k w_k\,s_k$$"""
 _QUALITY = "A column of numbers, such as a duration, in the lists or a table of utterances."
 _SHOWN = Question(show=("eer", "min_dcf", "act_dcf", "cllr", "min_cllr"))
+_fitted = memoised(size=4)(calibrate)  # kept on the analysis, across reruns
 
 
 def calibration(view: Selection) -> None:
@@ -88,9 +90,7 @@ def _fit(
     if not all(development):
         return None
     with st.spinner("Fitting", show_time=True):
-        return view.analysis.remembered(
-            calibrate, view.analysis, inputs, tuple(development), prior, quality
-        )
+        return _fitted(view.analysis, inputs, tuple(development), prior, quality)
 
 
 def _outcome(made: Calibrated, view: Selection) -> None:

@@ -1,6 +1,6 @@
 """The controls that say what a results table shows."""
 
-from ipdf_core.evaluation.measures import MEASURES
+from ipdf_core.evaluation.columns import MEASURES
 from ipdf_core.evaluation.thresholds import Decision
 from pages.widgets.common import controls
 
@@ -9,7 +9,7 @@ _RATE, _GIVEN = "A false-alarm rate", "A given threshold"
 
 
 def figures_picker(key: str = "figures") -> tuple[str, ...]:
-    keys = {measure.label: key for key, measure in MEASURES.items()}
+    keys = {measure.label: key for key, measure in MEASURES.items() if not measure.is_count}
     chosen = controls.several("Figures", keys, key, placeholder="The usual ones")
     return tuple(keys[label] for label in chosen)
 

@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from ipdf_core.evaluation.columns import main_measures
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.export import explanations
 from ipdf_core.study.results import results
@@ -42,10 +43,9 @@ def pair_picker(
 
 def verdict(view: Selection) -> None:
     """By the EER and, since that ignores spoofs, by the a-DCF where there are any."""
-    spoofs = all(view.analysis[name].spoofs is not None for name in view.pair)
-    for key in ["eer", *["min_a_dcf"] * spoofs]:
+    for measure in main_measures([view.analysis[name] for name in view.pair]):
         with st.spinner(_TESTING, show_time=True):
-            found = view.analysis.verdict(view.system, view.rival, key)
+            found = view.analysis.verdict(view.system, view.rival, measure.key)
         (st.success if found.winner else st.info)(text(found), icon=":material/balance:")
 
 

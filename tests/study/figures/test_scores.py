@@ -5,7 +5,7 @@ import pytest
 
 from ipdf_core.evaluation.breakdown import by_speaker
 from ipdf_core.evaluation.costs import PRESETS
-from ipdf_core.evaluation.metrics import summarise
+from ipdf_core.evaluation.metrics import evaluate
 from ipdf_core.study.figures.scores import (
     cost_figure,
     distribution_figure,
@@ -36,7 +36,8 @@ def test_tippett_reads_natural_logs_and_shows_base_ten():
 def test_cost_curves_pass_through_the_tables_figures():
     result, cost = synthetic(), PRESETS["sre06"]
     actual, least = cost_figure([result], COLOURS, cost).data[:2]
-    metrics, at = summarise(result.curve, cost), list(actual.customdata).index(0.01)
+    metrics = evaluate(result.targets, result.nontargets, cost)
+    at = list(actual.customdata).index(0.01)
     assert (actual.y[at], least.y[at]) == pytest.approx((metrics.act_dcf, metrics.min_dcf))
     assert np.all(least.y <= actual.y + 1e-12)
 
