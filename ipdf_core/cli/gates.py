@@ -1,8 +1,9 @@
 """What a request to the dashboard passes before Streamlit sees it."""
 
 from dataclasses import dataclass
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlparse
 
+import streamlit as st
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -42,17 +43,28 @@ class OwnersLink:
 
 
 @dataclass
-class NoRebinding:
-    """Refuses a web site that has pointed its own name at a server on loopback.
+class OwnPagesOnly:
+    """Refuses the WebSocket of any page that this server, or a proxy before it, did not serve.
 
-    Such a site must name the server's own port. A proxy passes on its name with another port.
+    Streamlit checks a page's origin too, but by asking a host on the internet for this machine's
+    public address. No other origin gets that far, unless Streamlit's settings let it in.
     """
 
     app: ASGIApp
+    on_loopback: bool
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            name, _, port = HTTPConnection(scope).headers.get("host", "").rpartition(":")
-            if port == str(scope["server"][1]) and name.strip("[]") not in LOOPBACK:
-                return await WebSocketClose()(scope, receive, send)
-        return await self.app(scope, receive, send)
+        refused = scope["type"] == "websocket" and self._is_foreign(HTTPConnection(scope))
+        await (WebSocketClose() if refused else self.app)(scope, receive, send)
+
+    def _is_foreign(self, request: HTTPConnection) -> bool:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        name, _, port = host.rpartition(":")
+        own_port = str(request["server"][1])
+        # A site that points its own name at loopback must name our port. A proxy has another.
+        if self.on_loopback and port == own_port and name.strip("[]") not in LOOPBACK:
+            return True
+        if origin is None or urlparse(origin).netloc == host:
+            return False
+        allowed = st.get_option("server.corsAllowedOrigins")
+        return st.get_option("server.enableCORS") and origin not in allowed

@@ -13,8 +13,8 @@ from streamlit import cli_util, net_util
 from streamlit.web.server.server_util import get_display_address, get_url
 
 from ipdf_core.cli.console import warn
-from ipdf_core.cli.gates import TOKEN, NoRebinding, OwnersLink
-from ipdf_core.common.owner import kept_secret, new_secret
+from ipdf_core.cli.gates import TOKEN, OwnersLink, OwnPagesOnly
+from ipdf_core.common.owner import new_secret, stored_secret
 from ipdf_core.common.serving import LOOPBACK, SECRET_VARIABLE
 from ipdf_core.workspace.locations import APP_FOLDER
 
@@ -22,7 +22,7 @@ from ipdf_core.workspace.locations import APP_FOLDER
 def serve(address: str, port: int | None, headless: bool) -> None:
     """Until it is stopped. Without a port, Streamlit takes the first that is free."""
     os.environ[SECRET_VARIABLE] = secret = _secret()
-    gates = [Middleware(OwnersLink, secret), *[Middleware(NoRebinding)] * (address in LOOPBACK)]
+    gates = [Middleware(OwnersLink, secret), Middleware(OwnPagesOnly, address in LOOPBACK)]
 
     @asynccontextmanager
     async def listening(_: st.App) -> AsyncIterator[None]:
@@ -38,9 +38,6 @@ def serve(address: str, port: int | None, headless: bool) -> None:
 
     # Streamlit would print and open an address without the secret.
     options = {"logger.hideWelcomeMessage": True, "server.headless": True}
-    # Streamlit has no setting for this. It would ask a host on the internet for the machine's
-    # public address whenever a page of another origin connects.
-    vars(net_util)["get_external_ip"] = lambda: None
     sys.argv = [str(APP_FOLDER / "app.py")]  # it looks for its settings beside the program
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary folders go
     gc.freeze()  # Streamlit collects garbage after every run of a page
@@ -56,7 +53,7 @@ def _url(host: str) -> str:
 
 def _secret() -> str:
     try:
-        return kept_secret()
+        return stored_secret()
     except OSError as error:
         warn([f"{error.filename}: {error.strerror}. Your link lasts only until the server stops."])
         return new_secret()

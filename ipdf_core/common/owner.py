@@ -15,7 +15,7 @@ def new_secret() -> str:
     return secrets.token_hex(24)
 
 
-def kept_secret() -> str:
+def stored_secret() -> str:
     """One for all of this user's servers, so that a browser stays the owner after a restart."""
     path = application_data() / "owner-secret"
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ipdf_core.common.owner import cookie_name, kept_secret
+from ipdf_core.common.owner import cookie_name, stored_secret
 from tests.browser.acting import WATCH
 
 PATIENCE = 60_000  # milliseconds; nothing here is a test of speed
@@ -101,7 +101,7 @@ def fresh_server(browser, tmp_path, monkeypatch):
     (cache := Path(os.environ["IPDF_HOME"], "cache")).mkdir(exist_ok=True)
     (tmp_path / "home").mkdir()
     (tmp_path / "home" / "cache").symlink_to(cache)  # the demo need not be scored again
-    (tmp_path / "home" / "owner-secret").write_text(kept_secret())  # which `browser_page` has
+    (tmp_path / "home" / "owner-secret").write_text(stored_secret())  # which `browser_page` has
     monkeypatch.setenv("IPDF_HOME", str(tmp_path / "home"))
     return serving
 
@@ -115,7 +115,7 @@ def visitors_context(browser):
 
 def as_owner(context):
     """As if it had once opened the link that `ipdf app` prints."""
-    secret = kept_secret()
+    secret = stored_secret()
     context.add_cookies([{"name": cookie_name(secret), "value": secret, "url": "http://127.0.0.1"}])
     return context
 

@@ -15,24 +15,24 @@ from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
-from streamlit import cli_util, net_util
-from streamlit.web.server.server_util import is_url_from_allowed_origins
+from streamlit import cli_util, config, net_util
+from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
 
 from ipdf_core import __version__
-from ipdf_core.common.owner import cookie_name, is_owner, kept_secret
+from ipdf_core.common.owner import cookie_name, is_owner, stored_secret
 from ipdf_core.io.source import GB, MAX_BYTES
 from ipdf_core.workspace.locations import APP_FOLDER
 
 
 async def _as_whom(websocket):
+    assert _is_origin_allowed(websocket.headers["origin"], websocket.headers["host"])
     await websocket.accept()
     await websocket.send_text("owner" if is_owner(websocket.cookies) else "class")
 
 
-def as_whom(client, host="127.0.0.1:8501"):
-    with client.websocket_connect(
-        "ws://127.0.0.1:8501/stream", headers={"host": host}
-    ) as websocket:
+def as_whom(client, host="127.0.0.1:8501", origin=None):
+    headers = {"host": host, "origin": origin or f"http://{host}"}
+    with client.websocket_connect("ws://127.0.0.1:8501/stream", headers=headers) as websocket:
         return websocket.receive_text()
 
 
@@ -90,11 +90,11 @@ def test_a_wrong_secret_leaves_the_address_and_makes_no_owner(start, token):
     answer = browser.get(f"/data?system=a&token={token}&system=b")
     assert answer.headers["location"] == "./data?system=a&system=b"
     assert as_whom(browser) == "class"
-    assert not is_owner({cookie_name(kept_secret()): token})
+    assert not is_owner({cookie_name(stored_secret()): token})
 
 
 def test_a_server_that_ipdf_did_not_start_has_no_owner():
-    assert not is_owner({cookie_name(secret): secret for secret in ("", kept_secret())})
+    assert not is_owner({cookie_name(secret): secret for secret in ("", stored_secret())})
 
 
 def test_a_proxy_may_pass_its_own_name_but_a_web_site_may_not_take_the_servers_place(start):
@@ -107,9 +107,22 @@ def test_a_proxy_may_pass_its_own_name_but_a_web_site_may_not_take_the_servers_p
 
 def test_a_public_server_prints_an_address_for_the_class_and_asks_nobody_for_it(start):
     browser, links, _ = start("--address", "0.0.0.0")
-    assert links == [f"http://localhost:8501/?token={kept_secret()}", "http://192.0.2.7:8501/"]
+    assert links == [f"http://localhost:8501/?token={stored_secret()}", "http://192.0.2.7:8501/"]
     assert as_whom(browser, "lab.example:8501") == "class"
-    assert not is_url_from_allowed_origins("http://elsewhere.invalid")
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "0.0.0.0"])
+def test_another_sites_page_is_refused_before_streamlit_asks_for_the_public_address(start, address):
+    browser, *_ = start("--address", address)
+    for origin in ("http://elsewhere.invalid", "http://127.0.0.1:3000", "null"):
+        with pytest.raises(WebSocketDisconnect):
+            as_whom(browser, origin=origin)
+    config.set_option("server.corsAllowedOrigins", ["https://portal.invalid"])
+    try:
+        assert as_whom(browser, origin="https://portal.invalid") == "class"
+    finally:
+        config.set_option("server.corsAllowedOrigins", [])
+    net_util.get_external_ip.assert_not_called()
 
 
 @pytest.mark.parametrize("found", [None, b"", b"short\xff"])
@@ -120,7 +133,7 @@ def test_servers_that_start_at_once_share_one_secret_that_only_the_user_reads(
     if found is not None:
         (tmp_path / "owner-secret").write_bytes(found)
     with ThreadPoolExecutor(4) as pool:
-        (secret,) = set(pool.map(lambda _: kept_secret(), range(4)))
+        (secret,) = set(pool.map(lambda _: stored_secret(), range(4)))
     assert len(secret) == 48
     assert stat.S_IMODE((tmp_path / "owner-secret").stat().st_mode) == 0o600
 
