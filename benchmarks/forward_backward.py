@@ -15,7 +15,7 @@ from hmmlearn.hmm import GMMHMM, GaussianHMM
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import best_of
-from ipdf_core.augmented.corpora.runs import read_frames
+from ipdf_core.augmented.runs import read_frames
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.models.hmm_sequences import Sequences

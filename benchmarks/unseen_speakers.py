@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ipdf_core.augmented.classes import read_classes
 from ipdf_core.augmented.clips import Clips
-from ipdf_core.augmented.corpora.classes import read_classes
-from ipdf_core.augmented.corpora.runs import clip_readers
+from ipdf_core.augmented.runs import clip_readers
 from ipdf_core.frontend.channels.signals import at_speed
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.words import WordFrontEnd

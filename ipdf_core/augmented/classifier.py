@@ -7,8 +7,9 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from ipdf_core.augmented import conditional, margin
-from ipdf_core.augmented.clips import FOLDS, Clips, check_sequences, check_training, folds
+from ipdf_core.augmented import cml, margin
+from ipdf_core.augmented.clips import FOLDS, Clips, check_labels, check_sequences, folds
+from ipdf_core.augmented.cml import CML
 from ipdf_core.augmented.spaces import Scores, ScoreSpace
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
@@ -17,7 +18,8 @@ from ipdf_core.models.hmm import HMM
 from ipdf_core.models.hmm_sequences import Sequences
 from ipdf_core.models.hmm_training import Topology, train_hmm
 
-SYSTEMS = ("base", "max-margin", "cml")
+TRAINERS = ("max-margin", "cml")
+SYSTEMS = ("base", *TRAINERS)
 MOST_VALUES = 300_000_000  # classes x clips x derivatives, 1.2 GB
 _VARIANCE_FLOOR = 0.2  # of the variance over all training frames
 
@@ -41,7 +43,7 @@ class Classifier:
     log_priors: Array  # (K,)
     space: ScoreSpace
     max_margin: margin.MaxMargin
-    cml: conditional.Conditional
+    cml: CML
     penalties: tuple[float, float]  # those chosen for max-margin and for CML
 
     @property
@@ -85,7 +87,8 @@ def train_classifier(
     Every fold trains its own HMMs, since an HMM flatters the clips that it has seen. If the
     classifier is meant for `new_speakers`, the folds hold out whole speakers.
     """
-    check_training(clips, settings.topology.shortest)
+    check_labels(clips.labels)
+    check_sequences(clips.sequences, clips.names, settings.topology.shortest)
     classes, labels = np.unique(clips.labels, return_inverse=True)
     _check_size(clips, len(classes), settings)
     fold = folds(clips, new_speakers)
@@ -106,10 +109,10 @@ def train_classifier(
         models, scores = base(~held)
         unseen, truth = settings.space.scores(models, clips[held].sequences), labels[held]
         svms = margin.train_max_margin(scores, labels[~held], margin.PENALTIES)
-        cmls = conditional.train_conditional(scores, labels[~held], conditional.PENALTIES)
+        cmls = cml.train_cml(scores, labels[~held], cml.PENALTIES)
         margin_errors.append([np.sum(svm.decide(unseen)[0] != truth) for svm in svms])
         cml_errors.append([np.sum(c.log_posteriors(unseen).argmax(axis=1) != truth) for c in cmls])
-    penalties = _chosen(margin.PENALTIES, margin_errors), _chosen(conditional.PENALTIES, cml_errors)
+    penalties = _chosen(margin.PENALTIES, margin_errors), _chosen(cml.PENALTIES, cml_errors)
 
     models, scores = base(np.ones(len(labels), bool))
     return Classifier(
@@ -118,7 +121,7 @@ def train_classifier(
         np.log(np.bincount(labels) / len(labels)),
         settings.space,
         margin.train_max_margin(scores, labels, penalties[:1])[0],
-        conditional.train_conditional(scores, labels, penalties[1:])[0],
+        cml.train_cml(scores, labels, penalties[1:])[0],
         penalties,
     )
 

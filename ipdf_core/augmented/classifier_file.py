@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ipdf_core.augmented.classifier import Classifier
-from ipdf_core.augmented.conditional import Conditional
+from ipdf_core.augmented.cml import CML
 from ipdf_core.augmented.margin import MaxMargin
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.arrays import Array
@@ -90,7 +90,7 @@ def _built(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[Classifier
         arrays["log_priors"],
         space,
         MaxMargin(arrays["margin_weights"], arrays["margin_biases"]),
-        Conditional(arrays["cml_alphas"], arrays["cml_biases"]),
+        CML(arrays["cml_alphas"], arrays["cml_biases"]),
         (for_margin, for_cml),
     )
     return classifier, front_end

@@ -88,11 +88,6 @@ def check_labels(labels: Array, tested: Array | None = None) -> None:
             )
 
 
-def check_training(clips: Clips, shortest: int) -> None:
-    check_labels(clips.labels)
-    check_sequences(clips.sequences, clips.names, shortest)
-
-
 def folds(clips: Clips, by_speaker: bool) -> Array:
     """The cross-validation fold of each clip, (n,). Every class trains in every fold."""
     if by_speaker and len(set(clips.speakers)) >= FOLDS:

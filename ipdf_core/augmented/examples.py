@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.optimize import brentq
@@ -13,6 +14,7 @@ from ipdf_core.augmented.margin import MaxMargin, train_max_margin
 from ipdf_core.augmented.outcome import Outcome, hold_out
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.hmm import HMM
 from ipdf_core.models.hmm_sequences import Sequences
@@ -65,6 +67,7 @@ class TwoClasses:
         return float(base), float(svm)
 
 
+@cache
 def two_classes(count: int = 600) -> TwoClasses:
     """Class 1 lies about +2. Class 0 lies about -2, with a quarter of it about +6."""
     rng = np.random.default_rng(0)
@@ -87,6 +90,7 @@ def wrapped_inputs() -> Array:
     return np.array([-mode, mode])
 
 
+@lru_cache(10)
 def dependent_clips(noise: float, count: int = 600) -> Clips:
     """Four frames: steady (++++ or ----) or switching (++-- or --++), plus Gaussian noise.
 
@@ -99,6 +103,7 @@ def dependent_clips(noise: float, count: int = 600) -> Clips:
     return Clips.of(list(frames[..., None]), np.where(steady, "steady", "switching"))
 
 
+@memoised()
 def dependence_outcomes(clips: Clips) -> dict[str, Outcome]:
     """Two-state left-to-right HMMs in each score-space; the second half is the test set."""
     test = np.arange(len(clips)) >= len(clips) // 2

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.console import note, print_frame, print_json, progress_bars, warn
 from ipdf_core.cli.options import REQUIRED, ChannelOption, ForceFlag, JsonFlag, Whole, up_to
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
-    from ipdf_core.augmented.corpora.runs import ClassifierRun
+    from ipdf_core.augmented.runs import ClassifierRun
     from ipdf_core.io.corpora.corpus import Corpus
 
 
@@ -45,10 +45,10 @@ def classify(
         save: Write the classifier to this file.
         apply: Label clips with a saved classifier.
     """
+    from ipdf_core.augmented.classes import class_summary, read_classes
     from ipdf_core.augmented.classifier import Settings
     from ipdf_core.augmented.classifier_file import classifier_bytes
-    from ipdf_core.augmented.corpora.classes import class_summary, read_classes
-    from ipdf_core.augmented.corpora.runs import run_classifier
+    from ipdf_core.augmented.runs import run_classifier
     from ipdf_core.augmented.spaces import ScoreSpace
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.models.hmm_training import Topology
@@ -62,8 +62,10 @@ def classify(
         return _apply(apply, corpus, side, as_json)
     if len(corpus) > 1:
         raise InputError("Train on one corpus, or label these files with --apply CLASSIFIER.")
-    if save:
-        _check_destination(save, by_speaker)
+    if save and by_speaker:
+        raise InputError("Leaving speakers out trains several classifiers. Save without it.")
+    if save and (save.is_dir() or not save.parent.is_dir()):
+        raise InputError(f"Cannot write {save}. Name a file in a folder that exists.")
     listed = read_classes(corpus[0], names=names)
     if save:
         check_output(save, map(Path, listed.table["path"]))
@@ -84,25 +86,18 @@ def classify(
     return None
 
 
-def _check_destination(save: Path, by_speaker: bool) -> None:
-    if by_speaker:
-        raise InputError("Leaving speakers out trains several classifiers. Save without it.")
-    if save.is_dir() or not save.parent.is_dir():
-        raise InputError(f"Cannot write {save}. Name a file in a folder that exists.")
-
-
 def _list_classes(corpus: "Corpus", as_json: bool) -> None:
-    from ipdf_core.augmented.corpora.classes import class_table
+    from ipdf_core.augmented.classes import class_table
 
     table = class_table(corpus)
     if as_json:
         rows = table.rename(columns=str.lower).to_dict("records")
         return print_json([{**row, "warnings": corpus.warnings} for row in rows])
-    return print_table(list(table.columns), table.astype(str).to_numpy().tolist())
+    return print_frame(table)
 
 
 def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool) -> None:
-    from ipdf_core.augmented.corpora.verdict import verdict
+    from ipdf_core.augmented.outcome import verdict
 
     outcome = experiment.outcome
     note(experiment.division)
@@ -117,14 +112,13 @@ def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool)
                 for n in outcome.decisions
             ]
         )
-    table = outcome.table()
-    return print_table(list(table.columns), table.to_numpy().tolist())
+    return print_frame(outcome.table())
 
 
 def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -> None:
     from ipdf_core.augmented.classifier_file import load_classifier
-    from ipdf_core.augmented.corpora.labels import labelled
-    from ipdf_core.augmented.corpora.runs import clip_readers, new_clips
+    from ipdf_core.augmented.labels import labelled, new_clips
+    from ipdf_core.augmented.runs import clip_readers
 
     classifier, front_end = load_classifier(file)
     clips = new_clips(paths, side)
@@ -133,5 +127,4 @@ def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -
     warn(labels.warnings)
     if as_json:
         return print_json(labels.records)
-    table = labels.table()
-    return print_table(list(table.columns), table.to_numpy().tolist())
+    return print_frame(labels.table())

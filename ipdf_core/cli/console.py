@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rich.progress
 from rich import box
@@ -13,6 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ipdf_core.common.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _printable(text: str) -> str:
@@ -48,6 +51,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: s
     Console(width=1000).print(table)
     if caption:
         print(_printable(caption))
+
+
+def print_frame(table: "pd.DataFrame", caption: str = "") -> None:
+    print_table(list(table.columns), table.astype(str).to_numpy().tolist(), caption)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.console import note, print_frame, print_json, progress_bars, warn
 from ipdf_core.cli.options import (
     NETWORK,
     ChannelOption,
@@ -130,7 +130,7 @@ def _list_speakers(path: Path, side: int | None, as_json: bool) -> None:
     if as_json:
         print_json({"speakers": speakers.to_dict("records"), "warnings": corpus.warnings})
     else:
-        print_table(list(speakers), speakers.astype(str).to_numpy().tolist(), corpus.summary())
+        print_frame(speakers, corpus.summary())
 
 
 def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[str] = ()) -> None:

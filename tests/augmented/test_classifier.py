@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from ipdf_core.augmented import examples
 from ipdf_core.augmented.classifier import Decisions, Settings, train_classifier
 from ipdf_core.augmented.clips import Clips, folds, seeded_test_set
-from ipdf_core.augmented.conditional import Objective, train_conditional
+from ipdf_core.augmented.cml import Objective, train_cml
 from ipdf_core.augmented.density import Augmented
 from ipdf_core.augmented.margin import MaxMargin, train_max_margin
 from ipdf_core.augmented.outcome import Outcome, hold_out, leave_speakers_out
@@ -84,13 +84,13 @@ def test_cml_with_equal_base_models_is_logistic_regression():
     both = np.hstack(scores.derivatives)
     white = np.c_[(both - both.mean(axis=0)) / both.std(axis=0) / 2, np.ones((90, 2))]
     other = LogisticRegression(C=2, fit_intercept=False, tol=1e-8).fit(white, labels)
-    [cml] = train_conditional(scores, labels, [0.5])
+    [cml] = train_cml(scores, labels, [0.5])
     assert_allclose(np.exp(cml.log_posteriors(scores)), other.predict_proba(white), atol=2e-3)
 
 
 def test_a_heavy_penalty_leaves_the_base_models():
     scores, labels = random_scores(3)
-    [cml] = train_conditional(scores, labels, [1e6])
+    [cml] = train_cml(scores, labels, [1e6])
     assert_array_equal(cml.log_posteriors(scores).argmax(axis=1), scores.log_likelihoods.argmax(0))
 
 

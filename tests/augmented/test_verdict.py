@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import binomtest, ttest_1samp
 
 from ipdf_core.augmented.classifier import SYSTEMS, Decisions
-from ipdf_core.augmented.corpora.verdict import chance, verdict
-from ipdf_core.augmented.outcome import Outcome
+from ipdf_core.augmented.outcome import Outcome, p_value, verdict
 
 
 def outcome(*mistakes, speakers=None):
@@ -16,10 +15,10 @@ def outcome(*mistakes, speakers=None):
 
 def test_the_chance_is_that_of_scipys_tests():
     mistakes = range(25), range(22, 27), range(25)
-    assert chance(outcome(*mistakes), "max-margin") == pytest.approx(binomtest(2, 24).pvalue)
-    assert chance(outcome(*mistakes), "cml") == 1
+    assert p_value(outcome(*mistakes), "max-margin") == pytest.approx(binomtest(2, 24).pvalue)
+    assert p_value(outcome(*mistakes), "cml") == 1
     left_out = outcome(*mistakes, speakers=np.arange(100) // 20)
-    assert chance(left_out, "max-margin") == pytest.approx(ttest_1samp([20, 0, 0, 0, 0], 0).pvalue)
+    assert p_value(left_out, "max-margin") == pytest.approx(ttest_1samp([20, 0, 0, 0, 0], 0).pvalue)
     assert "A new speaker" in verdict(left_out)
 
 

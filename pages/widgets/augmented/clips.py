@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.augmented.classifier import SYSTEMS, Classifier, Settings
+from ipdf_core.augmented.classes import class_summary, class_table
+from ipdf_core.augmented.classifier import SYSTEMS, Classifier
 from ipdf_core.augmented.classifier_file import classifier_bytes, load_classifier
-from ipdf_core.augmented.corpora import runs as classification
-from ipdf_core.augmented.corpora.classes import class_summary, class_table
-from ipdf_core.augmented.corpora.labels import labelled
-from ipdf_core.augmented.corpora.runs import ClassifierRun
-from ipdf_core.augmented.corpora.verdict import verdict
+from ipdf_core.augmented.labels import labelled
+from ipdf_core.augmented.outcome import verdict
+from ipdf_core.augmented.runs import ClassifierRun
+from ipdf_core.augmented.synthetic_words import NoisyWords
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.audio.calls import read_voice
@@ -33,6 +33,7 @@ from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
 from pages.widgets.voices.input import show_warnings
 
+_WORDS = NoisyWords()
 _EXAMPLE = (
     "A synthetic example, built to show a gain. Each clip's noise shifts all of its frames "
     "together, which HMMs cannot model. The two trainers learn to correct for it."
@@ -55,7 +56,9 @@ def labelled_clips() -> None:
             _own_results(training, request)
         else:
             st.caption(_EXAMPLE)
-            _results(_demo(request.settings, request.by_speaker))
+            with st.spinner("Training on synthetic words", show_time=True):
+                example = _WORDS.run(request.settings, request.by_speaker)
+            _results(example)
     st.subheader("Label new clips", anchor=False)
     with messages():
         _label(training, new, saved, request.side)
@@ -90,11 +93,6 @@ def _classes(corpus: Corpus) -> None:
     show_warnings(corpus.warnings)
     st.markdown(text(class_summary(corpus)))
     show_table(class_table(corpus), "classes")
-
-
-@st.cache_resource(max_entries=4, show_spinner="Training on synthetic words", show_time=True)
-def _demo(settings: Settings, by_speaker: bool = False) -> ClassifierRun:
-    return classification.demo_run(settings, by_speaker)
 
 
 def _results(experiment: ClassifierRun) -> None:

@@ -5,7 +5,6 @@ import streamlit as st
 
 from ipdf_core.augmented import examples
 from ipdf_core.augmented.link import fisher_comparison, fisher_kernel
-from ipdf_core.augmented.outcome import Outcome
 from ipdf_core.study.figures import augmented as figures
 from pages.widgets.common import address, controls
 from pages.widgets.common.shell import show
@@ -52,7 +51,8 @@ def _use_preset(means: tuple[float, float]) -> None:
 
 
 def two_classes() -> None:
-    problem, marked = _two_classes(), examples.wrapped_inputs()
+    with st.spinner("Training the SVM"):
+        problem, marked = examples.two_classes(), examples.wrapped_inputs()
     base, svm = problem.errors()
     inputs, fisher, generative = st.columns(3, gap="medium")
     with inputs:
@@ -82,11 +82,6 @@ def two_classes() -> None:
         )
 
 
-@st.cache_resource(show_spinner="Training the SVM")
-def _two_classes() -> examples.TwoClasses:
-    return examples.two_classes()
-
-
 def dependence() -> None:
     words, control = st.columns([2.2, 1], gap="large")
     words.markdown(
@@ -99,19 +94,17 @@ def dependence() -> None:
         r"\nabla_{\mu_j} \ln \hat p(O) = \sum_t P(q_t = j \mid O)\, \Sigma_j^{-1} (o_t - \mu_j)"
     )
     left, right = st.columns(2, gap="large")
+    clips = examples.dependent_clips(noise)
     with left:
-        show(figures.sequences_figure(examples.dependent_clips(noise)), "sequences")
+        show(figures.sequences_figure(clips), "sequences")
     with right:
-        show(figures.errors_figure(_dependence(noise)), "dependence-errors")
+        with st.spinner("Training in three score-spaces"):
+            outcomes = examples.dependence_outcomes(clips)
+        show(figures.errors_figure(outcomes), "dependence-errors")
     st.caption(
         "300 sequences train and 300 others test. Second derivatives add the covariance between "
         "two frames' states: the diagonal of the Hessian, or all of it."
     )
-
-
-@st.cache_resource(max_entries=10, show_spinner="Training in three score-spaces")
-def _dependence(noise: float) -> dict[str, Outcome]:
-    return examples.dependence_outcomes(examples.dependent_clips(noise))
 
 
 def link() -> None:

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
+from ipdf_core.augmented.classes import read_classes
 from ipdf_core.augmented.classifier import Settings
-from ipdf_core.augmented.corpora.classes import read_classes
-from ipdf_core.augmented.corpora.runs import ClassifierRun, run_classifier
+from ipdf_core.augmented.runs import ClassifierRun, run_classifier
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.corpus import Corpus

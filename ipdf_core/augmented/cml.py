@@ -17,7 +17,7 @@ _STOP = {"ftol": 1e-6, "maxiter": 300}
 
 
 @dataclass(frozen=True, eq=False)
-class Conditional:
+class CML:
     """P(k | O) = softmax_k(log p_k(O) + alpha_k' derivatives_k + bias_k)."""
 
     alphas: Array  # (K, size), on the derivatives before whitening
@@ -54,15 +54,13 @@ class Objective:
         gradient = np.column_stack([misfit.sum(axis=1), slopes]).ravel()
         return penalty * point @ point / 2 - logs[self.truth].sum(), gradient + penalty * point
 
-    def classifier(self, point: Array) -> Conditional:
+    def classifier(self, point: Array) -> CML:
         rows = point.reshape(len(self.base), -1)
         alphas = rows[:, 1:] * self.factors
-        return Conditional(alphas, rows[:, 0] - (alphas * self.centres).sum(axis=1))
+        return CML(alphas, rows[:, 0] - (alphas * self.centres).sum(axis=1))
 
 
-def train_conditional(
-    scores: Scores, labels: Array, penalties: Sequence[float]
-) -> list[Conditional]:
+def train_cml(scores: Scores, labels: Array, penalties: Sequence[float]) -> list[CML]:
     """One classifier a penalty, each started from the last. `labels` (n,) count from 0."""
     objective = Objective(scores, labels)
     classes, _, size = scores.derivatives.shape

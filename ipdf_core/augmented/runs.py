@@ -1,9 +1,8 @@
 """From a corpus on disk to a tested sequence classifier, for the command and the page alike."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +11,12 @@ import pandas as pd
 from ipdf_core.augmented import outcome
 from ipdf_core.augmented.classifier import Classifier, Settings
 from ipdf_core.augmented.clips import Clips, seeded_test_set
-from ipdf_core.augmented.corpora.classes import recordings_in
-from ipdf_core.augmented.synthetic_words import RATE, WORDS, synthetic_word
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress, silent
-from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.audio.reading import sample_rate
-from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.io.corpora.folders import is_recording
 from ipdf_core.io.corpora.sides import with_sides
 from ipdf_core.workspace.store import read_utterance
 
@@ -58,7 +51,7 @@ def run_classifier(
     front_end = WordFrontEnd(min(WordFrontEnd.rate, *map(_rate, table["id"], table["path"])))
     sequences = read_frames(table, front_end, settings.topology.shortest, progress)
     clips = Clips(sequences, labels, table["id"].to_numpy(str), speakers)
-    return _tested(clips, test, how, settings, front_end, progress)
+    return train_and_test(clips, test, how, settings, front_end, progress)
 
 
 def _divided(table: pd.DataFrame, labels: Array, speakers: Array) -> tuple[Array, str]:
@@ -74,13 +67,13 @@ def _rate(name: str, path: str) -> int:
         raise InputError(f"clip {name}: {error}") from error
 
 
-def _tested(
+def train_and_test(
     clips: Clips,
     test: Array | None,
     how: str,
     settings: Settings,
     front_end: WordFrontEnd,
-    progress: Progress,
+    progress: Progress = silent,
 ) -> ClassifierRun:
     """Without a `test` mask, each speaker is left out in turn."""
     if test is None:
@@ -119,46 +112,3 @@ def read_frames(
     """Each row's (T, D) frames."""
     clips = clip_readers(table, progress)
     return [clip_frames(read(), name, front_end, shortest) for name, read in clips]
-
-
-def rate_warnings(rates: Sequence[int], front_end: WordFrontEnd) -> list[str]:
-    narrow = sum(rate < front_end.rate for rate in rates)
-    return [
-        f"{counted(narrow, 'clip')} {agreeing(narrow, 'is', 'are')} sampled below the "
-        f"classifier's {front_end.rate} Hz, without a band that it relies on. Expect more errors."
-    ] * (narrow > 0)
-
-
-def new_clips(paths: Sequence[Path], channel: int | None = None) -> pd.DataFrame:
-    """Rows with `id` and `path`, from recordings, folders of them and manifests."""
-    tables = []
-    for path in paths:
-        if (path / "wav.scp").is_file() or not (path.is_dir() or is_recording(path)):
-            tables.append(read_corpus(path).table)
-        else:
-            files = list(map(str, recordings_in(path) if path.is_dir() else [path]))
-            if not files:
-                raise InputError(f"{path}: it holds no recordings. Give WAV, FLAC or Ogg files.")
-            tables.append(pd.DataFrame({"id": files, "path": files}))
-    return with_sides(pd.concat(tables, ignore_index=True), channel)
-
-
-def demo_run(settings: Settings, by_speaker: bool = False) -> ClassifierRun:
-    """On synthetic words, made on the spot: 5 words, 4 voices and 25 takes.
-
-    The example is built to show a gain. Each take has a noise of its own, which shifts all its
-    frames together, while an HMM takes every frame for new evidence.
-    """
-    front_end, shortest = WordFrontEnd(RATE), settings.topology.shortest
-    said = list(product(WORDS, range(4), range(25)))
-    sequences = [clip_frames(_noisy_word(*each), "", front_end, shortest) for each in said]
-    words, voices, takes = map(np.array, zip(*said, strict=True))
-    clips = replace(Clips.of(sequences, words), speakers=np.char.add("voice ", voices.astype(str)))
-    test = None if by_speaker else takes >= 10
-    result = _tested(clips, test, "the later takes", settings, front_end, silent)
-    return replace(result, division=f"Synthetic words in noise. {result.division}")
-
-
-def _noisy_word(word: str, voice: int, take: int) -> Audio:
-    clean = synthetic_word(word, voice, take, spread=0.03)
-    return Simulator().degrade(clean, "noise", session=str((word, voice, take))).audio

@@ -1,1 +1,0 @@
-"""From labelled clips on disk to a tested classifier."""
