@@ -20,7 +20,7 @@ from sklearn.mixture import GaussianMixture
 
 from benchmarks.measure import on_one_core
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import cepstra_and_levels
+from ipdf_core.frontend.cepstra import cepstra
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.models.ubm import e_step, m_step
 from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
@@ -53,9 +53,9 @@ def scikit_learn(ubm, precision):
 def ubm_and_frames(folder):
     """A workspace's own, or synthetic ones whose components overlap about as speech's do."""
     if folder:
-        experiment = Workspace.open(folder).experiment
-        rows = evenly(np.arange(len(experiment.utterances)), 500)
-        return experiment.model.ubm, np.concatenate(experiment.frames(rows))[:100_000]
+        representation = Workspace.open(folder).own
+        rows = evenly(np.arange(len(representation.utterances)), 500)
+        return representation.model.ubm, np.concatenate(representation.frames(rows))[:100_000]
     ubm = replace(model.ubm, means=0.6 * model.ubm.means)
     owners = rng.choice(len(ubm.weights), 100_000, p=ubm.weights)
     return ubm, rng.normal(ubm.means[owners], np.sqrt(ubm.variances[owners])).astype(np.float32)
@@ -143,7 +143,7 @@ def mfcc():
         return np.array([computer.get_frame(t) for t in range(computer.num_frames_ready)])
 
     seconds, answers = on_one_core(
-        5, lambda: cepstra_and_levels(Audio(samples, 16_000), 20, 30, (20, 7600))[0], kaldi
+        5, lambda: cepstra(Audio(samples, 16_000), 20, 30, (20, 7600)), kaldi
     )
     agree(*answers)
     report("MFCC of 10 minutes", "kaldi-native-fbank", *seconds)

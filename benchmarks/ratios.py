@@ -53,16 +53,16 @@ def heard(workspace: Workspace, table: pd.DataFrame, librispeech: pd.DataFrame) 
     return list(in_threads(one, table.to_dict("records")))
 
 
-def measured(judge: Verifier, table: pd.DataFrame, recordings: list) -> dict:
+def measured(verifier: Verifier, table: pd.DataFrame, recordings: list) -> dict:
     usable = np.flatnonzero(recordings)
-    voices = judge.of_recordings([recordings[row] for row in usable])
+    voices = verifier.of_recordings([recordings[row] for row in usable])
     columns = "speaker", "session", "sex", "draw"
     same = {name: np.equal.outer(*[pd.factorize(table[name])[0]] * 2) for name in columns}
     pairs = np.triu(same["draw"] & same["sex"] & ~same["session"], 1)
     targets, others = pairs & same["speaker"], pairs & ~same["speaker"]
     row = {"same": targets.sum(), "different": others.sum()}
-    plain = judge.calibration.llr(judge.scores(voices, voices))
-    for prefix, known in (("plain ", plain), ("", judge.llrs(voices, voices))):
+    plain = verifier.calibration.llr(verifier.scores(voices, voices))
+    for prefix, known in (("plain ", plain), ("", verifier.llrs(voices, voices))):
         llrs = np.zeros(pairs.shape)
         llrs[np.ix_(usable, usable)] = known
         row[f"{prefix}over 100:1 %"] = 100 * np.mean(llrs[others] > np.log(100))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ipdf_core.common.errors import InputError
     from ipdf_core.evaluation.costs import Cost
     from ipdf_core.evaluation.metrics import evaluate
+    from ipdf_core.io.embeddings.scoring import score_embeddings
     from ipdf_core.io.models.mixtures import load_gmm
     from ipdf_core.io.tables.reading import Reading
     from ipdf_core.io.tables.review import reading_of
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
     from ipdf_core.study.study import Study
-    from ipdf_core.workspace.backend.scoring import score_embeddings
     from ipdf_core.workspace.store import Workspace
 
 __all__ = [
@@ -51,7 +51,7 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "load_gmm": "io.models.mixtures",
     "reading_of": "io.tables.review",
-    "score_embeddings": "workspace.backend.scoring",
+    "score_embeddings": "io.embeddings.scoring",
     "train": "library",
 }
 

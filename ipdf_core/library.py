@@ -14,7 +14,7 @@ from ipdf_core.io.corpora.corpus import corpus_for, corpus_of
 from ipdf_core.io.networks.front_ends import Told
 from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.parameters import check_setting
-from ipdf_core.verifier.bare_network import listening_workspace
+from ipdf_core.verifier.bare_network import workspace_or_network
 from ipdf_core.verifier.recordings import named
 from ipdf_core.verifier.verification import Verdict, verify
 from ipdf_core.verifier.verifier import verifier_of
@@ -109,7 +109,7 @@ def compare(
     """Are two recordings of one speaker? This gives what `ipdf compare` prints.
 
     Each of `a` and `b` is an audio file, or the id of one of the workspace's utterances. The demo
-    listens unless a `workspace` is given. The verdict has a `score`, in which higher means more
+    is used unless a `workspace` is given. The verdict has a `score`, in which higher means more
     alike; `llr`, the natural logarithm of how much likelier that score is from one speaker than
     from two, or None where that cannot be known; and a `sentence` that says it in words. It is a
     demonstration, not forensic evidence.
@@ -117,13 +117,13 @@ def compare(
     A call, with a person on each side, is refused without a `channel`. That counts from 1, and is
     one number for both recordings, or a pair.
 
-    Of a workspace's representations the best calibrated listens, and the verdict has its name as
-    `representation`. A `network`, named as for `train`, listens in place of a workspace: the score
+    Of a workspace's representations the best calibrated is used, and the verdict has its name as
+    `representation`. A `network`, named as for `train`, is used in place of a workspace: the score
     is then the cosine of its two vectors, and there is no ratio.
 
         print(compare("a.wav", "b.wav").sentence)
     """
-    opened = listening_workspace(workspace, network, Told(network_front_end, network_rate))
+    opened = workspace_or_network(workspace, network, Told(network_front_end, network_rate))
     sides = channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
     first, second = (
         named(opened, str(as_path(name, "A recording")), from_zero(side))

@@ -8,17 +8,17 @@ from pages.widgets.common.shell import page
 from pages.widgets.common.systems import explain
 from pages.widgets.speakers.cluster import cluster
 from pages.widgets.speakers.identify import identify
-from pages.widgets.voices.input import ready_judge
-from pages.widgets.voices.listener import show_listener
+from pages.widgets.voices.input import ready_verifier
+from pages.widgets.voices.model import show_model
 
 _TASKS = {"Identify": identify, "Cluster": cluster}
 
 with page("Who is speaking", "Name a recording's speaker, or group recordings that have no names."):
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         task = controls.switch("Task", list(_TASKS), "task")
-        show_listener()
-    judge = ready_judge()
-    if judge.calibration is None:
-        st.info(text(judge.why_uncalibrated))
-    _TASKS[task](judge)
-    explain(judge.system)
+        show_model()
+    verifier = ready_verifier()
+    if verifier.calibration is None:
+        st.info(text(verifier.why_uncalibrated))
+    _TASKS[task](verifier)
+    explain(verifier.system)

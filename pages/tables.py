@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
 from ipdf_core.scoring.model import rank
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.leakage import kept_out
 from ipdf_core.study.filtering import Filter, choices
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import coded_choice, glossary
@@ -35,11 +34,11 @@ _TABS = {
 def _choices() -> Choices:
     workspace = session.workspace()
     on, row = representation_row("on", [2, 2, 2, 3])
-    experiment, listed = on.experiment, workspace.trials()
+    listed = workspace.trials()
     trials = ScoredTrials("These trials", listed.table)
     trial_list_notice()
-    overlaps = kept_out(experiment, System("gm/nap/nap"), listed)[1]
-    for warning in (*overlaps, *listed.warnings, *workspace.doubts):
+    warnings = workspace.warnings(System("gm/nap/nap", on=on.name), listed)
+    for warning in warnings:
         st.warning(text(warning))
     with row[0]:
         condition_picker([trials])
@@ -54,8 +53,8 @@ def _choices() -> Choices:
     norm = coded_choice(
         row[1],
         "Normalisation",
-        NORMS if experiment.has_cohort else {"none": NORMS["none"]},
-        experiment.usual_norm,
+        NORMS if on.has_cohort else {"none": NORMS["none"]},
+        on.usual_norm,
         key_for("norm", on),
         help="\n\n".join(f"**{n.label}.** {n.sentence} ${n.formula}$" for n in NORMS.values()),
     )
@@ -66,12 +65,12 @@ def _choices() -> Choices:
         on=row[2],
         help="The equal error rate, or the least detection cost as the paper prints it.",
     )
-    model = experiment.model
+    model = on.model
     if on.holds_vectors:
         row[3].caption("Vectors have no mixture weights, so many systems are the same.")
-    if not (experiment.nuisance_rank and rank(model.speaker)):
+    if not (on.nuisance_rank and rank(model.speaker)):
         row[3].caption("A subspace has rank 0 here, so it can neither remove nor keep anything.")
-    return Choices(norm, condition, measure, on.name)
+    return Choices(norm, condition, measure, on.name, session_doubts(warnings))
 
 
 with page("Paper's tables", "Do the paper's tables and findings hold on this data?"):

@@ -9,31 +9,31 @@ from pages.widgets.common.failures import messages
 from pages.widgets.common.shell import page
 from pages.widgets.voices import trial
 from pages.widgets.voices.channels import through_channel, what_compensation_buys
-from pages.widgets.voices.input import ready_judge, show_warnings, take_picker
-from pages.widgets.voices.listener import listening, show_listener
+from pages.widgets.voices.input import ready_verifier, show_warnings, take_picker
+from pages.widgets.voices.model import show_model, voice_workspace
 from pages.widgets.voices.picks import picked
 
 with page("Two voices", "Are these two recordings one speaker, and why does the system think so?"):
-    show_listener()
-    table = listening().utterances
+    show_model()
+    table = voice_workspace().utterances
     picks = picked("enroll"), picked("test")
     own = table.empty or any(pick.is_own for pick in picks)
     examples = (None, None) if own else first_pair(table)
-    takes, heard = [], []
+    takes, recordings = [], []
     for column, label, pick, example in zip(
         st.columns(2, gap="medium"), ("First", "Second"), picks, examples, strict=True
     ):
         with column, messages():
             if take := take_picker(label, pick, np.arange(len(table)), example):
                 takes.append(through_channel(take, pick.key))
-                heard.append(takes[-1].recording())
-                show_warnings(heard[-1].warnings)
+                recordings.append(takes[-1].recording())
+                show_warnings(recordings[-1].warnings)
 
-    if len(heard) == 2:
-        judge, pair = ready_judge(), (heard[0], heard[1])
-        explanation = explain(judge, *pair)
-        trial.verdict_row(judge, verify(judge, *pair), explanation.raw, pair)
+    if len(recordings) == 2:
+        verifier, pair = ready_verifier(), (recordings[0], recordings[1])
+        explanation = explain(verifier, *pair)
+        trial.verdict_row(verifier, verify(verifier, *pair), explanation.raw, pair)
         what_compensation_buys(*takes)
-        trial.causes(judge, pair, explanation)
+        trial.causes(verifier, pair, explanation)
     else:
         st.info("A comparison needs two usable recordings.")

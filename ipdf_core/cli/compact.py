@@ -8,8 +8,7 @@ import numpy as np
 from ipdf_core.common.arrays import blocks
 from ipdf_core.scoring.model import SUBSPACES
 from ipdf_core.scoring.trials.splits import SIMULATION, cohort_rows
-from ipdf_core.verifier.ratios.calibration import calibration
-from ipdf_core.verifier.ratios.fitting import conditional
+from ipdf_core.verifier.ratios.fitting import channel_calibration
 from ipdf_core.workspace.blocks import write_compact_statistics
 from ipdf_core.workspace.extractors import saved
 from ipdf_core.workspace.files import write_array
@@ -24,17 +23,17 @@ def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
 
     Its ratios are calibrated first, since that needs the training audio.
     """
-    experiment, table = workspace.experiment, workspace.utterances
+    own, table = workspace.own, workspace.utterances
     rows = np.union1d(cohort_rows(table), np.flatnonzero(table["split"] != "train"))
-    conditional(workspace, calibration(workspace))
+    channel_calibration(workspace, own)
     for name in ("model", "results"):
         shutil.copytree(workspace.folder / name, out / name)
     for name in SUBSPACES:
-        write_array(model_path(out, name), getattr(experiment.model, name).astype(np.float16))
+        write_array(model_path(out, name), getattr(own.model, name).astype(np.float16))
     parts = blocks(len(rows), 512)
     for block, part in enumerate(parts):
-        statistics = experiment.statistics[rows[part]]
-        write_compact_statistics(out, block, statistics, experiment.model.ubm)
+        statistics = own.data[rows[part]]
+        write_compact_statistics(out, block, statistics, own.model.ubm)
 
     REPRESENTATION.write(
         out,
@@ -42,8 +41,8 @@ def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
         fingerprint=workspace.fingerprint,
         holds="statistics",
         extractor=workspace.extractor and saved(workspace.extractor),
-        relevance=experiment.model.relevance,
-        nuisance_rank=experiment.nuisance_rank,
+        relevance=own.model.relevance,
+        nuisance_rank=own.nuisance_rank,
         for_tuning=False,
         notes=[],
         blocks=[part.stop - part.start for part in parts],

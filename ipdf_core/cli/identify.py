@@ -61,7 +61,7 @@ def identify(
         _print_rankings(task, rankings, as_json)
         return
     with progress_bars() as progress:
-        measured = identification.workspace_accuracy(verifier, gallery, progress)
+        measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
     task.warn([*verifier.leakage(gallery.voices.speakers), *task.workspace.doubts])
     _print_accuracy(measured, task, as_json)
 

@@ -106,15 +106,15 @@ def score(
 def _of_embeddings(
     embeddings: Sequence[Path], trials: Path | None, enroll: Path | None, steps: dict[str, Any]
 ) -> _Scored:
-    from ipdf_core.workspace.backend.recipe import Recipe
-    from ipdf_core.workspace.backend.scoring import run_recipe
+    from ipdf_core.io.embeddings.back_end import BackEnd
+    from ipdf_core.io.embeddings.scoring import embedding_scores
 
     if trials is None:
         raise InputError('--embeddings needs --trials: a file with lines of "enroll test".')
-    recipe = Recipe(**steps)
+    back_end = BackEnd(**steps)
     with progress_bars() as progress:
-        scores = run_recipe(recipe, embeddings, trials, enroll, progress=progress)
-    return recipe.description, scores.table, scores.warnings
+        scores = embedding_scores(back_end, embeddings, trials, enroll, progress=progress)
+    return back_end.description, scores, scores.attrs["warnings"]
 
 
 def _of_workspace(

@@ -43,10 +43,10 @@ def chosen_systems(
     from ipdf_core.paper.published import TABLE_1
     from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 
-    experiment = workspace.experiment
-    if norm is None and not (experiment.has_cohort or experiment.holds_vectors):
+    own = workspace.own
+    if norm is None and not (own.has_cohort or own.holds_vectors):
         warn(["There are too few training speakers for a cohort, so scores are not normalised."])
-    usual = [*(FOR_EMBEDDINGS if experiment.holds_vectors else TABLE_1)]
+    usual = [*(FOR_EMBEDDINGS if own.holds_vectors else TABLE_1)]
     for added in map(workspace.representation, workspace.representations[1:]):
         usual += [f"{name},on={added.name}" for name in FOR_EMBEDDINGS if added.holds_vectors]
     return list(dict.fromkeys(workspace.system(text, norm) for text in texts or usual))

@@ -37,7 +37,7 @@ def timing(
             timings = time_paper_size(progress)
         else:
             timings = time_workspace(
-                Workspace.open(workspace).representation(on).experiment, progress
+                Workspace.open(workspace).representation(on), progress=progress
             )
     if as_json:
         print_json([asdict(row) for row in timings])

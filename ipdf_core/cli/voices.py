@@ -46,17 +46,17 @@ class VoiceTask:
 
     def __init__(self, model: ModelOptions) -> None:
         from ipdf_core.io.networks.front_ends import Told
-        from ipdf_core.verifier.bare_network import listening_workspace
-        from ipdf_core.verifier.ratios.calibration import best_representation
-        from ipdf_core.verifier.verifier import who_listens
+        from ipdf_core.verifier.bare_network import workspace_or_network
+        from ipdf_core.verifier.ratios.plain import best_representation
+        from ipdf_core.verifier.verifier import model_in_use
 
         told = Told(model.network_front_end, model.network_rate)
-        self.workspace = listening_workspace(model.workspace, model.network, told)
+        self.workspace = workspace_or_network(model.workspace, model.network, told)
         self.warnings: list[str] = []
         with progress_bars() as progress:
             chosen = best_representation(self.workspace, progress)
         self.representation = chosen.name
-        note(who_listens(self.workspace))
+        note(model_in_use(self.workspace))
 
     def warn(self, messages: Iterable[str]) -> None:
         """Each is shown once."""
@@ -69,7 +69,7 @@ class VoiceTask:
 
         with progress_bars() as progress:
             verifier = verifier_of(
-                self.workspace, progress, any(each.hearing for each in recordings)
+                self.workspace, progress, any(each.analysis for each in recordings)
             )
         if verifier.calibration is None:
             self.warn([verifier.why_uncalibrated])

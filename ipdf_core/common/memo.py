@@ -1,18 +1,35 @@
 """What is derived from an immutable object is kept on that object, and goes when it goes."""
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from threading import Lock
 from typing import Any, TypeVar, cast
 
+Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Memo:
+    """The last `size` values. Each key has a lock, so a thread waits only for what it wants."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self._size, self._slot = size, lru_cache(size)(lambda key: (Lock(), list[Any]()))
+
+    def __reduce__(self) -> tuple[type, tuple[int | None]]:
+        return Memo, (self._size,)  # a copy, or another process, starts empty
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        lock, found = self._slot(key)
+        with lock:
+            if not found:
+                found.append(compute())
+        return found[0]
 
 
 def memoised(size: int | None = None) -> Callable[[Function], Function]:
     """`cached_property` with arguments, for a method or a function of any first argument.
 
-    The other arguments, but for a keyword `progress`, are the key. The last `size` results are
-    kept. Each key has its own lock, so a thread waits only for the very result that it wants.
+    The other arguments, but for a keyword `progress`, are the key of a `Memo` on the first.
     """
 
     def decorate(function: Function) -> Function:
@@ -20,22 +37,10 @@ def memoised(size: int | None = None) -> Callable[[Function], Function]:
 
         @wraps(function)
         def call(owner: object, *arguments: Hashable, **named: Any) -> Any:
-            memo = vars(owner).get(name) or vars(owner).setdefault(name, _Memo(size))
-            key = {word: value for word, value in named.items() if word != "progress"}
-            lock, found = memo.slot(*arguments, **key)
-            with lock:
-                if not found:
-                    found.append(function(owner, *arguments, **named))
-            return found[0]
+            memo = vars(owner).get(name) or vars(owner).setdefault(name, Memo(size))
+            key = arguments, tuple(pair for pair in named.items() if pair[0] != "progress")
+            return memo.get(key, partial(function, owner, *arguments, **named))
 
         return cast(Function, call)
 
     return decorate
-
-
-class _Memo:
-    def __init__(self, size: int | None) -> None:
-        self.size, self.slot = size, lru_cache(size)(lambda *_, **__: (Lock(), []))
-
-    def __reduce__(self) -> tuple[type, tuple[int | None]]:
-        return _Memo, (self.size,)  # a copy, or another process, starts empty

@@ -1,12 +1,26 @@
 """How long jobs report: `progress(stage, done, total)`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from operator import length_hint
+from typing import TypeVar
 
 Progress = Callable[[str, int, int], None]
+Item = TypeVar("Item")
 
 
 def silent(stage: str, done: int, total: int) -> None:
     """Report nothing."""
+
+
+def counting(
+    items: Iterable[Item], stage: str, progress: Progress, total: int | None = None
+) -> Iterator[Item]:
+    """`items`, reporting how many are done. One that has no length needs its `total`."""
+    total = length_hint(items) if total is None else total
+    progress(stage, 0, total)
+    for done, item in enumerate(items, 1):
+        yield item
+        progress(stage, done, total)
 
 
 def follow(

@@ -7,6 +7,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.parallel import for_each
 from ipdf_core.frontend.audio import Audio
 
@@ -18,30 +19,37 @@ _FULL_SCALE = 32768  # Kaldi works on 16-bit sample values
 _TINY = np.finfo(np.float32).eps
 
 
-def cepstra_and_levels(
-    audio: Audio, cepstra: int, filters: int, band: tuple[float, float], scale: str = "mel"
-) -> tuple[Array, Array]:
-    """Cepstra (T, cepstra) with c0 first, and each frame's level in dB of full scale (T,)."""
-    energies, levels = energies_and_levels(audio, filters, band, scale)
-    return cepstra_of(energies, cepstra), levels
+def cepstra(
+    audio: Audio, count: int, filters: int, band: tuple[float, float], scale: str = "mel"
+) -> Array:
+    """(T, count), with c0 first."""
+    return cepstra_of(filter_energies(audio, filters, band, scale), count)
 
 
-def energies_and_levels(
-    audio: Audio, filters: int, band: tuple[float, float], scale: str
-) -> tuple[Array, Array]:
-    """The energy in each filter (T, filters), and each frame's level in dB of full scale (T,)."""
+@memoised()
+def frame_levels(audio: Audio) -> Array:
+    """Each frame's level in dB of full scale, (T,)."""
+    width, hop = len(_window(audio.rate)[0]), int(audio.rate * HOP_SECONDS)
+    if len(audio.samples) < width:
+        return np.empty(0, np.float32)
+    frames = sliding_window_view(audio.samples, width)[::hop]
+    offset = np.einsum("tw->t", frames) / width
+    variance = np.einsum("tw,tw->t", frames, frames) / width - offset**2
+    return 10 * np.log10(np.maximum(variance.astype(np.float32), 1e-12))
+
+
+def filter_energies(audio: Audio, filters: int, band: tuple[float, float], scale: str) -> Array:
+    """(T, filters)"""
     (window, size), hop = _window(audio.rate), int(audio.rate * HOP_SECONDS)
     width = len(window)
     count = max((len(audio.samples) - width) // hop + 1, 0)
     bank = _filterbank(audio.rate, size, filters, band, scale)
     result = np.empty((count, filters), np.float32)
-    variance = np.empty(count, np.float32)
 
     def analyse(block: slice) -> None:
         samples = audio.samples[block.start * hop : (block.stop - 1) * hop + width]
         plain = sliding_window_view(samples, width)[::hop]
         offset = np.einsum("tw->t", plain) / width
-        variance[block] = np.einsum("tw,tw->t", plain, plain) / width - offset**2
         # The window starts at zero, so emphasis need not restart in each frame.
         emphasised = samples.copy()
         emphasised[1:] -= _PREEMPHASIS * samples[:-1]
@@ -53,7 +61,7 @@ def energies_and_levels(
         result[block] = power @ bank
 
     for_each(analyse, blocks(count, 512))
-    return result, 10 * np.log10(np.maximum(variance, 1e-12))
+    return result
 
 
 def cepstra_of(energies: Array, cepstra: int) -> Array:

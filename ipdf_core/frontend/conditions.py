@@ -34,7 +34,7 @@ def through_standard_line(audio: Audio) -> Audio:
     """A narrow-band recording, cut to the telephone band.
 
     What is left in the empty band depends on how a file was resampled and saved, and a wide-band
-    model hears it clearly. After this filter, all narrow-band recordings have the same there.
+    model sees it clearly. After this filter, all narrow-band recordings have the same there.
     """
     return signals.equalised(audio.at_rate(8000), *_LINE).at_rate(audio.rate)
 

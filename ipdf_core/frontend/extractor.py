@@ -15,7 +15,7 @@ class Unusable(InputError):
 
 @dataclass(frozen=True)
 class Extractor(ABC):
-    """Its fields are its settings. A workspace stores them, so that it hears new audio alike."""
+    """Its fields are its settings. A workspace stores them, so that it analyses new audio alike."""
 
     name: ClassVar[str]
     gives_vectors: ClassVar[bool]
@@ -27,7 +27,7 @@ class Extractor(ABC):
         Audio that it cannot use raises `Unusable`.
         """
 
-    def hear(self, audio: Audio, name: str) -> Array:
+    def extract(self, audio: Audio, name: str) -> Array:
         """The same, with the recording's `name` in any complaint about it."""
         try:
             return self(audio)

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import cepstra_of, deltas, energies_and_levels, white_noise
+from ipdf_core.frontend.cepstra import (
+    cepstra_of,
+    deltas,
+    filter_energies,
+    frame_levels,
+    white_noise,
+)
 from ipdf_core.frontend.speech import loud_frames, speech_frames
-
-# Front ends that hear the same recording find the same speech in it.
-_detected: WeakKeyDictionary[Audio, Array] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class FrontEnd:
     def analyse(self, audio: Audio) -> tuple[Array, Array]:
         """The speech frames (T, D), and which of all the 10 ms frames they are (all,) bool."""
         audio = audio.at_rate(self.rate)
-        energies, levels = energies_and_levels(audio, self.filters, self.band, self.scale)
-        speech = self._speech(audio, levels)
+        speech = self._speech(audio)
         if not speech.any():
             return np.empty((0, self.dimensions), np.float32), speech
-        orders = [cepstra_of(self._floored(energies, levels[speech]), self.cepstra)]
+        energies = filter_energies(audio, self.filters, self.band, self.scale)
+        orders = [cepstra_of(self._floored(energies, frame_levels(audio)[speech]), self.cepstra)]
         for _ in range(self.deltas):
             orders.append(deltas(orders[-1]))
         frames = np.hstack(orders)[speech]
@@ -80,11 +82,9 @@ class FrontEnd:
         noise = white_noise(self.rate, self.filters, self.band, self.scale)
         return energies / np.mean(10 ** (speech_levels / 10)) + noise * 10 ** (self.floor_db / 10)
 
-    def _speech(self, audio: Audio, levels: Array) -> Array:
+    def _speech(self, audio: Audio) -> Array:
         if not self.vad:
-            return np.ones(len(levels), bool)
+            return np.ones(len(frame_levels(audio)), bool)
         if self.detector == "energy":
-            return loud_frames(levels)
-        if audio not in _detected:
-            _detected[audio] = speech_frames(audio, levels, vouched=True)
-        return _detected[audio].copy()
+            return loud_frames(frame_levels(audio))
+        return speech_frames(audio, vouched=True)

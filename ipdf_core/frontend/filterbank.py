@@ -1,4 +1,4 @@
-"""Kaldi's log mel filterbank, which is what speaker networks listen to."""
+"""Kaldi's log mel filterbank, which is what speaker networks take as input."""
 
 from dataclasses import dataclass
 

@@ -9,8 +9,9 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import HOP_SECONDS, cepstra_and_levels
+from ipdf_core.frontend.cepstra import HOP_SECONDS, cepstra, frame_levels
 from ipdf_core.frontend.voicing import Voicing, voicing
 
 SILENCE_DB = -80.0
@@ -29,14 +30,15 @@ _WORD_COLOUR = 4.0  # the variation of the cepstra; chance gives a burst of nois
 _LEAST_SHARE = 0.4  # of the periodic frames, that behave as a voice does
 
 
-def speech_frames(audio: Audio, levels: Array, vouched: bool = False) -> Array:
-    """The loud frames near a voice's vowels, (T,) bool. `levels` (T,) is each frame's, in dB.
+@memoised()
+def speech_frames(audio: Audio, vouched: bool = False) -> Array:
+    """The loud frames near a voice's vowels, (T,) bool.
 
     A few people hold their vowels as an instrument holds its notes. Where the recording is
     `vouched` for as somebody's speech, they get the benefit of the doubt: dropping such trials
     would flatter a system.
     """
-    speech = np.zeros(len(levels), bool)
+    speech = np.zeros(len(levels := frame_levels(audio)), bool)
     if not len(levels):
         return speech
     cues = voicing(audio, len(levels))
@@ -55,8 +57,7 @@ def speech_frames(audio: Audio, levels: Array, vouched: bool = False) -> Array:
 
 def seconds_of_speech(audio: Audio, name: str) -> float:
     """A recording with under 0.1 s is refused, whichever front end goes on to analyse it."""
-    _, levels = cepstra_and_levels(audio.at_rate(8000), 1, 24, (20, 3800))
-    if (frames := int(speech_frames(audio, levels).sum())) < _FEWEST_VOICED:
+    if (frames := int(speech_frames(audio.at_rate(8000)).sum())) < _FEWEST_VOICED:
         raise InputError(
             f"{name} has no speech, or under 0.1 s of it: it seems to be silence, noise, a tone or "
             "music. Check the microphone, or choose another recording."
@@ -77,10 +78,10 @@ def _is_one_word(audio: Audio, cues: Voicing) -> bool:
     """A word such as "six" may lack a clear pitch. Unlike a burst of noise, it changes colour."""
     if cues.span > _WORD_FRAMES:
         return False
-    cepstra, levels = cepstra_and_levels(audio.at_rate(8000), 10, 24, (20, 3800))
-    if not len(levels):
+    if not len(levels := frame_levels(audio := audio.at_rate(8000))):
         return False
-    colour = uniform_filter1d(cepstra[levels > levels.max() - 15, 1:], 5, axis=0)
+    loudest = cepstra(audio, 10, 24, (20, 3800))[levels > levels.max() - 15]
+    colour = uniform_filter1d(loudest[:, 1:], 5, axis=0)
     changing = colour.var(axis=0).mean() > _WORD_COLOUR**2
     return bool(changing and cues.held(5)[cues.loud].mean() < _WORD_HELD)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import cepstra_and_levels
+from ipdf_core.frontend.cepstra import frame_levels
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.frontend.speech import SILENCE_DB
 
@@ -33,7 +33,7 @@ class WordFrontEnd:
         frames = self.analysis.frames(audio)
         if not len(frames):
             return frames
-        _, levels = cepstra_and_levels(audio, 1, self.filters, self.analysis.band)
+        levels = frame_levels(audio)
         if levels.max() <= SILENCE_DB:
             return None
         first, last = np.flatnonzero(levels > levels.max() - self.trim_db)[[0, -1]]

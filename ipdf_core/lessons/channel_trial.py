@@ -7,7 +7,8 @@ import numpy as np
 from ipdf_core.common.arrays import Array
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import score_all
 
 _WITHOUT_AND_WITH = ("gm/none/none", "gm/nap/nap")
 
@@ -30,12 +31,14 @@ class ChannelTrial:
         )
 
 
-def channel_trial(experiment: Experiment, first: RowSource, second: RowSource) -> ChannelTrial:
+def channel_trial(
+    representation: Representation, first: RowSource, second: RowSource
+) -> ChannelTrial:
     """Each side has two rows of statistics: as recorded, and through its channel.
 
     S-norm puts both systems on one scale: standard deviations above a stranger's score.
     """
-    norm = "s" if experiment.has_cohort else "none"
+    norm = "s" if representation.has_cohort else "none"
     systems = [System(name, norm) for name in _WITHOUT_AND_WITH]
-    scores = [experiment.score(system, first, second).diagonal() for system in systems]
+    scores = [score_all(representation, system, first, second).diagonal() for system in systems]
     return ChannelTrial(systems, np.array(scores))

@@ -21,14 +21,14 @@ def sample_rows(
     """Up to `each` unseen utterances, spread over the sessions, of randomly drawn speakers.
 
     The rows are ordered by speaker and session. Asking for more speakers only adds to them.
-    `across_channels` first draws those who were heard through several simulated channels, since
+    `across_channels` first draws those who went through several simulated channels, since
     one channel cannot be told from the voice that it carries.
     """
     table = utterances.reset_index(drop=True).iloc[unseen_rows(utterances)]
     drawn = np.random.default_rng(seed).permutation(table["speaker"].unique().to_numpy(object))
     if across_channels:
-        heard = table.groupby("speaker")[SIMULATED_CHANNEL].nunique().clip(upper=_ENOUGH_CHANNELS)
-        drawn = drawn[np.argsort(-heard[drawn].to_numpy(), kind="stable")]
+        kinds = table.groupby("speaker")[SIMULATED_CHANNEL].nunique().clip(upper=_ENOUGH_CHANNELS)
+        drawn = drawn[np.argsort(-kinds[drawn].to_numpy(), kind="stable")]
     places = pd.Index(drawn[:speakers]).get_indexer(table["speaker"])
     table = table[["session"]].assign(place=places)[places >= 0]
     table["turn"] = table.groupby(["place", "session"]).cumcount()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.models import layouts
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.comparisons import UBM_METRIC
@@ -14,7 +15,7 @@ from ipdf_core.scoring.model import AnyModel, rank
 from ipdf_core.scoring.projection import Projection
 from ipdf_core.scoring.supervectors import Supervectors
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of
 
 AXES = 3
@@ -39,14 +40,16 @@ def share(within: float, between: float) -> float:
 
 
 class Space:
-    """Some rows of an experiment. It holds their supervectors, so keep its results and not it."""
+    """Some rows of a representation. It holds their supervectors, so keep only its results."""
 
-    def __init__(self, experiment: Experiment, rows: Array, comparison: str, compensation: str):
+    def __init__(
+        self, representation: Representation, rows: Array, comparison: str, compensation: str
+    ):
         name = f"{comparison}/{compensation}/{compensation}"
-        self._experiment, self._rows = experiment, rows
-        self._model = experiment.model_for(System(name))
+        self._experiment, self._rows = representation, rows
+        self._model = representation.model_for(System(name))
         self._ipdf = build_ipdf(name, self._model)
-        self._vectors = experiment.supervectors(self._model, rows)
+        self._vectors = representation.supervectors(self._model, rows)
         self._speakers = self._speakers_of(rows)
 
     def picture(self, view: str, axes: int) -> Picture:
@@ -168,6 +171,7 @@ def facing(coordinates: Array, reference: Array) -> Array:
     return coordinates * np.where(agreement < 0, -1, 1)
 
 
+@memoised()
 def spectra(model: AnyModel) -> dict[str, Array]:
     """The variance along each principal direction of U and V, under the UBM's metric."""
     scale = np.sqrt(UBM_METRIC.diagonal(model)).reshape(-1, 1)

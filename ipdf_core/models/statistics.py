@@ -105,6 +105,10 @@ class ChosenRows:
     source: RowSource
     rows: Array
 
+    @classmethod
+    def all(cls, source: RowSource) -> "ChosenRows":
+        return cls(source, np.arange(len(source)))
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -1,13 +1,14 @@
 """The paper's findings, each as a claim about two systems that a paired test can judge."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 import numpy as np
 
 from ipdf_core.evaluation.bootstrap import resample
 from ipdf_core.evaluation.intervals import FEWEST_UNITS, paired_test
 from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.paper.survey import Condition
 
 Verdict = Literal["supported", "contradicted", "undecided"]
 
@@ -63,6 +64,16 @@ FINDINGS = (
         "kl/jfa/jfa",
     ),
 )
+
+
+def judged_on(
+    system: ScoredTrials, rival: ScoredTrials, finding: Finding, condition: Condition | None
+) -> dict[str, Any]:
+    """The fields of a `Judgement`, on all trials or those of one condition."""
+    if condition:
+        rows = system.table[condition[0]] == condition[1]
+        system, rival = system.where(rows), rival.where(rows)
+    return asdict(judge(finding, system, rival))
 
 
 def judge(finding: Finding, system: ScoredTrials, rival: ScoredTrials) -> Judgement:

@@ -2,29 +2,29 @@
 
 import numpy as np
 
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
 from ipdf_core.paper.timing import TimedTrials, Timing, time_systems
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 
 PAPER_UTTERANCES, PAPER_TRIALS = 1000, 25_000  # on each side, and in all
 _MOST_UTTERANCES = 2000  # on each side of a workspace's trials
 
 
-def time_workspace(experiment: Experiment, progress: Progress = silent) -> list[Timing]:
-    model, trials = experiment.model_for(System("q/jfa/fa")), experiment.trials_by()
+@memoised()
+def time_workspace(representation: Representation, *, progress: Progress = silent) -> list[Timing]:
+    model, trials = representation.model_for(System("q/jfa/fa")), representation.trials_by()
     tests, columns = np.unique(trials.test_rows, return_inverse=True)
     kept = (trials.model_index < _MOST_UTTERANCES) & (columns < _MOST_UTTERANCES)
     enroll, test = (
-        experiment.supervectors(model, rows[:_MOST_UTTERANCES])
+        representation.supervectors(model, rows[:_MOST_UTTERANCES])
         for rows in (np.concatenate(trials.models), tests)
     )
     pairs = trials.model_index[kept], columns[kept]
-    return time_systems(
-        TimedTrials(model, enroll, test, *pairs, experiment.representation), progress
-    )
+    return time_systems(TimedTrials(model, enroll, test, *pairs, representation.name), progress)
 
 
 def time_paper_size(progress: Progress = silent) -> list[Timing]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.scoring import embeddings, likelihood_ratio
@@ -56,7 +55,7 @@ _METHODS = (
     ),
     Named(
         "ivector-cosine",
-        partial(embeddings.cosine_of, embeddings.ivectors),
+        embeddings.ivector_cosine,
         r"\cos(i_x, i_y),\quad d \approx T i",
         "Reduces each supervector to an i-vector, and takes the cosine of the two.",
         plain_name="i-vectors by angle",
@@ -64,7 +63,7 @@ _METHODS = (
     ),
     Named(
         "ivector-plda",
-        partial(embeddings.plda_of, embeddings.ivectors),
+        embeddings.ivector_plda,
         r"\log \frac{p(i_x, i_y \mid \text{one speaker})}{p(i_x)\, p(i_y)},\quad d \approx T i",
         "Scores i-vectors with Gaussian models of how speakers and sessions vary.",
         plain_name="i-vectors by a speaker model",
@@ -72,7 +71,7 @@ _METHODS = (
     ),
     Named(
         "plda",
-        partial(embeddings.plda_of, embeddings.own_vectors),
+        embeddings.plda,
         r"\log \frac{p(x, y \mid \text{one speaker})}{p(x)\, p(y)}",
         "Scores embeddings with Gaussian models of how speakers and sessions vary.",
         plain_name="vectors by a speaker model",

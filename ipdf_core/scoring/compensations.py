@@ -6,6 +6,7 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.scoring.comparisons import UBM_METRIC, UTTERANCE_METRIC, Comparison, Metric
 from ipdf_core.scoring.parameters import Parameters, check_setting, rank
 from ipdf_core.scoring.projection import Fit, Projection
@@ -118,15 +119,11 @@ class Compensator:
         return vectors.with_offsets(np.subtract(vectors.flat, removed, out=removed))
 
 
+@memoised()
 def _projection(model: Parameters, subspaces: tuple[str, ...], metric: Metric) -> Projection:
-    """Kept on the model, since systems and sides share their fits."""
-    if (subspaces, metric) not in model._fits:
-        reference, diagonal = model.reference, metric.diagonal(model)
-        # On the scale of w / S, so that a ridge of 1 means the same under every metric.
-        size = (reference.weights[:, None] ** metric.power * diagonal * reference.variances).sum()
-        basis = np.hstack(
-            [np.empty((model.size, 0), np.float32), *(getattr(model, s) for s in subspaces)]
-        )
-        scaled = diagonal * model.shape[1] / size
-        model._fits[subspaces, metric] = Projection(basis, scaled, metric.power)
-    return model._fits[subspaces, metric]
+    """Systems and sides share their fits."""
+    reference, diagonal = model.reference, metric.diagonal(model)
+    # On the scale of w / S, so that a ridge of 1 means the same under every metric.
+    size = (reference.weights[:, None] ** metric.power * diagonal * reference.variances).sum()
+    columns = [np.empty((model.size, 0), np.float32), *(getattr(model, s) for s in subspaces)]
+    return Projection(np.hstack(columns), diagonal * model.shape[1] / size, metric.power)

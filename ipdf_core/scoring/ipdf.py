@@ -26,7 +26,7 @@ class Ipdf(Scorer):
         self.compensate_enroll = Compensator(enroll, model, comparison, ridge)
         self.compensate_test = Compensator(test, model, comparison, ridge)
         self.left_fits, self.right_fits = self.compensate_enroll.fits, self.compensate_test.fits
-        self._cosine = cosine
+        self._cosine, self.symmetric = cosine, comparison.is_kernel and enroll == test
         self._diagonal = comparison.diagonal(model).astype(np.float32).ravel()
         self._left_powers, self._right_powers = zip(*comparison.powers, strict=True)
         # JFA's shortcut: an unweighted V b can stay as b, and meet the test side within V.

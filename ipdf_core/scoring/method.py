@@ -1,13 +1,12 @@
 """What a system's name stands for, and what it may draw on to become a scorer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.models.statistics import RowSource
+from ipdf_core.models.statistics import ChosenRows
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.supervectors import Supervectors
@@ -23,14 +22,14 @@ class Card:
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
-    """The training speakers' utterances, for a scorer that learns."""
+class Labelled:
+    """Utterances with their speakers, such as a training set or a cohort."""
 
-    data: RowSource
-    speakers: Array  # (n,) codes from 0
-    # Raw scores (trials, methods) among held-out training speakers, and which trials are targets.
-    held_out: Callable[[Sequence["Method"]], tuple[Array, Array]]
-    remembered: Callable[[Hashable, Callable[[], Any]], Any]  # computes once for each key
+    data: ChosenRows
+    speakers: Array  # (n,) codes
+
+    def __getitem__(self, chosen: Array) -> "Labelled":
+        return Labelled(replace(self.data, rows=self.data.rows[chosen]), self.speakers[chosen])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +37,11 @@ class Context:
     model: Parameters  # at the system's relevance and ranks
     ridge: float = 0.0
     background: Supervectors | None = None  # other speakers, where the method `needs_background`
-    training: Training | None = None  # only a workspace has it
+    # A model alone has neither the training speakers, nor weights (terms,) that are fitted on them.
+    training: Labelled | None = None
+    weights: Callable[[Sequence["Method"]], Array] | None = None
 
-    def training_for(self, name: str) -> Training:
+    def training_for(self, name: str) -> Labelled:
         if self.training is None:
             raise needs_workspace(name)
         return self.training

@@ -11,7 +11,7 @@ from ipdf_core.models.vectors import Origin, Vectors
 from ipdf_core.scoring.catalogue import parse_method
 from ipdf_core.scoring.method import Context
 from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES, Parameters, rank
-from ipdf_core.scoring.scorer import Side, score_matrix
+from ipdf_core.scoring.scorer import score_matrix
 from ipdf_core.scoring.supervectors import Supervectors, adapt, as_offsets
 
 __all__ = ["DIAGONALS", "SUBSPACES", "AnyModel", "Model", "VectorModel", "rank"]
@@ -30,11 +30,7 @@ class _Scoring(Parameters):
         """
         others = None if background is None else self.supervectors(self._data(background))
         scorer = parse_method(system).build(Context(self, ridge, others))
-        return score_matrix(scorer, self._side(enroll), self._side(test))
-
-    def _side(self, given: Any) -> Side:
-        data = self._data(given)
-        return Side(len(data), lambda rows: self.supervectors(data[rows]))
+        return score_matrix(scorer, self.side(self._data(enroll)), self.side(self._data(test)))
 
     def _data(self, given: Any) -> Any:
         raise NotImplementedError

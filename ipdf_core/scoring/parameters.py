@@ -10,7 +10,10 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array, numbers
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.models.plda import Plda
 from ipdf_core.models.reference import Reference
+from ipdf_core.models.statistics import RowSource
+from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import Supervectors
 
 SUBSPACES = ("nuisance", "speaker")
@@ -28,7 +31,7 @@ class Parameters(ABC):
     glds_diagonal: Array | None = field(default=None, repr=False)  # Gamma, (C, D)
     gaussian_diagonal: Array | None = field(default=None, repr=False)  # Upsilon, (C, D)
     fisher_diagonal: Array | None = field(default=None, repr=False)  # Phi, (C, D)
-    _fits: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    plda: Plda | None = field(default=None, repr=False)  # one that Kaldi trained
 
     def __post_init__(self) -> None:
         check_setting("relevance factor", self.relevance)
@@ -44,6 +47,10 @@ class Parameters(ABC):
     @abstractmethod
     def supervectors(self, data: Any) -> Supervectors:
         """Utterances as the offsets and weights that systems compare."""
+
+    def side(self, data: RowSource, speakers: Array | None = None) -> Side:
+        """Utterances that are read and adapted a block at a time."""
+        return Side(len(data), lambda rows: self.supervectors(data[rows]), speakers)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -8,8 +8,7 @@ from ipdf_core.calibration.logistic import fit_fusion
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.models.reference import Reference
-from ipdf_core.scoring.method import Card, Context, Method
-from ipdf_core.scoring.parameters import rank
+from ipdf_core.scoring.method import Card, Context, Method, needs_workspace
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.supervectors import Supervectors
 
@@ -66,9 +65,9 @@ class Sum(Method):
         return {title: card for term in self.terms for title, card in term.cards.items()}
 
     def build(self, context: Context) -> WeightedSum:
-        model, training = context.model, context.training_for(self.name)
-        key = (self.name, model.relevance, rank(model.nuisance), rank(model.speaker), context.ridge)
-        weights = training.remembered(key, lambda: shares(*training.held_out(self.terms)))
+        if context.weights is None:
+            raise needs_workspace(self.name)
+        weights = context.weights(self.terms)
         return WeightedSum([term.build(context) for term in self.terms], list(weights))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any
 
 from ipdf_core.common.errors import InputError
@@ -14,6 +15,7 @@ OWN = "own"  # the representation that a workspace was made with
 _SETTINGS: dict[str, tuple[str, type]] = {
     "on": ("on", str),
     "norm": ("norm", str),
+    "top": ("top", int),
     "relevance": ("relevance", float),
     "u": ("nuisance_rank", int),
     "v": ("speaker_rank", int),
@@ -32,6 +34,7 @@ class System:
     speaker_rank: int | None = None
     ridge: float | None = None
     on: str | None = None  # the representation that it scores
+    top: int | None = None  # normalise against only so many of the closest cohort members
     method: Method = field(init=False, repr=False, compare=False)  # the name, parsed
 
     def __post_init__(self) -> None:
@@ -43,6 +46,8 @@ class System:
             raise InputError(
                 f"There is no normalisation {self.norm!r}. Choose from {', '.join(NORMS)}."
             )
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top >= 2):
+            raise InputError(f"top is {self.top!r}. Give a whole number of at least 2.")
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Caches copy and hash a system by its fields; the method is parsed again."""
@@ -65,8 +70,8 @@ class System:
                     raise ValueError(value)
             except (KeyError, ValueError):
                 raise InputError(
-                    f"Cannot use {setting!r} in {text!r}. The settings are on, norm, relevance, u, "
-                    "v and ridge, none negative, as in gm/nap/nap,relevance=4,u=20."
+                    f"Cannot use {setting!r} in {text!r}. The settings are on, norm, top, "
+                    "relevance, u, v and ridge, none negative, as in gm/nap/nap,relevance=4,u=20."
                 ) from None
         return cls(name, **{"norm": norm, **values})
 

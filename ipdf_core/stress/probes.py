@@ -9,14 +9,14 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.parallel import in_threads
-from ipdf_core.common.progress import Progress
+from ipdf_core.common.progress import Progress, counting
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.extractor import Unusable
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
 from ipdf_core.scoring.trials.lists import TrialList
-from ipdf_core.workspace.representation import Representation
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import run
 from ipdf_core.workspace.store import Workspace
 
 
@@ -37,32 +37,32 @@ class Probes:
             totals[name] = np.full(len(enroll), bias)
         # One representation at a time, as each one's probes take much memory.
         for on in dict.fromkeys(term.on for own in terms.values() for term, _ in own):
-            experiment, rows = self._experiment(self.workspace.representation(on))
-            heard = (rows[enroll] >= 0) & (rows[test] >= 0)
-            models = list(np.arange(len(experiment.utterances))[:, None])
-            blank = pd.DataFrame(index=range(heard.sum()))
-            trials = TrialList(models, rows[enroll[heard]], rows[test[heard]], blank)
+            representation, rows = self._extended(self.workspace.representation(on))
+            usable = (rows[enroll] >= 0) & (rows[test] >= 0)
+            models = list(np.arange(len(representation.utterances))[:, None])
+            blank = pd.DataFrame(index=range(usable.sum()))
+            trials = TrialList(models, rows[enroll[usable]], rows[test[usable]], blank)
             for name, own in terms.items():
                 for term, weight in own:
                     if term.on == on:
-                        totals[name][~heard] = np.nan
-                        if heard.any():
-                            scored = experiment.run(term, trials, self.progress).table["score"]
-                            totals[name][heard] += weight * scored.to_numpy()
+                        totals[name][~usable] = np.nan
+                        if usable.any():
+                            scored = run(representation, term, trials, self.progress, preload=False)
+                            totals[name][usable] += weight * scored.table["score"].to_numpy()
         return totals
 
-    def _experiment(self, representation: Representation) -> tuple[Experiment, Array]:
-        """Its experiment with the probes added, and each probe's row in that, or -1."""
-        stored, parts = representation.experiment, self._heard(representation)
+    def _extended(self, representation: Representation) -> tuple[Representation, Array]:
+        """It with the probes added, and each probe's row in that, or -1."""
+        parts = self._extracted(representation)
         kept = np.flatnonzero([part is not None for part in parts])
-        first = len(stored.utterances)
+        first = len(representation.utterances)
         rows = np.full(len(parts), -1)
         rows[kept] = first + np.arange(len(kept))
 
         def frames(wanted: Array) -> list[Array]:
-            assert stored.frames and representation.extractor
+            assert representation.frames and representation.extractor
             return [
-                stored.frames(np.array([row]))[0]
+                representation.frames(np.array([row]))[0]
                 if row < first
                 else representation.extractor(self.audio(kept[row - first]))
                 for row in wanted
@@ -70,25 +70,22 @@ class Probes:
 
         every = np.concatenate([np.arange(first), self.sources[kept]])
         extended = replace(
-            stored,
-            utterances=stored.utterances.iloc[every].reset_index(drop=True),
-            statistics=_Appended(stored.statistics, [parts[probe] for probe in kept]),
-            frames=stored.frames and frames,
+            representation,
+            utterances=representation.utterances.iloc[every].reset_index(drop=True),
+            data=_Appended(representation.data, [parts[probe] for probe in kept]),
+            frames=representation.frames and frames,
         )
         return extended, rows
 
-    def _heard(self, representation: Representation) -> list[Any]:
-        def hear(probe: int) -> Any:
+    def _extracted(self, representation: Representation) -> list[Any]:
+        def extract(probe: int) -> Any:
             try:
                 return representation.extract(self.audio(probe))
             except Unusable:
                 return None
 
-        stage, parts = f"Degrading recordings for {representation.label}", []
-        for part in in_threads(hear, range(len(self.sources))):
-            parts.append(part)
-            self.progress(stage, len(parts), len(self.sources))
-        return parts
+        stage, count = f"Degrading recordings for {representation.label}", len(self.sources)
+        return list(counting(in_threads(extract, range(count)), stage, self.progress, count))
 
 
 @dataclass(frozen=True)

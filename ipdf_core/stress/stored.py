@@ -7,11 +7,12 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
 from ipdf_core.stress.rates import Systems, named, rates_of
+from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.store import Workspace
 
 _DURATION_BANDS = 5
@@ -40,11 +41,11 @@ def stored_by_channels(
     """
     if not has_channels(workspace):
         raise InputError("This workspace's trials were not put through simulated channels.")
-    trials, channel = workspace.experiment.trials_by(), workspace.utterances[SIMULATED_CHANNEL]
+    trials, channel = workspace.own.trials_by(), workspace.utterances[SIMULATED_CHANNEL]
     present = set(channel[workspace.utterances["split"] != "train"])
     names = [kind for kind in KINDS if kind in present] + sorted(present - set(KINDS))
     codes = pd.Index(names).get_indexer(channel)
-    enroll = codes[[rows[0] for rows in trials.models]][trials.model_index]
+    enroll = codes[trials.first_rows][trials.model_index]
     cells = [{"enroll_channel": a, "test_channel": b} for a, b in product(names, names)]
     cell = enroll * len(names) + codes[trials.test_rows]
     return _by_cell(workspace, systems, cells, cell, progress)
@@ -56,9 +57,9 @@ def stored_by_duration(
     """The EER in five equally large bands of tests. `speech_seconds` is a band's median."""
     if not has_durations(workspace):
         raise InputError("This workspace was not trained on recordings, so it has no durations.")
-    experiment = workspace.experiment
-    tests, place = np.unique(experiment.trials_by().test_rows, return_inverse=True)
-    parts = (experiment.statistics[tests[block]] for block in blocks(len(tests), 256))
+    representation = workspace.own
+    tests, place = np.unique(representation.trials_by().test_rows, return_inverse=True)
+    parts = (representation.data[tests[block]] for block in blocks(len(tests), 256))
     seconds = HOP_SECONDS * np.concatenate([part.counts.sum(axis=1) for part in parts])
     edges = np.quantile(seconds, np.arange(1, _DURATION_BANDS) / _DURATION_BANDS)
     bands, band = np.unique(np.digitize(seconds, edges), return_inverse=True)
@@ -73,13 +74,11 @@ def _by_cell(
     workspace: Workspace, systems: Systems, cells: list[dict], cell: Array, progress: Progress
 ) -> pd.DataFrame:
     """`cell` (n_trials,) says which of `cells` each trial is in."""
-    rows, chosen = [], named(workspace, systems)
-    for done, (name, system) in enumerate(chosen.items()):
-        progress("Systems", done, len(chosen))
-        table = workspace.run(system).table
+    rows = []
+    for name, system in counting([*named(workspace, systems).items()], "Systems", progress):
+        table = score_store().scored(workspace, system).table
         scores, target = table["score"].to_numpy(), table["target"].to_numpy()
         for number, labels in enumerate(cells):
             own = cell == number
             rows.append({"system": name, **labels, **rates_of(scores[own], target[own])})
-    progress("Systems", len(chosen), len(chosen))
     return pd.DataFrame(rows)

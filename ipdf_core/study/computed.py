@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.memo import memoised
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.system import OWN, System
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.study.entries import Entry, Origin
-from ipdf_core.workspace.kept_scores import scored
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, demo_in
-from ipdf_core.workspace.representation import Representation
+from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.store import Workspace
 
 _BUILT_IN = APP_FOLDER / "assets"
@@ -27,13 +28,15 @@ def from_workspace(
     progress: Progress = silent,
 ) -> list[Entry]:
     """Models pool the utterances that share `enroll_by`."""
-    entries = []
-    for done, system in enumerate(map(workspace.system, systems)):
-        progress("Systems", done, len(systems))
-        result = scored(workspace, system, enroll_by)
-        entries.append(Entry(result, _origin(workspace, system, enroll_by, result)))
-    progress("Systems", len(systems), len(systems))
-    return entries
+    chosen = counting([*map(workspace.system, systems)], "Systems", progress)
+    results = ((system, score_store().scored(workspace, system, enroll_by)) for system in chosen)
+    return [_entry(result, workspace, system, enroll_by) for system, result in results]
+
+
+@memoised(1)
+def _entry(result: ScoredTrials, workspace: Workspace, system: System, enroll_by: str) -> Entry:
+    """The same object each time, so that a study keeps what it has worked out from it."""
+    return Entry(result, _origin(workspace, system, enroll_by, result))
 
 
 def workspace_of(entry: Entry) -> Path:
@@ -71,7 +74,10 @@ def listing_of(entry: Entry) -> Listing | None:
     run = entry.origin.run
     if "trials" not in run:
         return None
-    return trials_of(entry.result, run["trials"], tuple(run["trials_warnings"].splitlines()))
+    own = run["trials_warnings"].splitlines()
+    return trials_of(
+        entry.result, run["trials"], tuple(w for w in entry.result.warnings if w in own)
+    )
 
 
 def _trials_of(entry: Entry) -> tuple[str, str | None]:
@@ -102,7 +108,7 @@ def _origin(workspace: Workspace, system: System, enroll_by: str, result: Scored
             "workspace": str(place),
             "fingerprint": workspace.fingerprint,
             "system": system.text(),
-            "norm": workspace.representation(system.on).experiment.norm_of(system),
+            "norm": workspace.representation(system.on).norm_of(system),
             "enroll_by": enroll_by,
             **listed,
         },
@@ -138,6 +144,6 @@ def _of_model(used: Representation) -> dict[str, str]:
     return {
         "front end": ", ".join(f"{name} {value}" for name, value in analysis.items()),
         "model": used.label,
-        "relevance": f"{used.experiment.model.relevance:g}",
-        "nuisance rank": str(used.experiment.nuisance_rank or ""),
+        "relevance": f"{used.model.relevance:g}",
+        "nuisance rank": str(used.nuisance_rank or ""),
     }

@@ -1,12 +1,12 @@
 """The systems that the dashboard opens on."""
 
-from ipdf_core.common.progress import Progress
+from ipdf_core.common.progress import Progress, counting
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.system import System
 from ipdf_core.stress.stored import has_channels
 from ipdf_core.stress.survey import contrast
-from ipdf_core.workspace.kept_scores import is_kept, scored
 from ipdf_core.workspace.locations import DEMOS
+from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.networks import NETWORK
 
@@ -37,7 +37,5 @@ def score_ahead(workspace: Workspace, progress: Progress) -> None:
     for demo in DEMOS.values():
         opened = workspace if demo.folder == workspace.folder else Workspace.open(demo.folder)
         wanted += [(opened, opened.system(name)) for name in contrast(opened)]
-    missing = [pair for pair in wanted if not is_kept(*pair)]
-    for done, pair in enumerate(missing, 1):
-        scored(*pair)
-        progress("Scoring the demo", done, len(missing))
+    for pair in counting(list(dict.fromkeys(wanted)), "Scoring the demo", progress):
+        score_store().scored(*pair)

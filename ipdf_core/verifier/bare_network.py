@@ -11,22 +11,21 @@ from ipdf_core.io.networks.front_ends import Told
 from ipdf_core.io.networks.network import Network
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import VectorModel
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.store import Workspace
 
 
 def bare_workspace(network: Network) -> Workspace:
-    """It has no utterances, so its judge gives the plain cosine and no ratio."""
+    """It has no utterances, so its verifier gives the plain cosine and no ratio."""
     noise = np.random.default_rng(0).uniform(-0.1, 0.1, 8000).astype(np.float32)
     dimensions = len(network(Audio(noise, 16_000)))
     nobody = pd.DataFrame(columns=["id", "speaker", "session", "split"], dtype=str)
-    experiment = Experiment(VectorModel(dimensions), nobody, Vectors.of(np.empty((0, dimensions))))
-    return Workspace(
-        Path(network.path), "a network", network, experiment, (), {}, "", repr(network)
-    )
+    model, none = VectorModel(dimensions), Vectors.of(np.empty((0, dimensions)))
+    own = StoredRepresentation(model, nobody, none, extractor=network, folder=Path(network.path))
+    return Workspace(own.folder, "a network", own, (), {}, "", repr(network))
 
 
-def listening_workspace(
+def workspace_or_network(
     workspace: Workspace | Path | str | None, network: Path | str | None, told: Told
 ) -> Workspace:
     """The one that is given, the network alone, or else the demo."""

@@ -65,12 +65,17 @@ class Agreement:
     coverage: float  # the share that are in their speaker's commonest group
 
 
-def grow(judge: Verifier, voices: Voices, names: Sequence[str] = ()) -> Tree:
+def grow(verifier: Verifier, voices: Voices, names: Sequence[str] = ()) -> Tree:
     """A recording whose ratios are withheld stands alone. If most are, the tree is of scores."""
-    llrs, withheld = judge.llrs(voices, voices), judge.trust(voices) == 0
-    warnings = (*(judge.doubts(voices, names) if names else ()), *judge.leakage(voices.speakers))
+    llrs, withheld = verifier.llrs(voices, voices), verifier.trust(voices) == 0
+    warnings = (
+        *(verifier.trust_warnings(voices, names) if names else ()),
+        *verifier.leakage(voices.speakers),
+    )
     if llrs is None or withheld.mean() >= 0.5:
-        return replace(tree_of(judge.scores(voices, voices), calibrated=False), warnings=warnings)
+        return replace(
+            tree_of(verifier.scores(voices, voices), calibrated=False), warnings=warnings
+        )
     llrs[withheld] = llrs[:, withheld] = min(llrs.min(), 0) - 1
     return replace(tree_of(llrs, calibrated=True), warnings=warnings)
 

@@ -59,7 +59,7 @@ def collect(
 
     calls = dict(calls_in(pd.DataFrame(entries), progress))
 
-    def heard(entry: Entry) -> Recording | InputError:
+    def read(entry: Entry) -> Recording | InputError:
         try:
             if "path" not in entry:
                 return named(workspace, entry["id"], channel)
@@ -73,7 +73,7 @@ def collect(
             return InputError(str(error))  # without the traceback, which holds the samples
 
     recordings, labels, errors = [], [], []
-    for done, (entry, result) in enumerate(zip(entries, in_threads(heard, entries), strict=True)):
+    for done, (entry, result) in enumerate(zip(entries, in_threads(read, entries), strict=True)):
         progress("Recordings", done + 1, len(entries))
         if isinstance(result, InputError):
             errors.append(result)

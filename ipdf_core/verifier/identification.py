@@ -10,6 +10,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.scoring.trials.splits import grouped
 from ipdf_core.verifier.ratios.analysis import Analysed
@@ -124,30 +125,35 @@ def threshold(candidates: int) -> float:
     return math.log(max(candidates, 1))
 
 
-def enrol(judge: Verifier, recordings: Sequence[Recording], labels: Sequence[str]) -> Gallery:
+def enrol(verifier: Verifier, recordings: Sequence[Recording], labels: Sequence[str]) -> Gallery:
     """A speaker's recordings are pooled into one model."""
     table = pd.DataFrame({"speaker": labels})
     groups = grouped(table, np.arange(len(table)))
     known = [recordings[rows[0]].speaker for rows in groups]
-    hearings = [_pooled([recordings[row].hearing for row in rows]) for rows in groups]
-    voices = judge.voices(stacked(recordings).pooled(groups), known, hearings)
+    analyses = [_pooled([recordings[row].analysis for row in rows]) for rows in groups]
+    voices = verifier.voices(stacked(recordings).pooled(groups), known, analyses)
     return Gallery(table["speaker"].unique().to_numpy(object), voices)
 
 
-def _pooled(hearings: list[Analysed | None]) -> Analysed | None:
-    heard = [hearing for hearing in hearings if hearing]
-    return Analysed.pooled(heard) if len(heard) == len(hearings) else None
+def _pooled(analyses: list[Analysed | None]) -> Analysed | None:
+    known = [analysis for analysis in analyses if analysis]
+    return Analysed.pooled(known) if len(known) == len(analyses) else None
 
 
-def rank(judge: Verifier, gallery: Gallery, recording: Recording) -> Ranking:
+def rank(verifier: Verifier, gallery: Gallery, recording: Recording) -> Ranking:
     """A speaker whose enrolment gets no ratios is left out, with a warning."""
-    voice, names = judge.of_recordings([recording]), gallery.speakers
-    scores, llrs = judge.scores(gallery.voices, voice)[:, 0], judge.llrs(gallery.voices, voice)
-    warnings = judge.doubts(voice, [recording.name])
-    warnings += judge.doubts(gallery.voices, [f"The enrolment of {name}" for name in names])
+    voice, names = verifier.of_recordings([recording]), gallery.speakers
+    scores, llrs = (
+        verifier.scores(gallery.voices, voice)[:, 0],
+        verifier.llrs(gallery.voices, voice),
+    )
+    warnings = verifier.trust_warnings(voice, [recording.name])
+    warnings += verifier.trust_warnings(
+        gallery.voices, [f"The enrolment of {name}" for name in names]
+    )
     warnings = list(dict.fromkeys(warnings))
-    warnings += judge.leakage([recording.speaker, *gallery.voices.speakers])
-    usable = np.flatnonzero(judge.trust(gallery.voices) * judge.trust(voice))
+    warnings += verifier.leakage([recording.speaker, *gallery.voices.speakers])
+    usable = np.flatnonzero(verifier.trust(gallery.voices) * verifier.trust(voice))
     if llrs is None or not len(usable):
         order = np.argsort(-scores, kind="stable")
         return Ranking(names[order], scores[order], None, tuple(warnings), not len(usable))
@@ -178,19 +184,23 @@ def protocol(utterances: pd.DataFrame) -> tuple[Array, Array]:
     return np.flatnonzero(enrolling & in_first), np.flatnonzero(tests)
 
 
-def workspace_gallery(judge: Verifier) -> Gallery:
+@memoised()
+def workspace_gallery(verifier: Verifier) -> Gallery:
     """The workspace's trial speakers, enrolled as `protocol` says."""
-    table, statistics = judge.experiment.utterances, judge.experiment.statistics
+    table, statistics = verifier.representation.utterances, verifier.representation.data
     groups = grouped(table, protocol(table)[0])
     if not groups:
         raise InputError("This workspace has no enrolment utterances. Enrol speakers of your own.")
     speakers = table["speaker"].iloc[[rows[0] for rows in groups]].to_numpy(object)
     pooled = [Recording("", statistics[rows].pooled()) for rows in groups]
-    return Gallery(speakers, judge.voices(stacked(pooled), list(speakers)))
+    return Gallery(speakers, verifier.voices(stacked(pooled), list(speakers)))
 
 
-def workspace_accuracy(judge: Verifier, gallery: Gallery, progress: Progress = silent) -> Accuracy:
-    table = judge.experiment.utterances
+@memoised()
+def workspace_accuracy(
+    verifier: Verifier, gallery: Gallery, *, progress: Progress = silent
+) -> Accuracy:
+    table = verifier.representation.utterances
     rows = protocol(table)[1]
     if not len(rows) or len(gallery.speakers) < 2:
         raise InputError(
@@ -199,11 +209,11 @@ def workspace_accuracy(judge: Verifier, gallery: Gallery, progress: Progress = s
         )
     parts = []
     for block in blocks(len(rows), _BLOCK):
-        parts.append(judge.scores(gallery.voices, judge.of_rows(rows[block])))
+        parts.append(verifier.scores(gallery.voices, verifier.of_rows(rows[block])))
         progress("Identifying", block.stop, len(rows))
     scores = np.hstack(parts)
     truth = pd.Index(gallery.speakers).get_indexer(table["speaker"].iloc[rows])
-    fitted = judge.calibration
+    fitted = verifier.calibration
     return accuracy(fitted.llr(scores) if fitted else scores, truth, calibrated=bool(fitted))
 
 

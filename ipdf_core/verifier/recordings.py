@@ -1,4 +1,4 @@
-"""A recording as a workspace's model hears it, whether it is new or one of the workspace's."""
+"""A recording as a workspace's model represents it, whether it is new or one of the workspace's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.cepstral import Cepstra
@@ -18,8 +19,9 @@ from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.io.audio.reading import read_header
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.models.vectors import Vectors
-from ipdf_core.verifier.ratios.analysis import Analysed, hear
-from ipdf_core.verifier.ratios.calibration import best_representation
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.verifier.ratios.analysis import Analysed, analyse
+from ipdf_core.verifier.ratios.plain import best_representation
 from ipdf_core.workspace.store import Workspace
 
 
@@ -33,11 +35,11 @@ class Sound:
 @dataclass(frozen=True, eq=False)
 class Recording:
     name: str
-    statistics: Any  # one row of the representation that listens: statistics, or a vector
+    statistics: Any  # one row of the representation in use: statistics, or a vector
     faults: tuple[str, ...] = ()
     speaker: str | None = None  # where it is one of the workspace's own
     sound: Sound | None = None
-    hearing: Analysed | None = None  # where its audio is at hand
+    analysis: Analysed | None = None  # where its audio is at hand
 
     @property
     def warnings(self) -> list[str]:
@@ -56,29 +58,29 @@ def from_audio(workspace: Workspace, audio: Audio, name: str, with_sound: bool =
     """What is not speech is refused."""
     require_extractor(workspace)
     chosen = best_representation(workspace)
-    hearing = hear(chosen, audio, name)
-    faults = length_faults(hearing.seconds) + signal_faults(audio, hearing.bandwidth)
+    analysis = analyse(chosen, audio, name)
+    faults = length_faults(analysis.seconds) + signal_faults(audio, analysis.bandwidth)
     sound = None
     if with_sound and isinstance(chosen.extractor, Cepstra):
         front_end = chosen.extractor.front_end
         resampled = audio.at_rate(front_end.rate)
         sound = Sound(resampled, *front_end.analyse(resampled))
-    return Recording(name, hearing.plain, tuple(faults), sound=sound, hearing=hearing)
+    return Recording(name, analysis.plain, tuple(faults), sound=sound, analysis=analysis)
 
 
 def from_row(workspace: Workspace, row: int, with_sound: bool = False) -> Recording:
-    """The stored data always count. The audio is heard too, if it is there and still gives them."""
+    """The stored data always count. Audio that is there, and still gives them, is used too."""
     name, speaker = workspace.utterances.iloc[row][["id", "speaker"]]
-    data = best_representation(workspace).experiment.statistics[[row]]
-    frames = float(workspace.experiment.statistics[[row]].counts.sum())
+    data = best_representation(workspace).data[[row]]
+    frames = float(workspace.own.data[[row]].counts.sum())
     faults = length_faults(frames * HOP_SECONDS) if workspace.front_end else []
     stored = Recording(name, data, tuple(faults), speaker)
     if not workspace.front_end or (audio := workspace.audio(row)) is None:
         return stored
-    heard = from_audio(workspace, audio, name, with_sound)
-    if not np.allclose(_numbers(heard.statistics), _numbers(data), atol=0.05):
+    fresh = from_audio(workspace, audio, name, with_sound)
+    if not np.allclose(_numbers(fresh.statistics), _numbers(data), atol=0.05):
         return replace(stored, faults=(*faults, "has changed since training, so it is not shown."))
-    return replace(heard, statistics=data, speaker=speaker)
+    return replace(fresh, statistics=data, speaker=speaker)
 
 
 def _numbers(data: Statistics | Vectors) -> Array:
@@ -93,22 +95,23 @@ def named(workspace: Workspace, name: str, channel: int | None = None) -> Record
             raise InputError(f"{name} is neither a file nor the id of a workspace's utterance.")
         return from_row(workspace, int(rows[0]))
     require_extractor(workspace)
-    heard = from_audio(workspace, read_voice(Path(name), channel, name), name, with_sound=False)
-    return replace(heard, speaker=training_speaker(workspace, Path(name), channel))
+    fresh = from_audio(workspace, read_voice(Path(name), channel, name), name, with_sound=False)
+    return replace(fresh, speaker=training_speaker(workspace, Path(name), channel))
 
 
 def training_speaker(workspace: Workspace, file: Path, channel: float | None) -> str | None:
     """Who speaks on that side of it, if it is one of the workspace's training recordings."""
-
-    def build() -> pd.DataFrame:
-        rows = workspace.utterances.query("split == 'train'")
-        return rows.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()
-
-    rows = workspace.experiment.remembered("speakers by file", build)
+    rows = _training_files(workspace.own)
     rows = rows[rows["path"] == str(file.resolve())]
     if len(rows) and pd.notna(channel) and read_header(file).channels > 1:
         rows = rows[rows["channel"].isna() | (rows["channel"] == channel)]
     return rows["speaker"].iloc[0] if rows["speaker"].nunique() == 1 else None
+
+
+@memoised()
+def _training_files(own: Representation) -> pd.DataFrame:
+    rows = own.utterances.query("split == 'train'")
+    return rows.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()
 
 
 def stacked(recordings: Sequence[Recording]) -> Any:

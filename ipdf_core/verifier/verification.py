@@ -35,7 +35,7 @@ class Verdict:
     equivalent: float | None = None  # the score with this ratio on the workspace's own speech
     warnings: tuple[str, ...] = ()  # why the ratio is shrunk, bounded, withheld or optimistic
     withheld: bool = False
-    representation: str = ""  # the name of the one that listened
+    representation: str = ""  # the name of the one that gave the score
 
     @property
     def place(self) -> str:
@@ -80,52 +80,52 @@ class Explanation:
         return float(self.shares.sum())
 
 
-def verify(judge: Verifier, first: Recording, second: Recording) -> Verdict:
+def verify(verifier: Verifier, first: Recording, second: Recording) -> Verdict:
     verdict, leakage = (
-        _verdict(judge, first, second),
-        judge.leakage([first.speaker, second.speaker]),
+        _verdict(verifier, first, second),
+        verifier.leakage([first.speaker, second.speaker]),
     )
-    name = judge.experiment.representation
+    name = verifier.representation.name
     return replace(verdict, warnings=(*verdict.warnings, *leakage), representation=name)
 
 
-def _verdict(judge: Verifier, first: Recording, second: Recording) -> Verdict:
-    both = judge.of_recordings([first, second])
-    score, llrs = float(judge.scores(both, both)[0, 1]), judge.llrs(both, both)
-    if llrs is None or (fitted := judge.calibration) is None:
+def _verdict(verifier: Verifier, first: Recording, second: Recording) -> Verdict:
+    both = verifier.of_recordings([first, second])
+    score, llrs = float(verifier.scores(both, both)[0, 1]), verifier.llrs(both, both)
+    if llrs is None or (fitted := verifier.calibration) is None:
         return Verdict(score)
-    warnings = judge.doubts(both, [first.name, second.name])
-    if not judge.trust(both).all():
+    warnings = verifier.trust_warnings(both, [first.name, second.name])
+    if not verifier.trust(both).all():
         return Verdict(score, warnings=tuple(warnings), withheld=True)
-    llr, known = float(llrs[0, 1]), np.sort(np.append(fitted.targets, fitted.nontargets))
-    if llr > judge.highest_llr(both) - _AT_BOUND:
+    llr, known = float(llrs[0, 1]), np.sort(np.append(*fitted.fitted_scores))
+    if llr > verifier.highest_llr(both) - _AT_BOUND:
         warnings.append("The ratio is near the most that the calibration's trials can support.")
-    if score > fitted.targets[-1]:
+    if score > fitted.fitted_scores[0][-1]:
         warnings.append(
             "The score is above 99.9% of same-speaker scores, so distrust it. Are these one "
             "recording, one session or one channel?"
         )
-    targets, others = (np.mean(fitted.llr(s) < llr) for s in (fitted.targets, fitted.nontargets))
+    targets, others = (np.mean(fitted.llr(s) < llr) for s in fitted.fitted_scores)
     equivalent = np.interp(llr, fitted.llr(known), known)
     return Verdict(score, llr, float(targets), float(others), float(equivalent), tuple(warnings))
 
 
-def explain(judge: Verifier, first: Recording, second: Recording) -> Explanation:
-    vectors = judge.supervectors(stacked([first, second]))
-    before = judge.ipdf.points(vectors).astype(np.float64)
-    after = judge.compensated(vectors).astype(np.float64)
-    components, dimensions = judge.model.shape
+def explain(verifier: Verifier, first: Recording, second: Recording) -> Explanation:
+    vectors = verifier.supervectors(stacked([first, second]))
+    before = verifier.ipdf.points(vectors).astype(np.float64)
+    after = verifier.compensated(vectors).astype(np.float64)
+    components, dimensions = verifier.model.shape
     part, parts = ("component", components) if components > 1 else ("dimension", dimensions)
 
     def shares(points: Array) -> Array:
         return unit(points).prod(axis=0).reshape(parts, -1).sum(axis=1)
 
     def stretches(side: int, sound: Sound | None) -> Stretches | None:
-        if sound is None or not isinstance(judge.model, Model):
+        if sound is None or not isinstance(verifier.model, Model):
             return None
-        edges, pieces = _pieces(judge, sound, vectors[np.array([side])])
+        edges, pieces = _pieces(verifier, sound, vectors[np.array([side])])
         length = max(np.linalg.norm(after[side]), 1e-15)
-        return Stretches(edges, judge.compensated(pieces) @ unit(after)[1 - side] / length)
+        return Stretches(edges, verifier.compensated(pieces) @ unit(after)[1 - side] / length)
 
     return Explanation(
         part,
@@ -138,19 +138,19 @@ def explain(judge: Verifier, first: Recording, second: Recording) -> Explanation
     )
 
 
-def _pieces(judge: Verifier, sound: Sound, whole: Supervectors) -> tuple[Array, Supervectors]:
+def _pieces(verifier: Verifier, sound: Sound, whole: Supervectors) -> tuple[Array, Supervectors]:
     """Edges in seconds, and each stretch's part of the offsets.
 
     With the whole recording's counts held fixed, adaptation and compensation are both linear in
     the frames, so the parts' scores add up to the whole's.
     """
-    total, ubm = len(sound.speech), judge.model.ubm
+    total, ubm = len(sound.speech), verifier.model.ubm
     step = max(_STRETCH_FRAMES, math.ceil(total / _MAX_STRETCHES))
     edges = np.append(np.arange(0, total, step), total)
     cuts = np.searchsorted(np.flatnonzero(sound.speech), edges[1:-1])
     statistics = ubm.statistics(np.split(sound.frames, cuts))
     counts = whole.weights[0] * whole.frames[0]
-    scale = (counts > 0) / np.maximum(counts + np.float32(judge.model.relevance), 1e-7)
+    scale = (counts > 0) / np.maximum(counts + np.float32(verifier.model.relevance), 1e-7)
     repeated = whole[np.zeros(len(statistics), int)]
     offsets = statistics.centred(ubm.means) * scale[:, None]
     return edges * HOP_SECONDS, replace(repeated, offsets=offsets)

@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from ipdf_core.calibration.calibration import Calibration
 from ipdf_core.calibration.logistic import few_speakers
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.evaluation.trials import Leakage
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
-from ipdf_core.verifier.ratios.analysis import Analysed, Listener, Sides
-from ipdf_core.verifier.ratios.calibration import Calibration, best_representation, calibration
-from ipdf_core.verifier.ratios.conditional import Conditional
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.verifier.ratios.analysis import Analysed, ChannelCosine, Sides
 from ipdf_core.verifier.ratios.cosine import Cosine
-from ipdf_core.verifier.ratios.fitting import conditional
+from ipdf_core.verifier.ratios.fitting import assumed_calibration, channel_calibration
+from ipdf_core.verifier.ratios.plain import best_representation, plain_calibration
 from ipdf_core.verifier.recordings import Recording, stacked
+from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.store import Workspace
 
 NOT_EVIDENCE = "This is a demonstration, not forensic evidence."
@@ -40,7 +42,7 @@ class Voices:
     points: Array  # (n, C D): compensated and of unit length, so that a raw score is a product
     moments: Array  # (n, 2): of the raw scores against the cohort
     speakers: Array  # (n,): those who are the workspace's own, and otherwise None
-    sides: Sides | None = None  # where the audio of any was heard
+    sides: Sides | None = None  # where the audio of any was analysed
 
     def __getitem__(self, rows: Array) -> "Voices":
         sides = self.sides and self.sides[rows]
@@ -50,27 +52,28 @@ class Voices:
 class Verifier(Cosine):
     """Gives scores, and the likelihood ratios that they support.
 
-    `fitted` serves two of the workspace's stored utterances. Where either side's audio was heard,
-    `conditions` serves, or a cautious substitute if there was no audio to fit it on.
+    `fitted` serves two of the workspace's stored utterances. Where either side's audio is at hand,
+    `on_channels` serves, or a cautious substitute if there was no audio to fit it on.
     """
 
     def __init__(
         self,
-        experiment: Experiment,
+        representation: Representation,
         fitted: Calibration | None,
         why_not: str = "",
-        conditions: Conditional | None = None,
+        on_channels: Calibration | None = None,
     ) -> None:
-        self._training = experiment.utterances.query("split == 'train'")
-        name = _UNCALIBRATED if len(experiment.utterances) else _BARE
-        fallback = System(name, "s" if experiment.has_cohort else "none")
-        super().__init__(experiment, fitted.system if fitted else fallback)
+        self._training = representation.utterances.query("split == 'train'")
+        name = _UNCALIBRATED if len(representation.utterances) else _BARE
+        fallback = System(name, "s" if representation.has_cohort else "none")
+        super().__init__(representation, System.parse(*fitted.systems) if fitted else fallback)
         self.calibration, self.why_uncalibrated = fitted, why_not
-        self._knows_channels = conditions is not None
-        self._conditions = conditions or (
-            fitted and Conditional.assumed(fitted, self.cohort.shape[1])
+        self._knows_channels = on_channels is not None
+        self._on_channels = on_channels or (
+            fitted and assumed_calibration(fitted, self.cohort.shape[1])
         )
-        self._listener = self._conditions and Listener(self, self._conditions.directions)
+        self._terms = self._on_channels and self._on_channels.channels
+        self._cleared = self._terms and ChannelCosine(self, self._terms.directions)
 
     @property
     def warnings(self) -> list[str]:
@@ -78,9 +81,9 @@ class Verifier(Cosine):
         found = []
         sessions = self._training.groupby("speaker")["session"].nunique()
         # A network has learnt from other speakers than the workspace's.
-        if (training := len(sessions)) < _ENOUGH_SPEAKERS and not self.experiment.holds_vectors:
+        if (training := len(sessions)) < _ENOUGH_SPEAKERS and not self.representation.holds_vectors:
             found.append(
-                f"This workspace's model has heard only {training} speakers. It judges new "
+                f"This workspace's model was trained on only {training} speakers. It judges new "
                 "recordings poorly, and those of its own training speakers worst. For English "
                 "speech, the demo does better."
             )
@@ -105,14 +108,14 @@ class Verifier(Cosine):
         self,
         data: Any,
         speakers: Sequence[str | None] = (),
-        hearings: Sequence[Analysed | None] = (),
+        analyses: Sequence[Analysed | None] = (),
     ) -> Voices:
         """A speaker who is named is left out of their own cohort."""
-        return self._voices(self.points(data), speakers, hearings)
+        return self._voices(self.points(data), speakers, analyses)
 
     def of_recordings(self, recordings: Sequence[Recording]) -> Voices:
-        speakers, hearings = zip(*((r.speaker, r.hearing) for r in recordings), strict=True)
-        return self.voices(stacked(recordings), speakers, hearings)
+        speakers, analyses = zip(*((r.speaker, r.analysis) for r in recordings), strict=True)
+        return self.voices(stacked(recordings), speakers, analyses)
 
     def of_rows(self, rows: Array) -> Voices:
         return self._voices(self.points_of_rows(rows), list(self.speakers_of(rows)))
@@ -123,39 +126,39 @@ class Verifier(Cosine):
 
     def llrs(self, enroll: Voices, test: Voices) -> Array | None:
         """Natural logs, (n_enroll, n_test). Where either side's `trust` is 0, they are 0."""
-        if not (self.calibration and self._conditions and self._listener):
+        if not (self.calibration and self._on_channels and self._cleared):
             return None
         llrs = self.calibration.llr(self.scores(enroll, test))
         if enroll.sides or test.sides:
             first, second = (
-                each.sides or self._listener.sides(each.points, (), list(each.speakers))
+                each.sides or self._cleared.sides(each.points, (), list(each.speakers))
                 for each in (enroll, test)
             )
-            scores, shared = self._listener.scores(first, second)
-            for row, heard in enumerate(first.heard[:, None] | second.heard):
-                inputs = first.inputs[[row]], second.inputs[heard]
-                llrs[row, heard] = self._conditions.llr(
-                    scores[row, heard], shared[row, heard], *inputs
+            scores, shared = self._cleared.scores(first, second)
+            for row, new in enumerate(first.has_audio[:, None] | second.has_audio):
+                inputs = first.inputs[[row]], second.inputs[new]
+                llrs[row, new] = self._on_channels.llr_on_channels(
+                    scores[row, new], shared[row, new], *inputs
                 )
         return llrs
 
     def highest_llr(self, voices: Voices) -> float:
         """The bound on the ratios among these."""
-        fitted = self._conditions if voices.sides else self.calibration
-        return float(np.log1p(fitted.support[1])) if fitted else 0
+        fitted = self._on_channels if voices.sides else self.calibration
+        return float(np.log1p(fitted.support[1])) if fitted and fitted.support is not None else 0
 
     def trust(self, voices: Voices) -> Array:
         """The share (n,) of its log ratios that each keeps. At 0, they are withheld."""
-        if self._conditions and voices.sides:
-            return self._conditions.trust(voices.sides.inputs)
+        if self._terms and voices.sides:
+            return self._terms.trust(voices.sides.inputs)
         return np.ones(len(voices.points))
 
-    def doubts(self, voices: Voices, names: Sequence[str]) -> list[str]:
+    def trust_warnings(self, voices: Voices, names: Sequence[str]) -> list[str]:
         """A sentence for each one whose ratios are shrunk or withheld."""
-        if not (self._conditions and voices.sides):
+        if not (self._terms and voices.sides):
             return []
         return [_NO_CHANNELS] * (not self._knows_channels) + [
-            f"{name} {self._conditions.doubt(inputs)}, so its ratios are "
+            f"{name} {self._terms.reason(inputs)}, so its ratios are "
             + ("shrunk towards 1:1." if trust else "withheld.")
             for name, inputs, trust in zip(
                 names, voices.sides.inputs, self.trust(voices), strict=True
@@ -167,21 +170,21 @@ class Verifier(Cosine):
         self,
         points: Array,
         speakers: Sequence[str | None],
-        hearings: Sequence[Analysed | None] = (),
+        analyses: Sequence[Analysed | None] = (),
     ) -> Voices:
         named = np.array(speakers or [None] * len(points), object)
         sides = None
-        if self._listener and any(hearings):
-            sides = self._listener.sides(points, hearings, speakers)
+        if self._cleared and any(analyses):
+            sides = self._cleared.sides(points, analyses, speakers)
         return Voices(points, self.moments(points @ self.cohort.T, speakers), named, sides)
 
 
-def who_listens(workspace: Workspace) -> str:
+def model_in_use(workspace: Workspace) -> str:
     """A sentence that names the representation which gives the scores."""
     chosen, count = best_representation(workspace), len(workspace.representations)
     if count == 1:
-        return f"Listening with {chosen.label}."
-    return f"Listening with {chosen.name!r}, the best calibrated of {count}: {chosen.label}."
+        return f"Using {chosen.label}."
+    return f"Using {chosen.name!r}, the best calibrated of {count}: {chosen.label}."
 
 
 def verifier_of(
@@ -189,19 +192,23 @@ def verifier_of(
 ) -> Verifier:
     """Made once. A workspace that is too small to calibrate still gives scores.
 
-    Calibrating on channels takes a while the first time, and only a judge `for_audio` needs it.
+    Calibrating on channels takes a while the first time, and only a verifier `for_audio` needs it.
     """
-    chosen = best_representation(workspace, progress)
+    return _verifier(
+        workspace, best_representation(workspace, progress), for_audio, progress=progress
+    )
 
-    def build() -> Verifier:
-        if workspace.utterances.empty:
-            return Verifier(chosen.experiment, None, _BARE_WHY_NOT)
-        try:
-            fitted = calibration(workspace, progress, chosen.name)
-        except InputError as error:
-            why_not = f"There is no likelihood ratio, so no stranger is rejected. {error}"
-            return Verifier(chosen.experiment, None, why_not)
-        conditions = conditional(workspace, fitted, progress, chosen.name) if for_audio else None
-        return Verifier(chosen.experiment, fitted, "", conditions)
 
-    return chosen.experiment.remembered(("judge", for_audio), build)
+@memoised(2)
+def _verifier(
+    workspace: Workspace, chosen: StoredRepresentation, for_audio: bool, *, progress: Progress
+) -> Verifier:
+    if workspace.utterances.empty:
+        return Verifier(chosen, None, _BARE_WHY_NOT)
+    try:
+        fitted = plain_calibration(chosen, progress=progress)
+    except InputError as error:
+        why_not = f"There is no likelihood ratio, so no stranger is rejected. {error}"
+        return Verifier(chosen, None, why_not)
+    on_channels = channel_calibration(workspace, chosen, progress) if for_audio else None
+    return Verifier(chosen, fitted, "", on_channels)

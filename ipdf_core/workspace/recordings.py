@@ -1,6 +1,6 @@
 """The one place where a row of an utterance table becomes audio.
 
-A row may stand for a recording heard through a simulated channel. Its audio is never stored: the
+A row may stand for a recording put through a simulated channel. Its audio is never stored: the
 row itself says how to make it again, so any thread or worker can.
 """
 

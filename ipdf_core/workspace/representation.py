@@ -1,4 +1,4 @@
-"""One way of describing a workspace's utterances: a GMM's statistics, or fixed-length vectors."""
+"""A representation as it lies in a workspace's folder."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,16 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.errors import InputError
-from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.models.gmm import GMM, PARTS
-from ipdf_core.models.statistics import RowSource, Statistics
+from ipdf_core.models.statistics import RowSource
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.workspace import format_1
 from ipdf_core.workspace.blocks import StoredBlocks
 from ipdf_core.workspace.checksums import UNCHECKED, Checksums
@@ -26,66 +22,27 @@ from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import ADDED, DESCRIPTION, HEADER, VECTORS
 
 
-@dataclass(frozen=True, eq=False)
-class Representation:
-    name: str
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StoredRepresentation(Representation):
     folder: Path
-    experiment: Experiment
-    extractor: Extractor | None  # None where the data came from another toolkit
     notes: tuple[str, ...] = ()
     for_tuning: bool = False  # ipdf tune made it, and removes it if it is not chosen
 
     @classmethod
-    def open(cls, name: str, folder: Path, utterances: pd.DataFrame) -> "Representation":
+    def open(cls, name: str, folder: Path, utterances: pd.DataFrame) -> "StoredRepresentation":
         about = read_description(folder)
         with reading(folder / (HEADER if about["version"] == 1 else DESCRIPTION)):
             checksums = REPRESENTATION.checksums(folder, about)
             model, data, frames = _READERS[about["holds"]](folder, about, checksums)
             if len(data) != len(utterances):
                 raise ValueError("the table and the data differ in length")
+            extractor = about["extractor"] and restored(about["extractor"])
             return cls(
-                name,
-                folder,
-                Experiment(model, utterances, data, about["nuisance_rank"], frames, name),
-                about["extractor"] and restored(about["extractor"]),
-                tuple(about["notes"]),
-                about["for_tuning"],
+                *(model, utterances, data, about["nuisance_rank"], frames, name, extractor),
+                folder=folder,
+                notes=tuple(about["notes"]),
+                for_tuning=about["for_tuning"],
             )
-
-    @property
-    def holds_vectors(self) -> bool:
-        return self.experiment.holds_vectors
-
-    @property
-    def label(self) -> str:
-        """What it holds, for a reader, such as "a GMM of 128 components on cepstra"."""
-        parts, dimensions = self.experiment.model.shape
-        source = self.extractor.label if self.extractor else "imported data"
-        if self.holds_vectors:
-            return f"vectors of {dimensions} dimensions from {source}"
-        return f"a GMM of {parts} components on {source}"
-
-    def extract(self, audio: Audio, name: str = "The recording") -> Statistics | Vectors:
-        """A new recording, as one row like those that are stored."""
-        if self.extractor is None:
-            raise InputError(
-                "This representation was imported, so it cannot analyse audio. Use the workspace's "
-                "own utterances, or a workspace that was trained on recordings."
-            )
-        heard = self.extractor.hear(audio, name)
-        if self.holds_vectors:
-            return Vectors.of(heard[None])
-        return _statistics_of_one(self.experiment.model.ubm, heard)
-
-
-def _statistics_of_one(ubm: GMM, frames: Array) -> Statistics:
-    """As `ubm.statistics` gives them, but done long before its compiled loop would have loaded."""
-    counts, sums = np.zeros(ubm.weights.shape), np.zeros(ubm.means.shape)
-    for block in blocks(len(frames), 512):
-        posteriors = ubm.posteriors(frames[block])
-        counts += posteriors.sum(axis=0)
-        sums += posteriors.T @ frames[block]
-    return Statistics(counts[None], sums[None])
 
 
 def read_description(folder: Path) -> dict[str, Any]:

@@ -1,36 +1,42 @@
 """Open a workspace: a folder with a table of utterances, and representations of them."""
 
+import hashlib
+import json
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy, as_path
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
-from ipdf_core.evaluation.trials import Leakage, ScoredTrials, session_doubts
+from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.io.trial_lists import TrialsLike, read_trials
-from ipdf_core.scoring.fusions import Fusion
+from ipdf_core.scoring.fusions import Fusion, SumAcross
 from ipdf_core.scoring.model import AnyModel
 from ipdf_core.scoring.parameters import adjusted
+from ipdf_core.scoring.sums import shares
 from ipdf_core.scoring.system import OWN, System
-from ipdf_core.scoring.trials.experiment import Experiment
-from ipdf_core.scoring.trials.leakage import kept_out, overlap
+from ipdf_core.scoring.trials.folds import held_out_targets
+from ipdf_core.scoring.trials.leakage import kept_out, overlap_warnings, training_overlap
 from ipdf_core.scoring.trials.lists import TrialList
-from ipdf_core.workspace.files import reading
-from ipdf_core.workspace.fusions import weighted_terms
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import held_out, run
+from ipdf_core.workspace.files import read_json, reading
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
 from ipdf_core.workspace.listed import ListedTrials, listed_trials
 from ipdf_core.workspace.locations import DEMO, HEADER, UTTERANCES, demo_in, folder_named
 from ipdf_core.workspace.moves import as_moved
 from ipdf_core.workspace.recordings import read_utterance
-from ipdf_core.workspace.representation import Representation, added_folders, read_description
-from ipdf_core.workspace.tuned import tuned_path
+from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
+from ipdf_core.workspace.tuned import read_tuned, tuned_path
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,14 +54,12 @@ class Workspace:
 
     folder: Path
     kind: str  # what it was made from: audio, features, statistics or embeddings
-    extractor: Extractor | None  # of its own representation; None where that was imported
-    experiment: Experiment  # likewise
+    own: StoredRepresentation
     notes: tuple[str, ...]  # how it was divided, and which defaults were adapted
     skipped: dict[str, str]  # utterance id: why it was left out
     credit: str
     fingerprint: str  # differs whenever the table or its own representation does
     listed: ListedTrials | None = None  # the user's own trials; see `on_trials`
-    _added: dict[tuple[str, str], Representation] = field(default_factory=dict)
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> "Workspace":
@@ -74,13 +78,12 @@ class Workspace:
             utterances = pd.read_parquet(
                 WORKSPACE.checksums(folder, header).checked(folder / UTTERANCES)
             )
-        own = Representation.open(OWN, folder, as_moved(folder, utterances))
+        own = StoredRepresentation.open(OWN, folder, as_moved(folder, utterances))
         with reading(folder / HEADER):
             return cls(
                 folder,
                 header["kind"],
-                own.extractor,
-                own.experiment,
+                own,
                 tuple(header["notes"]),
                 header["skipped"],
                 header["credit"],
@@ -97,17 +100,33 @@ class Workspace:
 
     @property
     def revision(self) -> str:
-        """A key for caches: it changes whenever a system's scores might."""
+        """It changes whenever a system's scores might, and is the same wherever the folder lies."""
         tuned = tuned_path(self.folder)
-        added = [read_description(f)["fingerprint"] for f in added_folders(self.folder).values()]
-        changed = tuned.exists() and tuned.stat().st_mtime_ns
-        listed = [self.listed.name, self.listed.digest] if self.listed else []
-        return " ".join(map(str, [self.folder, self.fingerprint, changed, *added, *listed]))
+        added = {name: read_description(at) for name, at in added_folders(self.folder).items()}
+        content = [self.fingerprint, added, tuned.exists() and read_json(tuned)]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+    def file_states(self) -> list[tuple[int, int]]:
+        """The size and time of each file that scores are computed from."""
+        states = []
+        for file in [self.folder / UTTERANCES, *sorted(self.folder.rglob("*.npy"))]:
+            with suppress(OSError):  # another process may be tuning, and tidying up
+                states.append(((now := file.stat()).st_size, now.st_mtime_ns))
+        return states
+
+    @property
+    def experiment(self) -> StoredRepresentation:
+        return self.own
+
+    @property
+    def extractor(self) -> Extractor | None:
+        """Of its own representation; None where that was imported."""
+        return self.own.extractor
 
     @property
     def utterances(self) -> pd.DataFrame:
         """A row an utterance: `id`, `speaker`, `session`, `split` and any conditions."""
-        return self.experiment.utterances
+        return self.own.utterances
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -122,17 +141,17 @@ class Workspace:
     @property
     def model(self) -> AnyModel:
         """The model that commands use. Its U is cut to the rank that systems use by default."""
-        return adjusted(self.experiment.model, None, self.experiment.nuisance_rank, None)
+        return adjusted(self.own.model, None, self.own.nuisance_rank, None)
 
     @property
     def representations(self) -> list[str]:
         """Their names, with "own" first."""
         return [OWN, *added_folders(self.folder)]
 
-    def representation(self, name: str | None = None) -> Representation:
+    def representation(self, name: str | None = None) -> StoredRepresentation:
         """By its name; None is the workspace's own."""
         if name is None or name == OWN:
-            return Representation(OWN, self.folder, self.experiment, self.extractor)
+            return self.own
         if (folder := added_folders(self.folder).get(name)) is None:
             raise InputError(
                 f"This workspace has no representation {name!r}; it has "
@@ -142,10 +161,7 @@ class Workspace:
                     "A network is added on the Data page.",
                 ),
             )
-        key = (name, str(read_description(folder)))
-        if key not in self._added:
-            self._added[key] = Representation.open(name, folder, self.utterances)
-        return self._added[key]
+        return _added(self.own, folder, json.dumps(read_description(folder)))
 
     def system(self, system: System | str, norm: str | None = None) -> System:
         """As results name it: with its normalisation only if that is not the usual one here.
@@ -154,7 +170,7 @@ class Workspace:
         """
         system = system if isinstance(system, System) else System.parse(system, norm)
         with suppress(InputError):  # a missing representation is refused when it is scored
-            usual = self.representation(system.on).experiment.usual_norm
+            usual = self.representation(system.on).usual_norm
             if system.norm == usual or system.method.normalised_already:
                 return replace(system, norm=None)
         return system
@@ -170,7 +186,7 @@ class Workspace:
 
     def trials(self, enroll_by: str = "id") -> TrialList:
         """Those of its list, which has its own models; or else all that the splits allow."""
-        return self.listed.trials if self.listed else self.experiment.trials_by(enroll_by)
+        return self.listed.trials if self.listed else self.own.trials_by(enroll_by)
 
     def run(
         self, system: System | str, trials: TrialList | None = None, progress: Progress = silent
@@ -184,12 +200,27 @@ class Workspace:
         if trials is not None and not isinstance(trials, TrialList):
             raise InputError("To score a list, use workspace.on_trials(list).run(system).")
         trials = trials or self.trials()
-        experiment = self.representation(system.on).experiment
-        if not isinstance(system.method, Fusion):
-            experiment, overlaps = kept_out(experiment, system, trials)
-            result = experiment.run(system, trials, progress, sharing=True)
-            return replace(result, warnings=(*overlaps, *result.warnings, *self.doubts))
-        return self._fused(system, trials, progress)
+        terms, bias = self.terms(system)
+        scores, seconds = np.full(len(trials.table), bias), 0.0
+        for term, weight in terms:
+            representation = kept_out(self.representation(term.on), term, trials.speakers)
+            part = run(representation, term, trials, progress)
+            scores += weight * part.table["score"].to_numpy()
+            seconds += part.seconds or 0
+        table = trials.table.assign(score=scores)
+        return ScoredTrials(system.text(), table, seconds, self.warnings(system, trials))
+
+    def warnings(self, system: System, trials: TrialList) -> tuple[str, ...]:
+        """All that must go with a system's error rates on these trials."""
+        found = [
+            warning
+            for term in self._parts(system)
+            for warning in overlap_warnings(self.representation(term.on), term, trials.speakers)
+        ]
+        fused = isinstance(system.method, Fusion)
+        if fused and (shared := training_overlap(self.own, trials.speakers)):
+            found.append(shared.leakage("on which the fusion was tuned."))
+        return tuple(dict.fromkeys([*found, *trials.warnings, *self.doubts]))
 
     def audio(self, row: int) -> Audio | None:
         """An utterance's recording, if it is still where training found it."""
@@ -200,19 +231,33 @@ class Workspace:
 
     def terms(self, system: System) -> tuple[list[tuple[System, float]], float]:
         """The systems that `system` adds up, each with its weight, and the constant added."""
-        if not isinstance(system.method, Fusion):
-            return [(system, 1.0)], 0.0
-        return weighted_terms(system, self.folder, self.representation)
+        parts = self._parts(system)
+        if isinstance(system.method, SumAcross):
+            weights = _shares(self.own, tuple((p, self.representation(p.on)) for p in parts))
+            return list(zip(parts, weights.tolist(), strict=True)), 0.0
+        if isinstance(system.method, Fusion):
+            tuned = read_tuned(self.folder)
+            return [(term.parsed, term.weight) for term in tuned.terms], tuned.bias
+        return [(system, 1.0)], 0.0
 
-    def _fused(self, system: System, trials: TrialList, progress: Progress) -> ScoredTrials:
-        terms, bias = self.terms(system)
-        scores, seconds, warnings = np.full(len(trials.table), bias), 0.0, list[str]()
-        for term, weight in terms:
-            part = self.run(term, trials, progress)
-            scores += weight * part.table["score"].to_numpy()
-            seconds += part.seconds or 0
-            warnings += part.warnings
-        if found := overlap(self.utterances, trials):
-            warnings.append(Leakage(f"Leakage: {found}, on whom the fusion was tuned."))
-        table = trials.table.assign(score=scores)
-        return ScoredTrials(system.text(), table, seconds, tuple(dict.fromkeys(warnings)))
+    def _parts(self, system: System) -> list[System]:
+        """As `terms`, without the work of learning their weights."""
+        if isinstance(system.method, SumAcross):
+            whole = self.representation(system.on).settled(system)  # its terms need one scale
+            return [
+                replace(whole, name=m.name, on=on or system.on) for m, on in system.method.terms
+            ]
+        if isinstance(system.method, Fusion):
+            return [term.parsed for term in read_tuned(self.folder).terms]
+        return [system]
+
+
+@memoised(8)
+def _added(own: Representation, folder: Path, description: str) -> StoredRepresentation:
+    return StoredRepresentation.open(folder.name, folder, own.utterances)
+
+
+@memoised()
+def _shares(own: Representation, terms: tuple[tuple[System, Representation], ...]) -> Array:
+    scores = [held_out(representation, [term])[0] for term, representation in terms]
+    return shares(np.column_stack(scores), held_out_targets(own))

@@ -11,10 +11,10 @@ import pytest
 import soundfile
 import soxr
 
-from ipdf_core import Workspace, compare
+from ipdf_core import Workspace, compare, evaluate
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.io.networks.network import Network
-from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.workspace.training.networks import add_network
 from tests.small_workspaces import embedding_workspace, tiny_workspace
 from tests.synthetic_corpus import utterance
@@ -144,7 +144,7 @@ def test_a_flat_folder_enrols_by_name_and_a_small_model_warns(ipdf, manifest, tr
     _, out, messages = ipdf("identify", *given)
     assert json.loads(out)[0]["ranking"][0]["speaker"] == "bob"
     assert "from the file names: ann, bob" in messages
-    assert "heard only 12 speakers" in messages
+    assert "trained on only 12 speakers" in messages
 
 
 def test_a_score_beyond_the_calibration_is_distrusted(ipdf):
@@ -178,15 +178,16 @@ def test_a_network_alone_gives_the_cosine_and_no_ratio(ipdf, known, network):
 
 
 @pytest.mark.slow
-def test_the_best_calibrated_representation_listens_and_is_named(ipdf, trained, network, tmp_path):
+def test_the_best_calibrated_representation_is_used_and_is_named(ipdf, trained, network, tmp_path):
     both = Workspace.open(shutil.copytree(trained.folder, tmp_path / "both"))
     add_network(both, Network.open(network))
-    costs = {name: calibration(both, on=name).cllr for name in both.representations}
+    fitted = {name: plain_calibration(both.representation(name)) for name in both.representations}
+    costs = {name: evaluate(*map(f.llr, f.fitted_scores)).cllr for name, f in fitted.items()}
     best, worst = sorted(costs, key=costs.get)
     given = "compare", "s12-0", "s12-1", "--workspace", both.folder, "--json"
     _, out, messages = ipdf(*given)
     assert json.loads(out)["representation"] == best
-    assert f"Listening with {best!r}, the best calibrated of 2" in messages
+    assert f"Using {best!r}, the best calibrated of 2" in messages
 
     path = both.representation(best).folder / "results/calibration.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"scale": -1}))

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import cepstra_and_levels, deltas
+from ipdf_core.frontend.cepstra import cepstra, deltas
 from ipdf_core.frontend.features import FrontEnd
 from tests.synthetic_corpus import utterance
 
@@ -24,7 +24,7 @@ def kaldi_mfcc(samples, front_end):
 def test_mfcc_matches_kaldi(front_end):
     samples = utterance(1, 0, front_end.rate, syllables=40) + np.float32(0.01)
     sound = Audio(samples, front_end.rate)
-    ours, _ = cepstra_and_levels(sound, front_end.cepstra, front_end.filters, front_end.band)
+    ours = cepstra(sound, front_end.cepstra, front_end.filters, front_end.band)
     np.testing.assert_allclose(ours, kaldi_mfcc(samples, front_end), atol=0.02)
 
 

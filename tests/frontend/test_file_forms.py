@@ -12,11 +12,12 @@ from scipy.signal import resample, resample_poly, welch
 
 from ipdf_core import Workspace
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import cepstra_and_levels, energies_and_levels, white_noise
+from ipdf_core.frontend.cepstra import cepstra, filter_energies, white_noise
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.run import score_all
 from ipdf_core.workspace.recordings import recipe_of, simulator_of
 from tests.synthetic_corpus import utterance
 
@@ -49,7 +50,7 @@ def test_a_call_gives_the_same_frames_in_any_file(rate, subtype, peak, normalise
 @pytest.mark.parametrize("scale", ["mel", "linear"])
 def test_the_floor_is_as_loud_as_white_noise(scale):
     hiss = np.random.default_rng(0).standard_normal(60 * RATE).astype(np.float32)
-    energies, _ = energies_and_levels(Audio(hiss, RATE), 30, (100, 7600), scale)
+    energies = filter_energies(Audio(hiss, RATE), 30, (100, 7600), scale)
     expected = white_noise(RATE, 30, (100, 7600), scale)
     np.testing.assert_allclose(energies.mean(axis=0), expected, rtol=0.08)
 
@@ -58,7 +59,7 @@ def test_a_stored_front_end_that_names_no_floor_has_none():
     settings = asdict(FrontEnd(deltas=0, vad=False, normalise="none"))
     del settings["floor_db"]
     audio = Audio(utterance(1, 0), RATE)
-    kaldi, _ = cepstra_and_levels(audio, 20, 30, (20, 7600))
+    kaldi = cepstra(audio, 20, 30, (20, 7600))
     np.testing.assert_array_equal(FrontEnd.stored(settings).frames(audio), kaldi)
 
 
@@ -98,7 +99,7 @@ def test_strangers_on_the_telephone_stay_strangers_in_a_file(shared):
     def cosines(recordings):
         rows = [demo.extract(audio) for audio in recordings]
         rows = rows[0].joined(rows)
-        scores = demo.experiment.score(System("gm/nap/nap", "none"), rows, rows)
+        scores = score_all(demo.own, System("gm/nap/nap", "none"), rows, rows)
         return (scores / np.sqrt(np.outer(*[np.diag(scores)] * 2)))[np.triu_indices(14, 1)]
 
     plain = cosines(calls)

@@ -33,9 +33,9 @@ def test_lda_finds_the_quiet_direction_that_separates():
 
 def test_distances_in_the_picture_are_the_comparisons_own(trained):
     rows = np.array([48, 49, 53, 60])  # four points fit in three dimensions
-    statistics = trained.experiment.statistics[rows]
-    scores = trained.experiment.model_for(System("gm/fa/fa")).score("gm/fa/fa", *[statistics] * 2)
-    space = Space(trained.experiment, rows, "gm", "fa")
+    statistics = trained.own.data[rows]
+    scores = trained.own.model_for(System("gm/fa/fa")).score("gm/fa/fa", *[statistics] * 2)
+    space = Space(trained.own, rows, "gm", "fa")
     points = space.picture("PCA", 3).coordinates
     expected = np.diag(scores) + np.diag(scores)[:, None] - 2 * scores
     assert np.square(points[:, None] - points).sum(axis=2) == pytest.approx(expected, abs=1e-3)
@@ -46,17 +46,17 @@ def test_distances_in_the_picture_are_the_comparisons_own(trained):
 def test_compensation_empties_u_and_gathers_each_speaker(tmp_path):
     workspace = embedding_workspace(tmp_path)
     rows = sample_rows(workspace.utterances, 8, 6)
-    before, after = (Space(workspace.experiment, rows, "kl-kernel", c) for c in ("none", "nap"))
+    before, after = (Space(workspace.own, rows, "kl-kernel", c) for c in ("none", "nap"))
     assert before.picture("U", 2).coordinates[:, 0].all()
     assert not after.picture("U", 2).coordinates.any()
     assert after.picture("PCA", 2).shown[0] < before.picture("PCA", 2).shown[0] / 10
     assert not after.picture("LDA", 2).supervised
     training = np.flatnonzero(workspace.utterances["split"] == "train")
-    assert Space(workspace.experiment, training, "gm", "none").picture("LDA", 2).supervised
+    assert Space(workspace.own, training, "gm", "none").picture("LDA", 2).supervised
 
 
 def test_a_spectrum_worked_by_hand(trained):
-    ubm = trained.experiment.model.ubm
+    ubm = trained.own.model.ubm
     basis = np.eye(ubm.means.size, 2) * np.sqrt(ubm.variances[0, :2] / ubm.weights[0]) * [2, 3]
     assert spectra(Model(ubm, basis))["U"] == pytest.approx([9, 4], rel=1e-5)
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from ipdf_core import Study, Workspace, evaluate
+from ipdf_core.io.embeddings.back_end import BackEnd
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.run import run
 from ipdf_core.verifier.verifier import Verifier
-from ipdf_core.workspace.backend.recipe import Recipe
 from ipdf_core.workspace.files import read_json, write_json
 from ipdf_core.workspace.tuned import Term, Tuned, write_tuned
 from tests.pages.saved_work import save
@@ -45,7 +46,7 @@ def costs(workspace):
     """Cllr, from systems that leave nothing to a default. So few trials all give one EER."""
     systems = {name: System.parse(text, norm) for text, norm, name in CASES}
     found = {
-        name: cllr(workspace.representation(system.on).experiment.run(system))
+        name: cllr(run(workspace.representation(system.on), system))
         for name, system in systems.items()
     }
     assert found[VECTORS] != found[f"{VECTORS},norm=zt"]
@@ -145,10 +146,10 @@ def test_a_study_of_an_earlier_release_keeps_its_figures_under_names_that_are_tr
 
 
 def test_comparing_recordings_names_the_representation_that_listens(workspace):
-    judge = Verifier(workspace.representation("mean").experiment, None)
-    assert judge.system.text() == "gm-cosine/fa/fa,on=mean,norm=s"
+    verifier = Verifier(workspace.representation("mean"), None)
+    assert verifier.system.text() == "gm-cosine/fa/fa,on=mean,norm=s"
 
 
 def test_a_cohort_of_speakers_averages_is_named():
-    plain, averaged = Recipe(cohort="c.npz"), Recipe(cohort="c.npz", cohort_labels="utt2spk")
+    plain, averaged = BackEnd(cohort="c.npz"), BackEnd(cohort="c.npz", cohort_labels="utt2spk")
     assert averaged.description == f"{plain.description} against speakers' averages"

@@ -194,7 +194,7 @@ def test_a_network_alone_gives_cosines_on_both_pages(visit, manifest, tmp_path, 
     files = [upload(manifest.with_name(f"s1{n}-0.wav")) for n in (2, 3, 4)]
     app = visit("voices", enroll_from="upload", test_from="upload")
     app.text_input[0].set_value(str(write_network(tmp_path / "m.onnx")))
-    next(button for button in app.button if button.label == "Listen with it").click().run()
+    next(button for button in app.button if button.label == "Use it").click().run()
     give(app, "enroll", files[0])
     give(app, "test", files[0])
     assert said(app, "A network alone gives the cosine")

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from ipdf_core import Study, Workspace
-from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.verifier.ratios.plain import plain_calibration
 from tests.releases.record import answer
 
 HERE = Path(__file__).parent
@@ -79,9 +79,9 @@ def test_the_first_releases_calibration_is_kept_but_its_ratio_is_held_back(pair,
     unpack(FIRST)
     question = f"compare {pair} --workspace audio --json"
     now, then = ask(question), ANSWERS[FIRST][question]
-    line = calibration(Workspace.open("audio"))
+    line = plain_calibration(Workspace.open("audio").own)
     assert now["score"] == pytest.approx(then["score"], abs=1e-3)
-    assert line.scale * now["score"] + line.offset == pytest.approx(then["llr"], abs=1e-3)
+    assert line.fusion(now["score"]) == pytest.approx(then["llr"], abs=1e-3)
     assert now["llr"] < then["llr"]
 
 

@@ -32,7 +32,7 @@ def test_unaltered_probes_get_the_workspaces_own_scores(trained, tmp_path):
     terms = [Term("own", "gm/nap/nap", 2.0), Term("own", "kl/fa/fa,norm=s", 0.5)]
     write_tuned(tmp_path / "w", Tuned(terms, 0.0, 0.0, 0.0))
     workspace = Workspace.open(tmp_path / "w")
-    trials, rows = workspace.experiment.trials_by(), np.arange(len(workspace.utterances))[:47:-1]
+    trials, rows = workspace.own.trials_by(), np.arange(len(workspace.utterances))[:47:-1]
     probes = Probes(workspace, rows, lambda probe: workspace.audio(rows[probe]), lambda *_: None)
     enroll = np.concatenate(trials.models)[trials.model_index]
     names = ("gm/nap/nap", "ivector-plda,norm=as", "gmm-ubm", "svm/nap/nap", "tuned")

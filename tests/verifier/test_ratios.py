@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ipdf_core.calibration.calibration import bounded
 from ipdf_core.frontend import conditions
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.verifier.identification import Ranking, shared_lift
-from ipdf_core.verifier.ratios.calibration import bounded, calibration
-from ipdf_core.verifier.ratios.conditional import Conditional
+from ipdf_core.verifier.ratios.fitting import assumed_calibration
+from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.verifier.recordings import from_audio
 from ipdf_core.verifier.verification import verify
 from ipdf_core.verifier.verifier import verifier_of
@@ -47,13 +48,15 @@ def test_the_bound_keeps_small_ratios_and_their_order():
 
 
 def test_a_ratio_shrinks_and_is_then_withheld_beyond_the_calibration():
-    fitted = Conditional.assumed(calibration(Workspace.open(RELEASED)), 4)
-    inputs = np.tile(fitted.typical, (4, 1))
+    fitted = assumed_calibration(plain_calibration(Workspace.open(RELEASED).own), 4)
+    inputs = np.tile(fitted.channels.typical, (4, 1))
     inputs[:, 0] = np.log([600, 2, 2**0.5, 1])  # seconds of speech; the range starts at 2
-    llrs = fitted.llr(np.full(4, 5.0), np.zeros(4), inputs, fitted.typical[None])
+    llrs = fitted.llr_on_channels(
+        np.full(4, 5.0), np.zeros(4), inputs, fitted.channels.typical[None]
+    )
     assert llrs[1:] / llrs[1] == pytest.approx([1, 0.5, 0])
     assert llrs[0] > llrs[1] > 0  # a few seconds are discounted
-    assert ["less speech" in fitted.doubt(row) for row in inputs[[0, 3]]] == [False, True]
+    assert ["less speech" in fitted.channels.reason(row) for row in inputs[[0, 3]]] == [False, True]
 
 
 def test_conditions_are_measured_whatever_the_level():
@@ -69,22 +72,24 @@ def test_conditions_are_measured_whatever_the_level():
 
 @pytest.mark.parametrize("channel", ["noise", "room", "landline"])
 def test_strangers_on_one_channel_are_not_taken_for_one_speaker(demo, women, channel):
-    simulator, judge = Simulator(3).for_trials(), verifier_of(demo)
+    simulator, verifier = Simulator(3).for_trials(), verifier_of(demo)
     sounds = [simulator.degrade(a, channel, "one", str(n)).audio for n, a in enumerate(women[:6])]
-    voices = judge.of_recordings([from_audio(demo, audio, "") for audio in sounds])
+    voices = verifier.of_recordings([from_audio(demo, audio, "") for audio in sounds])
     pairs = np.triu_indices(6, 1)
-    assert judge.calibration.llr(judge.scores(voices, voices))[pairs].mean() > 1
-    llrs = judge.llrs(voices, voices)
+    assert verifier.calibration.llr(verifier.scores(voices, voices))[pairs].mean() > 1
+    llrs = verifier.llrs(voices, voices)
     assert llrs == pytest.approx(llrs.T, abs=1e-3)
     assert llrs[pairs].mean() < 0
     assert llrs[pairs].max() < math.log(100)
 
 
 def test_clean_speech_keeps_its_ratio_when_turned_down(demo, women):
-    judge, first = verifier_of(demo), from_audio(demo, women[0], "a")
+    verifier, first = verifier_of(demo), from_audio(demo, women[0], "a")
     quiet = replace(women[6], samples=women[6].samples / 100)
-    loud, soft = (verify(judge, first, from_audio(demo, each, "b")) for each in (women[6], quiet))
-    assert loud.llr > 1 > verify(judge, first, from_audio(demo, women[1], "c")).llr
+    loud, soft = (
+        verify(verifier, first, from_audio(demo, each, "b")) for each in (women[6], quiet)
+    )
+    assert loud.llr > 1 > verify(verifier, first, from_audio(demo, women[1], "c")).llr
     assert soft.llr == pytest.approx(loud.llr, abs=0.05)
 
 
@@ -120,13 +125,13 @@ def test_a_gallery_that_all_resembles_the_recording_shows_a_shared_channel():
 
 def test_a_long_recordings_ratio_rests_on_an_excerpt_and_its_score_on_all(demo):
     heard = from_audio(demo, Audio(np.tile(utterance(12, 0, syllables=30), 8), 16_000), "", False)
-    assert heard.hearing.versions[0].counts.sum() == pytest.approx(2500, rel=0.15)
+    assert heard.analysis.versions[0].counts.sum() == pytest.approx(2500, rel=0.15)
     assert heard.statistics.counts.sum() > 3500
 
 
 def test_without_its_audio_a_released_workspace_withholds_on_telephone_speech():
     released = Workspace.open(RELEASED)
-    fitted = Conditional.assumed(calibration(released), 4)
+    fitted = assumed_calibration(plain_calibration(released.own), 4)
     inputs = np.array([[2, -20, 40, 0], [2, conditions.NARROW_DB, 40, 0]])
-    assert fitted.trust(inputs).tolist() == [1, 0]
-    assert "narrower band" in fitted.doubt(inputs[1])
+    assert fitted.channels.trust(inputs).tolist() == [1, 0]
+    assert "narrower band" in fitted.channels.reason(inputs[1])

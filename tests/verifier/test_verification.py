@@ -11,6 +11,7 @@ from ipdf_core.frontend.conditions import bandwidth
 from ipdf_core.frontend.display import envelope, spectrogram
 from ipdf_core.frontend.quality import signal_faults
 from ipdf_core.scoring.catalogue import build_ipdf
+from ipdf_core.scoring.trials.run import score_all
 from ipdf_core.verifier.recordings import from_audio, from_row
 from ipdf_core.verifier.verification import Verdict, explain, verify
 from ipdf_core.verifier.verifier import verifier_of
@@ -22,42 +23,44 @@ def heard(workspace, *pieces):
 
 
 def test_the_judge_scores_as_the_experiment_does(trained):
-    judge, statistics = verifier_of(trained), trained.experiment.statistics
+    verifier, statistics = verifier_of(trained), trained.own.data
     enroll, test = statistics[50:55], statistics[55:70]
-    expected = trained.experiment.score(judge.system, enroll, test)
-    assert judge.scores(judge.voices(enroll), judge.voices(test)) == pytest.approx(
+    expected = score_all(trained.own, verifier.system, enroll, test)
+    assert verifier.scores(verifier.voices(enroll), verifier.voices(test)) == pytest.approx(
         expected, abs=1e-3
     )
 
 
 def test_a_training_speaker_is_left_out_of_their_own_cohort(trained):
-    judge = verifier_of(trained)
-    raw = judge.model.score(judge.system.name, *(trained.experiment.statistics[:48],) * 2)
-    assert judge.of_rows(np.array([0])).moments[0] == pytest.approx(
+    verifier = verifier_of(trained)
+    raw = verifier.model.score(verifier.system.name, *(trained.own.data[:48],) * 2)
+    assert verifier.of_rows(np.array([0])).moments[0] == pytest.approx(
         [raw[0, 4:].mean(), raw[0, 4:].std(ddof=1)], abs=1e-4
     )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_kind_of_share_sums_to_the_raw_score(trained, seed):
-    judge = verifier_of(trained)
+    verifier = verifier_of(trained)
     pause = np.zeros(20_000, np.float32)
     pair = (
         heard(trained, utterance(20, seed), pause),
         heard(trained, pause, utterance(20 + seed, 9)),
     )
-    found = explain(judge, *pair)
+    found = explain(verifier, *pair)
     statistics = [recording.statistics for recording in pair]
-    raw = judge.model.score(judge.system.name, *statistics).item()
+    raw = verifier.model.score(verifier.system.name, *statistics).item()
     assert found.raw == pytest.approx(raw, abs=1e-5)
-    terms = build_ipdf(judge.system.name, judge.model).terms(*map(judge.supervectors, statistics))
+    terms = build_ipdf(verifier.system.name, verifier.model).terms(
+        *map(verifier.supervectors, statistics)
+    )
     assert found.shares == pytest.approx(terms[0].sum(axis=1), abs=1e-5)
     assert [part.shares.sum() for part in found.stretches] == pytest.approx([raw] * 2, abs=1e-4)
     assert found.stretches[1].shares[:4].tolist() == [0] * 4  # the pause
-    plain = judge.model.score("gm-cosine/none/none", *statistics).item()
+    plain = verifier.model.score("gm-cosine/none/none", *statistics).item()
     assert found.uncompensated.sum() == pytest.approx(plain, abs=1e-5)
     lengths = [
-        judge.model.score(f"gm/{c}/{c}", statistics[0], statistics[0]) for c in ("fa", "none")
+        verifier.model.score(f"gm/{c}/{c}", statistics[0], statistics[0]) for c in ("fa", "none")
     ]
     assert found.removed[0] == pytest.approx(1 - (lengths[0] / lengths[1]).item(), abs=1e-3)
 
@@ -71,16 +74,16 @@ def test_the_stretches_of_the_same_talker_carry_the_score(trained):
 
 
 def test_one_talker_beats_two_in_either_order(trained):
-    judge = verifier_of(trained)
+    verifier = verifier_of(trained)
     a, b, c = (from_row(trained, row) for row in (48, 49, 53))
-    assert verify(judge, a, b).llr > 0 > verify(judge, a, c).llr
-    assert verify(judge, a, b).score == pytest.approx(verify(judge, b, a).score, abs=1e-5)
+    assert verify(verifier, a, b).llr > 0 > verify(verifier, a, c).llr
+    assert verify(verifier, a, b).score == pytest.approx(verify(verifier, b, a).score, abs=1e-5)
 
 
 def test_audio_that_changed_since_training_is_not_passed_off(trained):
     assert from_row(trained, 0, with_sound=True).sound is not None
     moved = trained.utterances.assign(path=trained.utterances["path"].iloc[-1])
-    changed = replace(trained, experiment=replace(trained.experiment, utterances=moved))
+    changed = replace(trained, own=replace(trained.own, utterances=moved))
     recording = from_row(changed, 0, with_sound=True)
     assert recording.sound is None
     assert "changed since training" in recording.warnings[-1]

@@ -73,9 +73,9 @@ def test_only_what_is_read_is_checked_and_only_once(folder, trained, monkeypatch
     hashed, digest = [], checksums.digest
     monkeypatch.setattr(checksums, "digest", lambda path: hashed.append(path) or digest(path))
     zero_half(folder / "statistics/00000.sums.npy")
-    statistics = Workspace.open(folder).experiment.statistics
+    statistics = Workspace.open(folder).own.data
     for _ in range(2):
-        assert np.array_equal(statistics[[3, 1]].sums, trained.experiment.statistics[[3, 1]].sums)
+        assert np.array_equal(statistics[[3, 1]].sums, trained.own.data[[3, 1]].sums)
     assert len(hashed) == len(set(hashed))
     assert not [path for path in hashed if "sums" in path.name or "features" in path.parts]
 

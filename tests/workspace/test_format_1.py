@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from ipdf_core.scoring.system import System
-from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.workspace.store import Workspace
 from tests.synthetic_corpus import utterance
 
@@ -42,6 +42,6 @@ def test_its_front_end_and_calibration_hear_new_audio_as_they_did(stored, ipdf, 
     printed = ipdf("compare", tmp_path / "new.wav", "s12-0", "--workspace", stored, "--json")[1]
     found = json.loads(printed)
     assert found["score"] == pytest.approx(1.456, abs=0.02)
-    line = calibration(Workspace.open(stored))
-    assert line.scale * found["score"] + line.offset == pytest.approx(1.969, abs=0.02)
+    line = plain_calibration(Workspace.open(stored).own)
+    assert line.fusion(found["score"]) == pytest.approx(1.969, abs=0.02)
     assert 0 < found["llr"] < 1.969  # now held back, for few speakers and unknown conditions

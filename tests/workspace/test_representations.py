@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from ipdf_core import InputError, Study, Workspace
-from ipdf_core.frontend.cepstra import cepstra_and_levels
+from ipdf_core.frontend.cepstra import cepstra
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.model import VectorModel
 from ipdf_core.workspace.extractors import EXTRACTORS
-from ipdf_core.workspace.training import extraction as hearing
+from ipdf_core.workspace.training import extraction
 from ipdf_core.workspace.training.entry import train_from_embeddings
 from ipdf_core.workspace.training.representations import add_representation
 from ipdf_core.workspace.training.tuning import tune
@@ -30,7 +30,7 @@ class MeanCepstrum(Extractor):
     count: int = 12
 
     def __call__(self, audio):
-        return cepstra_and_levels(audio, self.count + 1, 30, (20, 7600))[0][:, 1:].mean(axis=0)
+        return cepstra(audio, self.count + 1, 30, (20, 7600))[:, 1:].mean(axis=0)
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def test_embeddings_are_vectors_and_keep_the_first_releases_scores(tmp_path):
         Workspace.open(HERE / "format-1-embeddings"),
         FIRST_SCORES["format-1-embeddings"],
     )
-    new = train_from_embeddings(old.utterances, old.experiment.statistics.values, tmp_path)
+    new = train_from_embeddings(old.utterances, old.own.data.values, tmp_path)
     assert isinstance(old.model, VectorModel)
     assert not (tmp_path / "model" / "means.npy").exists()
     assert np.load(tmp_path / "vectors.npy").shape == (72, 12)
@@ -80,14 +80,14 @@ def test_format_1_gains_a_representation_and_is_tuned_again_without_being_rewrit
     table = workspace.utterances.assign(
         path=[f"{corpus / n}.wav" for n in workspace.utterances["id"]]
     )
-    workspace = replace(workspace, experiment=replace(workspace.experiment, utterances=table))
+    workspace = replace(workspace, own=replace(workspace.own, utterances=table))
     revision = workspace.revision
 
     added = add_representation(workspace, "mean", MeanCepstrum())
     assert workspace.revision != revision
     assert before.items() <= contents(folder).items()
     fresh = added.extract(workspace.audio(7)).values
-    assert added.experiment.statistics[7].values == pytest.approx(fresh)
+    assert added.data[7].values == pytest.approx(fresh)
     reopened = Workspace.open(folder)
     assert reopened.representation("mean").extractor == MeanCepstrum()
     assert reopened.run("cosine/none/none,on=mean").curve.eer < 0.2
@@ -105,8 +105,8 @@ def test_a_missing_recording_stops_the_work_until_it_is_back(trained, tmp_path, 
         add_representation(workspace, "mean", MeanCepstrum())
     assert workspace.representations == ["own"]
     workspace.utterances.loc[70, "path"] = path
-    monkeypatch.setattr(hearing, "read_utterance", read := Mock(wraps=hearing.read_utterance))
-    assert len(add_representation(workspace, "mean", MeanCepstrum()).experiment.statistics) == 72
+    monkeypatch.setattr(extraction, "read_utterance", read := Mock(wraps=extraction.read_utterance))
+    assert len(add_representation(workspace, "mean", MeanCepstrum()).data) == 72
     assert read.call_count == 72 - 64  # the first block was kept
     with pytest.raises(InputError, match="other files or settings"):
         add_representation(workspace, "mean", MeanCepstrum(5))
@@ -116,6 +116,6 @@ def test_a_study_gives_a_system_its_own_representations_normalisation():
     workspace, name = Workspace.open(HERE / "format-2"), "cosine/none/none,on=mean"
     study = Study()
     assert study.add(workspace, system=name) == name
-    assert workspace.experiment.usual_norm == "zt"
+    assert workspace.own.usual_norm == "zt"
     plain = workspace.run(f"{name},norm=none").table["score"]
     np.testing.assert_array_equal(study.entries[0].result.table["score"], plain)

@@ -36,10 +36,10 @@ class Draw:
         return names[self.session.integers(len(names))]
 
 
-Heard = tuple[Audio, str]  # the sound that comes out, and the settings in words
+Output = tuple[Audio, str]  # the sound that comes out, and the settings in words
 
 
-def _clean(audio: Audio, draw: Draw) -> Heard:
+def _clean(audio: Audio, draw: Draw) -> Output:
     return audio, "unchanged"
 
 
@@ -48,26 +48,26 @@ def _line(audio: Audio, draw: Draw, codec: str) -> Audio:
     below, above, mirrored = draw.session.random(3) ** 2 if draw.any_line else np.zeros(3)
     hertz = np.array([200 / 20**below, 300, 3400, 3700 * 3**above])
     band = signals.equalised(audio.at_rate(_LINE_RATE), hertz, _BAND_DB)
-    heard = signals.coded(band, "WAV", codec)
-    return signals.doubled(heard, 4**mirrored) if draw.any_line else heard
+    output = signals.coded(band, "WAV", codec)
+    return signals.doubled(output, 4**mirrored) if draw.any_line else output
 
 
-def _telephone(audio: Audio, draw: Draw) -> Heard:
+def _telephone(audio: Audio, draw: Draw) -> Output:
     return _line(audio, draw, "GSM610"), "300 to 3,400 Hz, GSM codec"
 
 
-def _landline(audio: Audio, draw: Draw) -> Heard:
+def _landline(audio: Audio, draw: Draw) -> Output:
     return _line(audio, draw, "ULAW"), "300 to 3,400 Hz, mu-law codec"
 
 
-def _voip(audio: Audio, draw: Draw) -> Heard:
+def _voip(audio: Audio, draw: Draw) -> Output:
     kilobits = int(draw.session.integers(8, 17))
     compression = 1 - (kilobits - 6) / 250  # libsndfile's scale runs from 256 down to 6 kbit/s
-    heard = signals.coded(audio.at_rate(16_000), "OGG", "OPUS", compression)
-    return heard, f"Opus codec at {kilobits} kbit/s"
+    output = signals.coded(audio.at_rate(16_000), "OGG", "OPUS", compression)
+    return output, f"Opus codec at {kilobits} kbit/s"
 
 
-def _room(audio: Audio, draw: Draw) -> Heard:
+def _room(audio: Audio, draw: Draw) -> Output:
     if draw.rooms.names:
         name = draw.one_of(draw.rooms.names)
         response, words = draw.rooms.samples(name, audio.rate), f"the room of {name}"
@@ -79,7 +79,7 @@ def _room(audio: Audio, draw: Draw) -> Heard:
     return Audio(wet * (signals.level(audio.samples) / signals.level(wet)), audio.rate), words
 
 
-def _babble(audio: Audio, draw: Draw) -> Heard:
+def _babble(audio: Audio, draw: Draw) -> Output:
     snr = draw.noise_level()
     if others := [name for name in draw.talkers.names if name != draw.speaker]:
         names = np.resize(draw.session.permutation(others), TALKERS)
@@ -95,7 +95,7 @@ def _babble(audio: Audio, draw: Draw) -> Heard:
     return signals.with_noise(audio, np.sum(crowd, axis=0), snr), f"{words} at {snr:.0f} dB SNR"
 
 
-def _noise(audio: Audio, draw: Draw) -> Heard:
+def _noise(audio: Audio, draw: Draw) -> Output:
     snr, length = draw.noise_level(), len(audio.samples)
     if draw.noises.names:
         name = draw.one_of(draw.noises.names)
@@ -108,15 +108,15 @@ def _noise(audio: Audio, draw: Draw) -> Heard:
     return signals.with_noise(audio, noise, snr), f"{words} at {snr:.0f} dB SNR"
 
 
-def _microphone(audio: Audio, draw: Draw) -> Heard:
+def _microphone(audio: Audio, draw: Draw) -> Output:
     low, high = draw.session.uniform(50, 300), draw.session.uniform(4000, 8000)
     gains = draw.session.uniform(-9, 9, 10)
     hertz = np.array([low / 4, *np.geomspace(low, high, len(gains)), 2 * high])
-    heard = signals.equalised(audio, hertz, np.array([-30, *gains, -30]))
-    return heard, f"a microphone that is uneven by {np.ptp(gains):.0f} dB, {low:.0f}-{high:.0f} Hz"
+    output = signals.equalised(audio, hertz, np.array([-30, *gains, -30]))
+    return output, f"a microphone that is uneven by {np.ptp(gains):.0f} dB, {low:.0f}-{high:.0f} Hz"
 
 
-def _level(audio: Audio, draw: Draw) -> Heard:
+def _level(audio: Audio, draw: Draw) -> Output:
     peak = draw.session.uniform(-40, 10)
     gain = 10 ** (peak / 20) / max(float(np.abs(audio.samples).max()), 1e-12)
     steps = np.round(np.clip(gain * audio.samples, -1, 1) * 2**15)
@@ -124,7 +124,7 @@ def _level(audio: Audio, draw: Draw) -> Heard:
     return Audio(steps / 2**15, audio.rate), words + (", clipped" if peak > 0 else "")
 
 
-def _mixture(audio: Audio, draw: Draw) -> Heard:
+def _mixture(audio: Audio, draw: Draw) -> Output:
     """Two or three stages, in the order in which sound meets them."""
     stages = (["room"], ["babble", "noise"], ["microphone"], ["telephone", "landline"])
     chosen = np.sort(draw.session.permutation(len(stages))[: draw.session.integers(2, 4)])
@@ -133,7 +133,7 @@ def _mixture(audio: Audio, draw: Draw) -> Heard:
 
 @dataclass(frozen=True)
 class Kind:
-    apply: Callable[[Audio, Draw], Heard]
+    apply: Callable[[Audio, Draw], Output]
     summary: str
 
 
@@ -163,11 +163,11 @@ def stages_of(channel: str) -> list[str]:
     return stages
 
 
-def through(stages: list[str], audio: Audio, draw: Draw) -> Heard:
+def through(stages: list[str], audio: Audio, draw: Draw) -> Output:
     settings = []
     for stage in stages:
-        heard, words = KINDS[stage].apply(audio, draw)
-        samples = heard.at_rate(audio.rate).samples[: len(audio.samples)]
+        output, words = KINDS[stage].apply(audio, draw)
+        samples = output.at_rate(audio.rate).samples[: len(audio.samples)]
         audio = Audio(np.pad(samples, (0, len(audio.samples) - len(samples))), audio.rate)
         settings.append(words)
     return audio, "; then ".join(settings)

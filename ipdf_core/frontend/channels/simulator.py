@@ -24,7 +24,7 @@ class Simulator:
     Without `noises` and `rooms` it synthesises them. Without `talkers`, babble is made of the
     recording itself. Use `for_training` and `for_trials` to keep the two apart:
 
-        heard = Simulator(seed=1).for_trials().degrade(audio, "room+noise", session="kitchen")
+        output = Simulator(seed=1).for_trials().degrade(audio, "room+noise", session="kitchen")
     """
 
     seed: int = 0
@@ -61,9 +61,9 @@ class Simulator:
         settings, take = self.random(channel, session), self.random(channel, session, utterance)
         sounds = self.talkers, self.noises, self.rooms
         draw = Draw(settings, take, *sounds, speaker, snr, self._any_line)
-        heard, words = through(stages := stages_of(channel), audio, draw)
+        output, words = through(stages := stages_of(channel), audio, draw)
         rounded = self.realistic and stages != ["clean"]
-        return Degraded(coded(heard, "WAV", "PCM_16") if rounded else heard, words)
+        return Degraded(coded(output, "WAV", "PCM_16") if rounded else output, words)
 
     def random(self, *names: str) -> np.random.Generator:
         """Random numbers that depend only on the seed, the side and `names`."""

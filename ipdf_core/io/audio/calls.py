@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from numbers import Integral
 from pathlib import Path
 
@@ -56,6 +57,14 @@ def sides_of(path: Path) -> tuple[int, ...]:
 
     Nor are there any in a file that cannot be read: whoever reads it next says why.
     """
+    with suppress(OSError):
+        now = path.stat()
+        return _sides(path, (now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns))
+    return ()
+
+
+@lru_cache(maxsize=1024)
+def _sides(path: Path, state: tuple[int, ...]) -> tuple[int, ...]:
     with suppress(InputError), channel_blocks(path) as (header, blocks):
         if header.channels > 1:
             found = distances(band_levels(blocks, header.rate, header.channels))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import Remedy
 from ipdf_core.io.containers import numeric
 from ipdf_core.io.models import kaldi
 from ipdf_core.io.models.mixtures import named_arrays
@@ -28,10 +29,15 @@ def read_transform(source: Source, dimensions: int) -> tuple[Array, Array]:
     return rows[:, :dimensions].T, rows[:, dimensions:].sum(axis=1)
 
 
-def read_plda(source: Source) -> Plda:
+def read_plda(source: Source, dimensions: int) -> Plda:
     """What ivector-compute-plda writes, in text or binary."""
     parts = kaldi.read_untagged(source, "Plda", ("the mean", "the transform", "the variances"))
     mean, transform, between = (numeric(part, "values", source).astype(float) for part in parts)
     if not transform.shape == mean.shape * 2 == between.shape * 2 or np.any(between < 0):
         raise source.error("its arrays do not make a PLDA model. Write the file again.")
+    if len(mean) != dimensions:
+        raise source.error(
+            f"this PLDA is for {len(mean)} dimensions, but the vectors have {dimensions}.",
+            Remedy("Give its own transform.mat with --lda-file.", "Add its own transform.mat."),
+        )
     return Plda(mean, transform.T, between)

@@ -1,6 +1,8 @@
 """Keeping test utterances out of the models that they are scored against."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -8,14 +10,25 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
+from ipdf_core.evaluation.trials import LeftOut
 
 
 @dataclass(frozen=True, eq=False)
 class Enrolment:
     """Model `owners[i]` is enrolled on utterance `members[i]`, and no pair is listed twice."""
 
-    owners: Array  # codes from 0, with none left out
+    owners: Array  # rising codes from 0, with none left out
     members: Array
+
+    @classmethod
+    def of(cls, models: Sequence[Array]) -> "Enrolment":
+        """From each model's rows."""
+        return cls(np.repeat(np.arange(len(models)), [*map(len, models)]), np.concatenate(models))
+
+    @property
+    def models(self) -> list[Array]:
+        ends = np.bincount(self.owners).cumsum().tolist()
+        return [self.members[start:end] for start, end in pairwise([0, *ends])]
 
 
 def kept_apart(
@@ -50,8 +63,7 @@ def kept_apart(
             "utterance is never scored against a model that contains it."
         )
     if not kept.all():
-        warnings.append(
-            f"Left out {counted((~kept).sum(), 'trial')} of an utterance against itself, such as "
-            f"{ids[tests[np.argmin(kept)]]!r}."
-        )
+        lost, example = (~kept).sum(), ids[tests[np.argmin(kept)]]
+        text = f"Left out {counted(lost, 'trial')} of an utterance against itself, such as"
+        warnings.append(LeftOut.of("self_trials", lost, f"{text} {example!r}."))
     return Enrolment(owners[~leaking], members[~leaking]), kept, warnings

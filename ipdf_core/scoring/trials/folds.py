@@ -4,59 +4,53 @@ Every learnt weight, calibration and tuned setting comes from these. They are bu
 training rows alone, so the evaluation speakers cannot reach them.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.memo import memoised
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.statistics import ChosenRows, RowSource
 from ipdf_core.models.subspaces import train_nuisance, train_speaker
 from ipdf_core.scoring.parameters import rank
-from ipdf_core.scoring.trials.labelled import Labelled
 from ipdf_core.scoring.trials.lists import all_trials
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import grouped, rows_of, with_splits
 
 FOLDS = 4
 _MAX_HELD_OUT = 1500  # utterances in a fold
 
-Whole = TypeVar("Whole", bound=Labelled)
-
 
 def folds(
-    experiment: Whole, with_speaker: bool = False, progress: Progress = silent
-) -> list[Whole]:
+    representation: Representation, with_speaker: bool = False, progress: Progress = silent
+) -> list[Representation]:
     """Each fold retrains U, and V if asked, without its speakers. The UBM is shared."""
-
-    def build() -> list[Whole]:
-        groups = _held_out_speakers(experiment)
-        made = []
-        for done, speakers in enumerate(groups):
-            progress("Holding out training speakers", done, len(groups))
-            made.append(_fold(experiment, speakers, with_speaker))
-        progress("Holding out training speakers", len(groups), len(groups))
-        return made
-
-    return experiment.remembered(("folds", with_speaker), build)
+    groups = _held_out_speakers(representation)
+    stage = counting(groups, "Holding out training speakers", progress)
+    return [_fold(representation, tuple(speakers), with_speaker) for speakers in stage]
 
 
-def held_out_trials(experiment: Labelled) -> pd.DataFrame:
+def held_out_trials(representation: Representation) -> pd.DataFrame:
     """The folds' trials, one fold after another, without scores."""
-    tables = [_fold_table(experiment, speakers) for speakers in _held_out_speakers(experiment)]
+    tables = [
+        _fold_table(representation, speakers) for speakers in _held_out_speakers(representation)
+    ]
     return pd.concat(all_trials(table).table for table in tables)
 
 
-def held_out_targets(experiment: Labelled) -> Array:
+def held_out_targets(representation: Representation) -> Array:
     """Which of those are targets: (n_trials,) bool."""
-    return held_out_trials(experiment)["target"].to_numpy()
+    return held_out_trials(representation)["target"].to_numpy()
 
 
-def _held_out_speakers(experiment: Labelled) -> list[list[str]]:
+@memoised()
+def _held_out_speakers(representation: Representation) -> list[list[str]]:
     """Speakers are dealt round in turn, those who can give a target trial first."""
-    training = experiment.utterances.query("split == 'train'")
+    training = representation.utterances.query("split == 'train'")
     speakers = training.groupby("speaker").agg(sessions=("session", "nunique"), size=("id", "size"))
     able = int((speakers["sessions"] > 1).sum())
     if able < 2 or len(speakers) < 2 * FOLDS:
@@ -70,24 +64,27 @@ def _held_out_speakers(experiment: Labelled) -> list[list[str]]:
     return [list(h.index[: max((h.cumsum() <= _MAX_HELD_OUT).sum(), 2)]) for h in hands]
 
 
-def _fold_table(experiment: Labelled, held_out: list[str]) -> pd.DataFrame:
-    table = experiment.utterances.query("split == 'train'").filter(
+def _fold_table(representation: Representation, held_out: Sequence[str]) -> pd.DataFrame:
+    table = representation.utterances.query("split == 'train'").filter(
         ["id", "speaker", "session", "sex"]
     )
     table["split"] = np.where(table["speaker"].isin(held_out), "test", "train")
     return with_splits(table, seed=0)[0]
 
 
-def _fold(experiment: Whole, held_out: list[str], with_speaker: bool) -> Whole:
-    table, rows = _fold_table(experiment, held_out), rows_of(experiment.utterances, "train")
-    return retrained(experiment, table, ChosenRows(experiment.statistics, rows), with_speaker)
+@memoised()
+def _fold(
+    representation: Representation, held_out: tuple[str, ...], with_speaker: bool
+) -> Representation:
+    table, rows = _fold_table(representation, held_out), rows_of(representation.utterances, "train")
+    return retrained(representation, table, ChosenRows(representation.data, rows), with_speaker)
 
 
 def retrained(
-    experiment: Whole, table: pd.DataFrame, statistics: RowSource, with_speaker: bool
-) -> Whole:
+    representation: Representation, table: pd.DataFrame, statistics: RowSource, with_speaker: bool
+) -> Representation:
     """On another table, with U, and V if asked, learnt from that table's training rows."""
-    model, speakers = experiment.model, grouped(table, rows_of(table, "train"))
+    model, speakers = representation.model, grouped(table, rows_of(table, "train"))
     nuisance = train_nuisance(model.reference, statistics, speakers, rank(model.nuisance))
     speaker = train_speaker(
         model.reference, statistics, speakers, rank(model.speaker) * with_speaker
@@ -100,4 +97,4 @@ def retrained(
     model = replace(
         model, nuisance=padded(nuisance, model.nuisance), speaker=padded(speaker, model.speaker)
     )
-    return replace(experiment, model=model, utterances=table, statistics=statistics, frames=None)
+    return replace(representation, model=model, utterances=table, data=statistics, frames=None)

@@ -1,56 +1,94 @@
-"""Trials whose speakers also trained the workspace: train without them, or else say so."""
+"""Speakers of the trials who are also in what a system learns from: leave them out, or say so."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.trials import Leakage
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
 from ipdf_core.scoring.trials.folds import retrained
-from ipdf_core.scoring.trials.lists import TrialList
+from ipdf_core.scoring.trials.representation import Representation
 
 _FEWEST_OTHERS = 8  # speakers with several utterances; fewer cannot stand in for a training set
 
 
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    rows: Array  # (n,) bool: which utterances of the set are by the trials' speakers
+    clause: str
+
+    def leakage(self, consequence: str) -> Leakage:
+        return Leakage(f"Leakage: {self.clause}, {consequence}")
+
+
+def overlap(tried: Collection[str], speakers: pd.Series | pd.Index, what: str) -> Overlap | None:
+    """Of the trials' speakers with those of the set `what`, which has one for each utterance."""
+    if not (rows := np.asarray(speakers.isin(tried))).any():
+        return None
+    shared = set(speakers[rows])
+    return Overlap(
+        rows,
+        f"{len(shared):,} of the trials' speakers, such as {min(shared)!r}, speak in "
+        f"{rows.sum():,} of the {len(rows):,} utterances of {what}",
+    )
+
+
+def training_overlap(representation: Representation, tried: Collection[str]) -> Overlap | None:
+    table = representation.utterances
+    speakers = table["speaker"][table["split"] == "train"]
+    return overlap(tried, speakers, "the workspace's training set")
+
+
 def kept_out(
-    experiment: Experiment, system: System, trials: TrialList
-) -> tuple[Experiment, tuple[str, ...]]:
-    """The experiment in which `system` should score `trials`, and any warning.
+    representation: Representation, system: System, tried: frozenset[str]
+) -> Representation:
+    """That on which `system` scores trials of these speakers; `overlap_warnings` explains it."""
+    found, others = _treatment(representation, system, tried)
+    return _relearnt(representation, tried) if found and others else representation
+
+
+def overlap_warnings(
+    representation: Representation, system: System, tried: frozenset[str]
+) -> list[str]:
+    found, others = _treatment(representation, system, tried)
+    if found is None:
+        return []
+    if others:
+        return [
+            f"{found.clause}, so subspaces, PLDA and the cohort were learnt again from the "
+            f"{others:,} speakers who are not in the trials."
+        ]
+    return [
+        found.leakage(
+            "so the error rates of every system that learns from those, or normalises against "
+            "them, are optimistic. Make the workspace with other speakers in the split train."
+        )
+    ]
+
+
+def _treatment(
+    representation: Representation, system: System, tried: frozenset[str]
+) -> tuple[Overlap | None, int]:
+    """Any overlap that reaches `system`, and from how many speakers it can learn again, or 0.
 
     All that is learnt from vectors is quickly learnt again. A UBM is not, since every utterance's
     statistics would have to be collected anew.
     """
-    normalises = experiment.norm_of(system) != "none"
-    learns = system.method.learns or normalises or not experiment.holds_vectors
-    if not learns or not (found := overlap(experiment.utterances, trials)):
-        return experiment, ()
-    table = experiment.utterances
-    others = ~table["speaker"].isin(trials.speakers)
-    sizes = table["speaker"][others].value_counts()
-    if not experiment.holds_vectors or (sizes > 1).sum() < _FEWEST_OTHERS:
-        warning = Leakage(
-            f"Leakage: {found}, so the error rates of every system that learns from those, or "
-            "normalises against them, are optimistic. Make the workspace with other speakers in "
-            "the split train."
-        )
-        return experiment, (warning,)
-
-    def relearn() -> Experiment:
-        split = np.where(others, "train", table["split"].replace("train", "test"))
-        return retrained(experiment, table.assign(split=split), experiment.statistics, True)
-
-    return experiment.remembered(("without", trials.speakers), relearn), (
-        f"{found}, so subspaces, PLDA and the cohort were learnt again from the {len(sizes):,} "
-        "speakers who are not in the trials.",
-    )
+    if not representation.holds_vectors:
+        return training_overlap(representation, tried), 0
+    if not system.method.learns and representation.norm_of(system) == "none":
+        return None, 0
+    sizes = representation.utterances["speaker"].value_counts().drop(list(tried), errors="ignore")
+    enough = (sizes > 1).sum() >= _FEWEST_OTHERS
+    return training_overlap(representation, tried), len(sizes) if enough else 0
 
 
-def overlap(utterances: pd.DataFrame, trials: TrialList) -> str:
-    """A clause that says how many of the trials' speakers are in training; empty if none is."""
-    shared = trials.speakers.intersection(utterances["speaker"][utterances["split"] == "train"])
-    if not shared:
-        return ""
-    return (
-        f"{len(shared):,} of the trials' {len(trials.speakers):,} speakers, such as "
-        f"{min(shared)!r}, are among the workspace's training speakers"
-    )
+@memoised(4)
+def _relearnt(representation: Representation, tried: frozenset[str]) -> Representation:
+    table = representation.utterances
+    split = np.where(table["speaker"].isin(tried), table["split"].replace("train", "test"), "train")
+    return retrained(representation, table.assign(split=split), representation.data, True)

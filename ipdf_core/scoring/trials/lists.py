@@ -1,5 +1,6 @@
 """A workspace's trials: all that its splits allow, or those of a list."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,6 +26,23 @@ class TrialList:
     test_rows: Array  # (n_trials,) utterance rows
     table: pd.DataFrame  # as in ScoredTrials, without the score
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def first_rows(self) -> Array:
+        """(n_models,): the first utterance of each."""
+        return np.array([rows[0] for rows in self.models])
+
+    @cached_property
+    def pools(self) -> bool:
+        """Whether any model has several utterances."""
+        return any(len(rows) > 1 for rows in self.models)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that the scores depend on."""
+        parts = (np.cumsum([*map(len, self.models)]), np.concatenate(self.models))
+        rows = np.concatenate([[len(self.models)], *parts, self.model_index, self.test_rows])
+        return hashlib.sha256(rows.astype("<i4").data).hexdigest()
 
     @cached_property
     def speakers(self) -> frozenset[str]:

@@ -141,6 +141,7 @@ def _in_parts(
 
 def _others(scores: Array, models: Side, tests: Side) -> Array:
     """The scores, with NaN wherever a speaker meets itself."""
-    if models.speakers is not None and tests.speakers is not None:
-        scores[models.speakers[:, None] == tests.speakers] = np.nan
+    ours, theirs = models.speakers, tests.speakers
+    if ours is not None and theirs is not None and np.isin(ours, theirs).any():
+        scores[ours[:, None] == theirs] = np.nan
     return scores

@@ -1,4 +1,4 @@
-"""Which utterances are of one sitting, where a corpus does not say."""
+"""Which utterances are of one session, where a corpus does not say."""
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ def with_sessions(
     # A recording is named after its first utterance, since a path would tie it to one computer.
     firsts = rows["id"].groupby(files).transform("first")
     own = firsts if recordings is None else recordings
-    cut = files.duplicated(keep=False).mean() > 0.5  # a recording that is cut up is a whole sitting
+    cut = files.duplicated(keep=False).mean() > 0.5  # a recording that is cut up is a whole session
     found, notes, doubts = own, [], [] if cut else [UNKNOWN_SESSIONS]
     for names in (own, firsts, _short(rows.get("path", own))):
         if (stems := _stems(names, rows["speaker"])) is not None:
@@ -55,7 +55,7 @@ def _stems(names: pd.Series, speakers: pd.Series) -> pd.Series | None:
 
 
 def _of_speakers(stems: pd.Series, speakers: pd.Series) -> tuple[pd.Series, list[str]]:
-    """A video is one speaker's own. What many have, such as day1 or yes, may not be a sitting."""
+    """A video is one speaker's own. What many have, such as day1 or yes, may not be a session."""
     pairs = list(zip(stems, speakers, strict=True))
     rest = pd.Series([stem.replace(speaker, "") for stem, speaker in pairs], stems.index)
     shared = speakers.groupby(rest).transform("nunique") > 1

@@ -53,7 +53,7 @@ def with_splits(utterances: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, list
 
 
 def has_single_sessions(table: pd.DataFrame) -> bool:
-    """Whether there would be target trials, but for clips of one sitting being none."""
+    """Whether there would be target trials, but for clips of one session being none."""
     several = (table.groupby("speaker")[["session", "id"]].nunique() > 1).sum()
     return bool(several["session"] < 2 <= several["id"])
 

@@ -1,7 +1,7 @@
 """What the ratio needs to know of a recording, and of a pair.
 
 Two strangers who share a channel score high. To learn how much of a score the channel explains,
-each recording is also heard in two other voices, its stand-ins. Whatever they share with the other
+each recording is also given two other voices, its stand-ins. Whatever they share with the other
 recording is not the speaker. That needs no knowledge of the channel, so it serves new ones too.
 """
 
@@ -17,13 +17,13 @@ from ipdf_core.frontend import conditions
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.speech import seconds_of_speech
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.verifier.ratios.cosine import Cosine, unit
-from ipdf_core.workspace.representation import Representation
 
 INPUTS = ("duration", "bandwidth", "signal-to-noise ratio", "distance")
 # On a shared channel, strangers' scores grow with the length of the recordings. So the ratio rests
-# on no more speech than the calibration's longest takes have.
+# on no more speech than the calibration's longest clips have.
 _MOST_SECONDS, _PIECE_SECONDS = 25, 2
 
 
@@ -49,7 +49,7 @@ def rate_of(representation: Representation) -> int:
     return extractor.front_end.rate if isinstance(extractor, Cepstra) else 16_000
 
 
-def hear(representation: Representation, audio: Audio, name: str) -> Analysed:
+def analyse(representation: Representation, audio: Audio, name: str) -> Analysed:
     """What is not speech is refused, whichever speech detector the representation has."""
     audio = audio.at_rate(rate_of(representation))
     seconds, bandwidth = seconds_of_speech(audio, name), conditions.bandwidth(audio)
@@ -90,11 +90,11 @@ class Sides:
         return Sides(*(values[rows] for values in vars(self).values()))
 
     @property
-    def heard(self) -> Array:
+    def has_audio(self) -> Array:
         return ~np.isnan(self.inputs[:, 0])
 
 
-class Listener:
+class ChannelCosine:
     """A cosine with some directions removed: those along which simulated channels move a point."""
 
     def __init__(self, cosine: Cosine, directions: Array) -> None:
@@ -102,19 +102,19 @@ class Listener:
         self._cohort = self._cleared(cosine.cohort)
 
     def sides(
-        self, stored: Array, hearings: Sequence[Analysed | None], speakers: Sequence[str | None]
+        self, stored: Array, analyses: Sequence[Analysed | None], speakers: Sequence[str | None]
     ) -> Sides:
-        """`stored` (n, K) has the points that serve where there is no hearing."""
+        """`stored` (n, K) has the points that serve where there is no analysis."""
         points, stand_ins = self._cleared(stored), np.zeros(stored.shape, np.float32)
         inputs = np.full((len(points), len(INPUTS)), np.nan)
-        for row, hearing in enumerate(hearings):
-            if hearing is not None:
-                points[row], lower, higher = self._cleared(self._cosine.points(hearing.versions))
+        for row, analysis in enumerate(analyses):
+            if analysis is not None:
+                points[row], lower, higher = self._cleared(self._cosine.points(analysis.versions))
                 stand_ins[row] = (lower + higher) / 2
                 inputs[row] = (
-                    np.log(hearing.seconds),
-                    hearing.bandwidth,
-                    hearing.snr,
+                    np.log(analysis.seconds),
+                    analysis.bandwidth,
+                    analysis.snr,
                     lower @ higher,
                 )
         moments = self._cosine.moments(points @ self._cohort.T, speakers)
@@ -125,7 +125,7 @@ class Listener:
     def scores(self, enroll: Sides, test: Sides) -> tuple[Array, Array]:
         """The normalised score, and that of the stand-ins; (n_enroll, n_test) each."""
         shared = enroll.stand_ins @ test.points.T + enroll.points @ test.stand_ins.T
-        shared /= np.maximum(enroll.heard[:, None] * 1 + test.heard, 1)
+        shared /= np.maximum(enroll.has_audio[:, None] * 1 + test.has_audio, 1)
         return (
             self._cosine.normalised(enroll.points @ test.points.T, enroll.moments, test.moments),
             self._cosine.normalised(shared, enroll.moments, test.moments),

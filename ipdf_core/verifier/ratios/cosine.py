@@ -15,7 +15,7 @@ from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import Supervectors
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import cohort_rows
 
 
@@ -25,10 +25,13 @@ class Cosine:
     It keeps the cohort's points, so normalising a score costs one more product.
     """
 
-    def __init__(self, experiment: Experiment, system: System) -> None:
-        system = replace(system, on=experiment.representation)  # results are named by it
-        self.experiment, self.system = experiment, system
-        self.model, self._norm = experiment.model_for(system), NORMS[experiment.norm_of(system)]
+    def __init__(self, representation: Representation, system: System) -> None:
+        system = replace(system, on=representation.name)  # results are named by it
+        self.representation, self.system = representation, system
+        self.model, self._norm = (
+            representation.model_for(system),
+            NORMS[representation.norm_of(system)],
+        )
         product = parse_product(system.name)
         comparison = COMPARISONS[product.form.comparison]
         alike = product.enroll == product.test and self._norm.by_enroll == self._norm.by_test
@@ -38,7 +41,7 @@ class Cosine:
                 "symmetric cosine. Delete its results/calibration.json to have it fitted again."
             )
         self.ipdf = Ipdf(self.model, comparison, product.enroll, product.test, system.ridge or 0)
-        rows = cohort_rows(experiment.utterances)
+        rows = cohort_rows(representation.utterances)
         self.cohort, self._cohort_speakers = self.points_of_rows(rows), self.speakers_of(rows)
 
     def supervectors(self, data: Any) -> Supervectors:
@@ -53,11 +56,13 @@ class Cosine:
         return Side(len(data), lambda part: self.supervectors(data[part])).mapped(self._unit)
 
     def points_of_rows(self, rows: Array) -> Array:
-        side = Side(len(rows), lambda part: self.experiment.supervectors(self.model, rows[part]))
+        side = Side(
+            len(rows), lambda part: self.representation.supervectors(self.model, rows[part])
+        )
         return side.mapped(self._unit)
 
     def speakers_of(self, rows: Array) -> Array:
-        return self.experiment.utterances["speaker"].iloc[rows].to_numpy(object)
+        return self.representation.utterances["speaker"].iloc[rows].to_numpy(object)
 
     def moments(self, cohort_scores: Array, speakers: Sequence[str | None]) -> Array:
         """(n, 2), of (n, cohort) scores. A speaker who is named is left out of their own cohort."""

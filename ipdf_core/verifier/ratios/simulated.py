@@ -1,4 +1,4 @@
-"""Held-out training speakers, heard through simulated channels that several of them share."""
+"""Held-out training speakers, put through simulated channels that several of them share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +14,10 @@ from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.channels.sounds import Sounds
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, rows_of
-from ipdf_core.verifier.ratios.analysis import Analysed, hear, rate_of
+from ipdf_core.verifier.ratios.analysis import Analysed, analyse, rate_of
 from ipdf_core.workspace.recordings import Row, read_utterance
-from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import check_recordings
 
@@ -27,7 +26,7 @@ CHANNELS = (
     *("clean", "clean", "clean", "telephone", "home+landline"),
     *("room", "babble", "noise", "home", "mixture"),
 )
-_SPEAKERS = 8  # in a scene, with two sessions each
+_SPEAKERS = 8  # in a setup, with two sessions each
 _MOST_STRANGERS = 60  # of a fold
 _SECONDS = (1.5, 30)
 _TALKERS = 12
@@ -36,8 +35,8 @@ _SOURCE = ["path", "start", "end", "channel"]
 
 
 @dataclass(frozen=True, eq=False)
-class _Take:
-    about: dict[str, object]  # its fold, scene, kind of channel, speaker, session and sex
+class _Clip:
+    about: dict[str, object]  # its fold, setup, kind of channel, speaker, session and sex
     rows: list[Row]  # the session's utterances, as many of which are used as `seconds` needs
     seconds: float
 
@@ -55,79 +54,79 @@ def has_audio(workspace: Workspace) -> bool:
     return True
 
 
-def heard_scenes(
-    representation: Representation, parts: Sequence[Experiment], progress: Progress
+def simulated_clips(
+    representation: Representation, parts: Sequence[Representation], progress: Progress
 ) -> tuple[pd.DataFrame, list[Analysed]]:
-    """A row and a hearing for each take. `parts` are the folds, whose speakers stay together."""
-    training = representation.experiment.utterances.query("split == 'train'")
+    """A row and an analysis for each clip. `parts` are the folds, whose speakers stay together."""
+    training = representation.utterances.query("split == 'train'")
     training = training.drop_duplicates(list(training.filter(_SOURCE)))  # without any copies
     talkers = training.drop_duplicates("speaker").tail(_TALKERS).to_dict("records")
     sounds = Sounds({row["speaker"]: partial(_recording, row) for row in talkers})
     simulator = Simulator(talkers=sounds).for_training()
-    takes = []
+    clips = []
     for number, fold in enumerate(parts):
         held_out = fold.utterances.query("split != 'train'")["speaker"]
-        takes += _takes(number, training[training["speaker"].isin(held_out)])
-    rows, hearings = [], []
-    results = in_threads(partial(_heard, representation, simulator), takes)
-    for done, (take, hearing) in enumerate(zip(takes, results, strict=True), 1):
-        progress("Calibrating on simulated channels", done, len(takes))
-        if hearing is not None:
-            rows.append(take.about)
-            hearings.append(hearing)
-    return pd.DataFrame(rows), hearings
+        clips += _clips(number, training[training["speaker"].isin(held_out)])
+    rows, analyses = [], []
+    results = in_threads(partial(_analysed, representation, simulator), clips)
+    for done, (clip, analysis) in enumerate(zip(clips, results, strict=True), 1):
+        progress("Calibrating on simulated channels", done, len(clips))
+        if analysis is not None:
+            rows.append(clip.about)
+            analyses.append(analysis)
+    return pd.DataFrame(rows), analyses
 
 
-def _takes(fold: int, table: pd.DataFrame) -> list[_Take]:
-    """Speakers with two sessions fill the scenes. The others each join one, as more strangers."""
-    rng, takes = np.random.default_rng(fold), list[_Take]()
+def _clips(fold: int, table: pd.DataFrame) -> list[_Clip]:
+    """Speakers with two sessions fill the setups. The others each join one, as more strangers."""
+    rng, clips = np.random.default_rng(fold), list[_Clip]()
     counts = table.groupby("speaker")["session"].nunique()
     counts = counts.iloc[rng.permutation(len(counts))].clip(upper=2)
     regulars = counts.nlargest(max(_SPEAKERS, (counts > 1).sum())).index
     kinds = CHANNELS * (2 if len(regulars) >= 2 * _SPEAKERS else 1)
 
-    def add(scene: int, speaker: str) -> None:
-        # Steps of the golden ratio spread every kind's scenes over the whole range of lengths.
-        seconds = _SECONDS[0] * (_SECONDS[1] / _SECONDS[0]) ** ((scene * 0.618 + fold / 4) % 1)
+    def add(setup: int, speaker: str) -> None:
+        # Steps of the golden ratio spread every kind's setups over the whole range of lengths.
+        seconds = _SECONDS[0] * (_SECONDS[1] / _SECONDS[0]) ** ((setup * 0.618 + fold / 4) % 1)
         own = table[table["speaker"] == speaker].sample(frac=1, random_state=rng)
         for session, rows in list(own.groupby("session", sort=False))[:2]:
-            about = {"fold": fold, "scene": f"{fold}-{scene}", "kind": kinds[scene]}
+            about = {"fold": fold, "setup": f"{fold}-{setup}", "kind": kinds[setup]}
             about |= {"speaker": speaker, "session": session, "sex": rows.iloc[0].get("sex", "")}
             length = seconds * rng.uniform(0.7, 1.4)
-            takes.append(_Take(about, rows.head(20).to_dict("records"), length))
+            clips.append(_Clip(about, rows.head(20).to_dict("records"), length))
 
-    for scene in range(len(kinds)):
+    for setup in range(len(kinds)):
         for speaker in rng.permutation(regulars)[:_SPEAKERS]:
-            add(scene, speaker)
+            add(setup, speaker)
     for place, speaker in enumerate(counts.index.drop(regulars)[:_MOST_STRANGERS]):
         add(place % len(kinds), speaker)
-    return takes
+    return clips
 
 
 def _recording(row: Row) -> Audio:
     return read_utterance({name: row[name] for name in _SOURCE if name in row})
 
 
-def _heard(representation: Representation, simulator: Simulator, take: _Take) -> Analysed | None:
+def _analysed(representation: Representation, simulator: Simulator, clip: _Clip) -> Analysed | None:
     """None where the channel has drowned the speech."""
     rate, samples = rate_of(representation), np.empty(0, np.float32)
     try:
-        for row in take.rows:
-            if len(samples) < take.seconds * rate:
+        for row in clip.rows:
+            if len(samples) < clip.seconds * rate:
                 samples = np.append(samples, _recording(row).at_rate(rate).samples)
-        audio = Audio(samples[: int(take.seconds * rate)], rate)
-        return hear(representation, _degraded(simulator, audio, take), "")
+        audio = Audio(samples[: int(clip.seconds * rate)], rate)
+        return analyse(representation, _degraded(simulator, audio, clip), "")
     except InputError:
         return None
 
 
-def _degraded(simulator: Simulator, audio: Audio, take: _Take) -> Audio:
-    kind, scene, speaker = (str(take.about[name]) for name in ("kind", "scene", "speaker"))
-    rng = simulator.random(scene)
+def _degraded(simulator: Simulator, audio: Audio, clip: _Clip) -> Audio:
+    kind, setup, speaker = (str(clip.about[name]) for name in ("kind", "setup", "speaker"))
+    rng = simulator.random(setup)
 
     def through(audio: Audio, channel: str, snr: float) -> Audio:
-        name = take.rows[0]["id"]
-        return simulator.degrade(audio, channel, scene, name, speaker=speaker, snr=snr).audio
+        name = clip.rows[0]["id"]
+        return simulator.degrade(audio, channel, setup, name, speaker=speaker, snr=snr).audio
 
     if not kind.startswith("home"):
         return through(audio, kind, rng.uniform(5, 25))

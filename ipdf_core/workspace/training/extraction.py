@@ -19,13 +19,13 @@ from ipdf_core.workspace.blocks import BLOCK_SIZE, features_path, write_features
 from ipdf_core.workspace.recordings import IF_MOVED, Row, read_utterance
 from ipdf_core.workspace.training.provenance import checksum
 
-Hear = Callable[[Row], list[Array]]  # frames (T, D) for each folder; a vector is one row
+Extract = Callable[[Row], list[Array]]  # frames (T, D) for each folder; a vector is one row
 
-_WORTH_PROCESSES = 512  # recordings; fewer are heard before the processes have started
+_WORTH_PROCESSES = 512  # recordings; fewer are done before the processes have started
 _IDLE_SECONDS = 10  # after which a process ends by itself, as it must if training was killed
 
 
-def hear_recordings(
+def extract_recordings(
     extractors: Mapping[Path, Extractor],
     table: pd.DataFrame,
     mapper: Mapper,
@@ -33,17 +33,17 @@ def hear_recordings(
     skipping: bool,
 ) -> None:
     """Decode each recording once, and fill each folder with what its extractor makes of it."""
-    hear = partial(_heard, list(extractors.values()))
+    extract = partial(_extracted, list(extractors.values()))
     networks = any(extractor.gives_vectors for extractor in extractors.values())
     apart = mapper is in_threads and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
-    with _in_processes(hear) if apart else nullcontext(hear) as chosen:
+    with _in_processes(extract) if apart else nullcontext(extract) as chosen:
         report = partial(progress, "Vectors" if networks else "Features")
         store_features(list(extractors), chosen, table, mapper, report, skipping)
 
 
 def store_features(
     folders: list[Path],
-    hear: Hear,
+    extract: Extract,
     table: pd.DataFrame,
     mapper: Mapper,
     report: Callable[[int, int], None],
@@ -59,24 +59,24 @@ def store_features(
         for block, part in enumerate(parts)
         if not all(features_path(folder, block, "json").exists() for folder in folders)
     ]
-    results = mapper(partial(_store_block, folders, hear, skipping), pending)
+    results = mapper(partial(_store_block, folders, extract, skipping), pending)
     follow(results, len(pending), len(parts), report)
 
 
-def _heard(extractors: Sequence[Extractor], row: Row) -> list[Array]:
+def _extracted(extractors: Sequence[Extractor], row: Row) -> list[Array]:
     audio = read_utterance(row)
-    return [np.atleast_2d(extractor.hear(audio, row["path"])) for extractor in extractors]
+    return [np.atleast_2d(extractor.extract(audio, row["path"])) for extractor in extractors]
 
 
 def _store_block(
-    folders: list[Path], hear: Hear, skipping: bool, task: tuple[int, dict[int, Row]]
+    folders: list[Path], extract: Extract, skipping: bool, task: tuple[int, dict[int, Row]]
 ) -> None:
     block, rows = task
     utterances, skipped, checksums = [], {}, {}
     for number, row in rows.items():
         checksums[number] = checksum(path := row.get("path", ""))
         try:
-            utterances.append(hear(row))
+            utterances.append(extract(row))
         except InputError as error:
             if not skipping:
                 raise InputError(
@@ -90,11 +90,11 @@ def _store_block(
                 "fully saved."
             )
     for at, folder in enumerate(folders):
-        write_features(folder, block, [heard[at] for heard in utterances], skipped, checksums)
+        write_features(folder, block, [each[at] for each in utterances], skipped, checksums)
 
 
 @contextmanager
-def _in_processes(hear: Hear) -> Iterator[Hear]:
+def _in_processes(extract: Extract) -> Iterator[Extract]:
     """Decoding and the front end return to Python so often that threads wait for one another.
 
     The processes only compute, so one that outlives a killed run cannot touch the workspace.
@@ -103,7 +103,7 @@ def _in_processes(hear: Hear) -> Iterator[Hear]:
 
     try:
         with loky.ProcessPoolExecutor(cores(), timeout=_IDLE_SECONDS, initializer=_start) as pool:
-            yield lambda row: pool.submit(hear, row).result()
+            yield lambda row: pool.submit(extract, row).result()
     except loky.BrokenProcessPool as error:
         raise InputError(
             "A process that analysed the recordings was stopped, perhaps for lack of memory. Run "

@@ -17,7 +17,7 @@ from ipdf_core.workspace.extractors import restored, saved
 from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import HEADER
 from ipdf_core.workspace.recordings import Row, read_utterance
-from ipdf_core.workspace.representation import Representation, added_folders, read_description
+from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.representations import add_representation
 
@@ -33,7 +33,7 @@ class Embedded:
 
 def add_network(
     workspace: Workspace, network: Network, progress: Progress = silent, mapper: Mapper = in_threads
-) -> Representation:
+) -> StoredRepresentation:
     """Given the workspace's network again, it only notes where the file is now."""
     if NETWORK not in workspace.representations:
         return add_representation(workspace, NETWORK, network, progress=progress, mapper=mapper)
@@ -69,17 +69,17 @@ def holds(folder: Path, corpus: Corpus) -> bool:
 def embed(
     table: pd.DataFrame, network: Network, channel: int | None = None, progress: Progress = silent
 ) -> Embedded:
-    """Of each row of a corpus's table that can be heard."""
+    """Of each row of a corpus's table that can be used."""
     table = with_sides(table, channel, progress)
 
-    def heard(row: Row) -> Array | str:
+    def vector(row: Row) -> Array | str:
         try:
-            return network.hear(read_utterance(row), row["path"])
+            return network.extract(read_utterance(row), row["path"])
         except InputError as error:
             return str(error)
 
     results = {}
-    for name, result in zip(table["id"], in_threads(heard, table.to_dict("records")), strict=True):
+    for name, result in zip(table["id"], in_threads(vector, table.to_dict("records")), strict=True):
         results[name] = result
         progress("Vectors", len(results), len(table))
     skipped = {name: why for name, why in results.items() if isinstance(why, str)}

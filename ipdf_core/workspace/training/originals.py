@@ -10,15 +10,17 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.memo import Memo, memoised
 from ipdf_core.common.parallel import Mapper, in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.models.statistics import Statistics
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.workspace.headers import WORKSPACE, read_header
 from ipdf_core.workspace.locations import RECORDINGS, UTTERANCES
 from ipdf_core.workspace.moves import Move, write_move
 from ipdf_core.workspace.recordings import read_utterance
 from ipdf_core.workspace.store import Workspace
-from ipdf_core.workspace.training.provenance import heard_checksums, recording_checksums
+from ipdf_core.workspace.training.provenance import extracted_checksums, recording_checksums
 from ipdf_core.workspace.writer import locked
 
 # Of the length of an utterance's statistics. Another decoder of a lossy file moves them by less.
@@ -38,16 +40,26 @@ def check_recordings(
     """Refuse any that has changed, of all or of `rows`. One that is absent is not judged."""
     table = workspace.utterances if rows is None else workspace.utterances.iloc[np.unique(rows)]
     table = table[~table["path"].isin(_missing(table))]
-    states = [(status.st_size, status.st_ctime_ns) for status in map(os.stat, table["path"])]
-    key = ("changed recordings", tuple(table["path"]), tuple(states))
-    find = partial(_changed, workspace, table, progress, mapper)
-    _refuse(workspace, workspace.experiment.remembered(key, find))
+    states = tuple((now.st_size, now.st_ctime_ns) for now in map(os.stat, table["path"]))
+    key, find = (
+        (tuple(table["path"]), states),
+        partial(_changed, workspace, table, progress, mapper),
+    )
+    _refuse(workspace, _checks(workspace.own).get(key, find))
 
 
-def check_heard(workspace: Workspace, folder: Path) -> None:
+@memoised()
+def _checks(own: Representation) -> Memo:
+    """A check may take minutes, and holds until a file is touched."""
+    return Memo(4)
+
+
+def check_extracted(workspace: Workspace, folder: Path) -> None:
     """Refuse the features in `folder` if a recording was replaced while they were being made."""
     if (stored := _stored_checksums(workspace)) is not None:
-        rows = [row for row, heard in heard_checksums(folder).items() if heard != stored.iloc[row]]
+        rows = [
+            row for row, fresh in extracted_checksums(folder).items() if fresh != stored.iloc[row]
+        ]
         _refuse(workspace, list(workspace.utterances["path"].iloc[rows].unique()))
 
 
@@ -79,8 +91,8 @@ def relocate(workspace: Workspace, folder: Path, progress: Progress = silent) ->
             f"{folder} lacks {len(missing):,} of the recordings, such as {missing[0]}. Give the "
             f"folder that now holds what was in {shared}."
         )
-    there = replace(workspace.experiment, utterances=table)
-    check_recordings(replace(workspace, experiment=there), progress)
+    there = replace(workspace.own, utterances=table)
+    check_recordings(replace(workspace, own=there), progress)
     with locked(workspace.folder):
         write_move(workspace.folder, move)
     return Workspace.open(workspace.folder)
@@ -101,7 +113,7 @@ def _stored_checksums(workspace: Workspace) -> pd.Series | None:
 def _changed(
     workspace: Workspace, table: pd.DataFrame, progress: Progress, mapper: Mapper
 ) -> list[str]:
-    """By their checksums. A workspace that has none is compared with what is heard now."""
+    """By their checksums. A workspace that has none is compared with what is extracted now."""
     if (stored := _stored_checksums(workspace)) is not None:
         same = list(
             stored.iloc[table.index] == recording_checksums(table["path"], mapper, progress)
@@ -115,12 +127,12 @@ def _changed(
 
 
 def _sounds_the_same(workspace: Workspace, row: int) -> bool:
-    utterance, experiment = workspace.utterances.iloc[row].to_dict(), workspace.experiment
+    utterance, representation = workspace.utterances.iloc[row].to_dict(), workspace.own
     try:
-        heard = workspace.representation().extract(read_utterance(utterance), utterance["path"])
+        fresh = workspace.representation().extract(read_utterance(utterance), utterance["path"])
     except InputError:
         return False
-    assert isinstance(heard, Statistics)  # a workspace that names recordings has a GMM of its own
-    whitened = experiment.model.ubm.whitened
-    before, now = whitened(experiment.statistics[[row]])[1], whitened(heard)[1]
+    assert isinstance(fresh, Statistics)  # a workspace that names recordings has a GMM of its own
+    whitened = representation.model.ubm.whitened
+    before, now = whitened(representation.data[[row]])[1], whitened(fresh)[1]
     return bool(np.linalg.norm(now - before) <= _TOLERANCE * np.linalg.norm(before))

@@ -23,7 +23,7 @@ from ipdf_core.scoring.diagonals import glds_diagonal, utterance_diagonals
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.supervectors import adapt
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of, with_splits
 from ipdf_core.workspace.blocks import (
     BLOCK_SIZE,
@@ -39,8 +39,8 @@ from ipdf_core.workspace.locations import RECORDINGS, VECTORS
 from ipdf_core.workspace.recordings import Row
 from ipdf_core.workspace.representation import model_path, read_ubm, write_ubm
 from ipdf_core.workspace.training import stages
-from ipdf_core.workspace.training.extraction import hear_recordings, store_features
-from ipdf_core.workspace.training.provenance import heard_checksums
+from ipdf_core.workspace.training.extraction import extract_recordings, store_features
+from ipdf_core.workspace.training.provenance import extracted_checksums
 from ipdf_core.workspace.training.ranks import cross_validated_rank
 from ipdf_core.workspace.training.settings import (
     NUISANCE_RANK,
@@ -78,7 +78,9 @@ class Pipeline:
 
     def from_audio(self, extractor: Extractor) -> None:
         skipping = not self.settled
-        hear_recordings({self.folder: extractor}, self.table, self.mapper, self.progress, skipping)
+        extract_recordings(
+            {self.folder: extractor}, self.table, self.mapper, self.progress, skipping
+        )
         lengths = self._lengths()
         if not extractor.gives_vectors:
             self._from_features(lengths)
@@ -165,9 +167,9 @@ class Pipeline:
         tidy(self.folder)
 
     def record_recordings(self, given: pd.DataFrame) -> None:
-        """Store the checksums of what was heard of the `given` table, for later work to check."""
-        heard, used = heard_checksums(self.folder), given["id"].isin(self.table["id"])
-        checksums = [heard[row] for row, kept in enumerate(used) if kept]
+        """Store the checksums of what was read of the `given` table, for later work to check."""
+        read, used = extracted_checksums(self.folder), given["id"].isin(self.table["id"])
+        checksums = [read[row] for row, kept in enumerate(used) if kept]
         with replacing(self.folder / RECORDINGS) as file:
             pd.DataFrame({"sha256": checksums}).to_parquet(file, index=False)
 
@@ -231,7 +233,7 @@ class Pipeline:
     def _chosen_rank(self, model: AnyModel, data: RowSource) -> int:
         if not (most := rank(model.nuisance)):
             return 0
-        chosen = cross_validated_rank(Experiment(model, self.table, data), self.progress)
+        chosen = cross_validated_rank(Representation(model, self.table, data), self.progress)
         why = "as cross-validation on the training speakers chose"
         if chosen is None:
             chosen, why = 1, "as there are too few training speakers to choose by"

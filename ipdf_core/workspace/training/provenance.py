@@ -43,19 +43,19 @@ def _digests(paths: list[str]) -> list[str]:
     return list(map(checksum, paths))
 
 
-def heard_checksums(folder: Path) -> dict[int, str]:
+def extracted_checksums(folder: Path) -> dict[int, str]:
     """By row, of what was decoded for the blocks of features that are stored so far."""
     found: dict[int, str] = {}
     for index in features_path(folder, 0).parent.glob("[0-9]*.json"):
         # An earlier release stored none, so its unfinished work counts as stale.
         checksums = read_json(index).get("checksums", {0: "unknown"})
-        found |= {int(row): heard for row, heard in checksums.items()}
+        found |= {int(row): read for row, read in checksums.items()}
     return found
 
 
 def forget_stale(folder: Path, table: pd.DataFrame, mapper: Mapper, progress: Progress) -> None:
-    """Start afresh if a recording has changed since it was heard, as the model learnt from it."""
-    heard = heard_checksums(folder)
-    now = recording_checksums(table["path"].iloc[list(heard)], mapper, progress)
-    if now != list(heard.values()):
+    """Start afresh if a recording has changed since it was read, as the model learnt from it."""
+    read = extracted_checksums(folder)
+    now = recording_checksums(table["path"].iloc[list(read)], mapper, progress)
+    if now != list(read.values()):
         clear(folder)

@@ -10,8 +10,9 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
 from ipdf_core.scoring.trials.folds import folds, held_out_targets
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import held_out
 
 _RANKS = (1, 2, 5, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 _TIED = 1.05  # a cost within this factor of the least differs from it by chance
@@ -19,7 +20,7 @@ _PATIENCE = 2  # ranks in a row that may be worse than that before the search en
 _TOGETHER = 3  # ranks that share one reading of each fold
 
 
-def cross_validated_rank(experiment: Experiment, progress: Progress) -> int | None:
+def cross_validated_rank(representation: Representation, progress: Progress) -> int | None:
     """The middle one of the ranks whose held-out scores cost least. None with too few speakers.
 
     Too low a rank leaves nuisance in, and too high a one takes the speaker out with it, so the
@@ -27,17 +28,17 @@ def cross_validated_rank(experiment: Experiment, progress: Progress) -> int | No
     very least is chance.
     """
     try:
-        target = held_out_targets(experiment)
+        target = held_out_targets(representation)
     except InputError:
         return None
-    most = rank(experiment.model.nuisance)
+    most = rank(representation.model.nuisance)
     ranks = [value for value in _RANKS if value < most] + [most]
     # Raw cosines also rise and fall with how much of the vectors' mean each column takes away.
-    name, norm = ("cosine/nap/nap", "s") if experiment.holds_vectors else ("gm/nap/nap", "zt")
-    if not all(fold.has_cohort for fold in folds(experiment, progress=progress)):
+    name, norm = ("cosine/nap/nap", "s") if representation.holds_vectors else ("gm/nap/nap", "zt")
+    if not all(fold.has_cohort for fold in folds(representation, progress=progress)):
         norm = "none"
     systems, losses = [System(name, norm, nuisance_rank=value) for value in ranks], []
-    batches = (experiment.held_out(systems[part]) for part in blocks(len(ranks), _TOGETHER))
+    batches = (held_out(representation, systems[part]) for part in blocks(len(ranks), _TOGETHER))
     progress("Choosing the rank of U", 0, len(ranks))
     for done, scores in enumerate(chain.from_iterable(batches)):
         progress("Choosing the rank of U", done, len(ranks))

@@ -13,10 +13,10 @@ from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.system import OWN
 from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import ADDED
-from ipdf_core.workspace.representation import Representation
+from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.store import Workspace
-from ipdf_core.workspace.training.extraction import hear_recordings
-from ipdf_core.workspace.training.originals import check_heard, check_recordings
+from ipdf_core.workspace.training.extraction import extract_recordings
+from ipdf_core.workspace.training.originals import check_extracted, check_recordings
 from ipdf_core.workspace.training.pipeline import Pipeline
 from ipdf_core.workspace.training.provenance import forget_stale
 from ipdf_core.workspace.training.settings import TrainingSettings
@@ -33,8 +33,8 @@ def add_representation(
     progress: Progress = silent,
     mapper: Mapper = in_threads,
     for_tuning: bool = False,
-) -> Representation:
-    """Hear every utterance again with `extractor`. Called again, it goes on where it was."""
+) -> StoredRepresentation:
+    """Analyse every utterance again with `extractor`. Called again, it goes on where it was."""
     add_representations(workspace, {name: extractor}, settings, progress, mapper, for_tuning)
     return workspace.representation(name)
 
@@ -66,10 +66,10 @@ def add_representations(
                 jobs.append((steps, extractor))
         if len(jobs) > 1:
             outlets = {steps.folder: extractor for steps, extractor in jobs}
-            hear_recordings(outlets, table, mapper, progress, skipping=False)
+            extract_recordings(outlets, table, mapper, progress, skipping=False)
         for steps, extractor in jobs:
             steps.from_audio(extractor)
-            check_heard(workspace, steps.folder)
+            check_extracted(workspace, steps.folder)
             steps.finish(extractor, for_tuning)
             if not keep_features:
                 shutil.rmtree(steps.folder / "features")

@@ -17,10 +17,11 @@ from ipdf_core.evaluation.curve import Curve
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.folds import held_out_targets
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import held_out
 from ipdf_core.scoring.trials.splits import COPY
 from ipdf_core.workspace.files import map_array, write_array
 from ipdf_core.workspace.recordings import IF_MOVED
-from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import missing_recordings
 from ipdf_core.workspace.training.views import add_views_for_tuning, out_of_reach, view_names
@@ -41,15 +42,15 @@ def tune(workspace: Workspace, progress: Progress = silent) -> Tuned:
         if saved := _still_valid(workspace):
             return saved
         added, left_out = _added(workspace), out_of_reach(workspace)
-        target = held_out_targets(workspace.experiment)
+        target = held_out_targets(workspace.own)
         scores: dict[tuple[str, str], Array] = {}
         names = view_names(workspace)
         add_views_for_tuning(workspace, progress)
         for number, name in enumerate(names, 1):
             report = within(f"Front end {number} of {len(names)}", progress)
             view = workspace.representation(name)
-            held_out = partial(_held_out_scores, workspace, view)
-            for system, values in _search(view, held_out, target, report):
+            scores_of = partial(_held_out_scores, workspace, view)
+            for system, values in _search(view, scores_of, target, report):
                 scores[name, system.text()] = values
 
         chosen, fusion = greedy_fusion(scores, target, progress, target_speakers(workspace))
@@ -102,12 +103,12 @@ def _still_valid(workspace: Workspace) -> Tuned | None:
 
 def _search(
     view: Representation,
-    held_out: Callable[[list[System]], list[Array]],
+    scores_of: Callable[[list[System]], list[Array]],
     target: Array,
     report: Progress,
 ) -> Iterator[tuple[System, Array]]:
     """Each setting in turn, with the others at their best so far. Yields all that is tried."""
-    most = rank(view.experiment.model.nuisance)
+    most = rank(view.model.nuisance)
     embeddings = view.holds_vectors
     choices: dict[str, list] = {
         "nuisance_rank": sorted({0, most // 10, most // 4, most // 2, most}),
@@ -115,7 +116,7 @@ def _search(
         "norm": ["zt", "s", "as", "none"],
         "name": ["gm-cosine/fa/fa", "gm/nap/nap", "plda" if embeddings else "cosine/nap/nap"],
     }
-    if COPY in view.experiment.utterances and not embeddings:
+    if COPY in view.utterances and not embeddings:
         choices["name"].append("ivector-plda")  # it gains most from copies, and little without
     best, losses = System("gm-cosine/fa/fa", "zt"), dict[System, float]()
     done, total = 0, sum(map(len, choices.values()))
@@ -124,7 +125,7 @@ def _search(
         done += len(values)
         systems = [replace(best, **{setting: value}) for value in values]
         new = [system for system in systems if system not in losses]
-        scores = held_out(new)
+        scores = scores_of(new)
         found = in_threads(partial(loss_after_fusion, target=target), scores)
         losses |= zip(new, found, strict=True)
         yield from zip(new, scores, strict=True)
@@ -140,6 +141,6 @@ def _held_out_scores(
         return workspace.folder / "work" / f"{name}.npy"
 
     new = [system for system in systems if not path(system).exists()]
-    for system, scores in zip(new, view.experiment.held_out(new), strict=True):
+    for system, scores in zip(new, held_out(view, new), strict=True):
         write_array(path(system), scores.astype(np.float32))
     return [np.array(map_array(path(system))) for system in systems]

@@ -9,7 +9,7 @@ from ipdf_core.common.parallel import Mapper, in_threads
 from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.scoring.parameters import rank
-from ipdf_core.workspace.representation import Representation
+from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import missing_recordings
 from ipdf_core.workspace.training.representations import add_representations
@@ -50,12 +50,14 @@ def add_views_for_tuning(workspace: Workspace, progress: Progress) -> None:
     """Train those of `view_names` that the workspace lacks."""
     if missing := [name for name in view_names(workspace) if name not in workspace.representations]:
         # Tuning tries every rank of U itself, and no system of its search uses V.
-        most = rank(workspace.experiment.model.nuisance)
+        most = rank(workspace.own.model.nuisance)
         ranks = TrainingSettings(nuisance_rank=most, speaker_rank=0)
         _train(workspace, missing, ranks, progress, in_threads, for_tuning=True)
 
 
-def add_view(workspace: Workspace, name: str, progress: Progress, mapper: Mapper) -> Representation:
+def add_view(
+    workspace: Workspace, name: str, progress: Progress, mapper: Mapper
+) -> StoredRepresentation:
     """A view that stays, for systems to name with `on`."""
     if name not in workspace.representations:
         _train(workspace, [name], TrainingSettings(), progress, mapper, for_tuning=False)
@@ -71,7 +73,7 @@ def _train(
     for_tuning: bool,
 ) -> None:
     assert workspace.front_end is not None
-    model = workspace.experiment.model
+    model = workspace.own.model
     settings = replace(ranks, components=model.shape[0], relevance=model.relevance)
     extractors = {name: Cepstra(replace(workspace.front_end, **_VIEWS[name])) for name in names}
     add_representations(

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
 from ipdf_core.scoring.system import System
 from ipdf_core.stress import simulated, stored
 from ipdf_core.stress.survey import Request, Survey, contrast, survey
+from ipdf_core.workspace.store import Workspace
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.demos import beside_other_demo
 from pages.widgets.common.shell import progress_bar
@@ -36,7 +38,7 @@ def request_form() -> tuple[tuple[str, ...], Request]:
 def answer(systems: tuple[str, ...], request: Request) -> Survey | None:
     """Degrading recordings takes minutes, so it waits for a button."""
     workspace = session.workspace()
-    slot = _slot(workspace.revision, systems, request)
+    slot = _slot(workspace, workspace.revision, systems, request)
     if not slot and (not request.against or _confirmed()):
         with progress_bar() as progress:
             slot.append(survey(workspace, systems, request, progress))
@@ -80,7 +82,9 @@ def _confirmed() -> bool:
     return pressed
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _slot(revision: str, systems: tuple[str, ...], request: Request) -> list[Survey]:
-    """Filled by the caller, since a cached function cannot draw a progress bar."""
+@memoised(16)
+def _slot(
+    workspace: Workspace, revision: str, systems: tuple[str, ...], request: Request
+) -> list[Survey]:
+    """Filled by the caller, who must know whether to wait for the button."""
     return []

@@ -1,7 +1,4 @@
-"""What the view stands for: its workspace, systems, lists and study. Nothing here changes it.
-
-What is computed from a workspace is cached for all visitors.
-"""
+"""What the view stands for: its workspace, systems, lists and study. Nothing here changes it."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,6 +7,7 @@ from typing import TypeVar
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.alignment import has_ids
 from ipdf_core.scoring.system import System
 from ipdf_core.study.computed import as_named_by, computed_by, from_workspace, is_run_of, listing_of
@@ -30,14 +28,16 @@ Value = TypeVar("Value")
 def folder() -> Path:
     """The workspace's."""
     link = view().workspace
-    found = _held("folder", link, lambda: places.resolve(WORKSPACES, link))
+    found = cached("folder", link, lambda: places.resolve(WORKSPACES, link))
     return found if found.is_dir() else places.resolve(WORKSPACES, link)
 
 
 def workspace() -> Workspace:
     """On the visitor's own trial list, if they gave one."""
     opened, trials = places.load_workspace(folder()), added().trials
-    return _held("trials", (opened, trials), lambda: opened.on_trials(trials)) if trials else opened
+    return (
+        cached("trials", (opened, trials), lambda: opened.on_trials(trials)) if trials else opened
+    )
 
 
 def study_folder() -> Path | None:
@@ -47,7 +47,7 @@ def study_folder() -> Path | None:
 def added(known: Draft | None = None) -> Draft:
     """The score lists and the trial list. `known` spares reading a draft that was just written."""
     if name := view().draft:
-        return _held("draft", name, lambda: known or places.load_draft(name))
+        return cached("draft", name, lambda: known or places.load_draft(name))
     return _saved()[1]
 
 
@@ -69,20 +69,19 @@ def names() -> list[str]:
 
 def named_lists() -> list[Entry]:
     """Each under a numbered name if a system has its own."""
-    held, taken = lists(), [system.text() for system in systems()]
+    kept, taken = lists(), [system.text() for system in systems()]
 
     def named() -> list[Entry]:
-        every = [*taken, *(entry.name for entry in held)]
-        return [e.named(unused(e.name, every)) if e.name in taken else e for e in held]
+        every = [*taken, *(entry.name for entry in kept)]
+        return [e.named(unused(e.name, every)) if e.name in taken else e for e in kept]
 
-    return _held("names", (held, taken), named)
+    return cached("names", (kept, taken), named)
 
 
 def computed(system: System, enroll_by: str = "id", on: Workspace | None = None) -> Entry:
     """A system's scores on the open workspace, or on another."""
-    opened = on or workspace()
     with st.spinner(f"Scoring {text(system.text())}", show_time=True):
-        return _run(opened, opened.revision, system.text(), enroll_by, visitor.is_local())
+        return _shown(from_workspace(on or workspace(), [system], enroll_by)[0], visitor.is_local())
 
 
 def study(warn: bool = True) -> Study:
@@ -95,7 +94,7 @@ def study(warn: bool = True) -> Study:
         except InputError as error:
             if warn:
                 st.warning(text(error.about(system.text())))
-    shown = _held("study", None, Study)  # it remembers its answers for as long as they hold
+    shown = cached("study", None, Study)  # it remembers its answers for as long as they hold
     shown.entries = [*entries, *named_lists()]
     shown.cost, shown.where, shown.equalise = now.costs, dict(now.filter.where), now.filter.equalise
     shown.common = now.filter.common and all(has_ids(entry.result) for entry in shown.entries)
@@ -130,17 +129,17 @@ def _saved() -> tuple[list[Entry], Draft]:
         named = [as_named_by(opened, entry) for entry in own]
         return named, Draft(others, listing_of(own[0]) if own else None)
 
-    return _held("saved", (place, places.study_stamp(place), opened), split)
+    return cached("saved", (place, places.study_stamp(place), opened), split)
 
 
-def _held(what: str, key: object, make: Callable[[], Value]) -> Value:
+def cached(what: str, key: object, make: Callable[[], Value]) -> Value:
     """This tab's one value of a kind, made again when its key changes."""
-    held = st.session_state.setdefault("tab cache", {})
-    if what not in held or held[what][0] != key:
-        held[what] = key, make()
-    return held[what][1]
+    kept = st.session_state.setdefault("tab cache", {})
+    if what not in kept or kept[what][0] != key:
+        kept[what] = key, make()
+    return kept[what][1]
 
 
-@st.cache_resource(max_entries=48, show_spinner=False)
-def _run(_workspace: Workspace, revision: str, system: str, enroll_by: str, local: bool) -> Entry:
-    return places.shown(from_workspace(_workspace, [system], enroll_by)[0])
+@memoised()
+def _shown(entry: Entry, local: bool) -> Entry:
+    return places.shown(entry)

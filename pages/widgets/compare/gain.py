@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import streamlit as st
-
+from ipdf_core.paper.survey import outline, title_of
+from ipdf_core.scoring.system import System
 from ipdf_core.stress.survey import contrast
 from ipdf_core.workspace.locations import DEMOS, Demo
+from ipdf_core.workspace.score_store import score_store
 from pages.widgets.common import places, session
 from pages.widgets.common.demos import beside_other_demo
 
@@ -25,28 +26,21 @@ def gain_above() -> Iterator[None]:
     if not session.workspace().is_demo or session.added():
         yield
         return
-    words = beside_other_demo(_sentence())
+    words = beside_other_demo(known := _sentence(compute=False))
     yield
-    for demo in DEMOS.values():
-        if demo not in _known():
-            workspace = places.load_workspace(demo.folder)
-            pair = (
-                session.computed(workspace.system(n), on=workspace) for n in contrast(workspace)
-            )
-            _known()[demo] = [entry.result.curve.eer for entry in pair]
-            words.markdown(_sentence())
+    if (whole := _sentence(compute=True)) != known:
+        words.markdown(whole)
 
 
-def _sentence() -> str:
-    return f"{_LEAD} {', and '.join(map(_change, DEMOS.values()))}."
+def _sentence(compute: bool) -> str:
+    return f"{_LEAD} {', and '.join(_change(demo, compute) for demo in DEMOS.values())}."
 
 
-def _change(demo: Demo) -> str:
-    after, before = [f"{eer:.1%}" for eer in _known().get(demo, ())] or ["…", "…"]
+def _change(demo: Demo, compute: bool) -> str:
+    workspace, store = places.load_workspace(demo.folder), score_store()
+    found = (
+        store.summary(workspace, [System(name)], outline, compute=compute)
+        for name in contrast(workspace)
+    )
+    after, before = (f"{each[title_of(None)]['eer']:.1%}" if each else "…" for each in found)
     return f"from **{before}** to **{after}** on {demo.title.lower()}"
-
-
-@st.cache_resource(show_spinner=False)
-def _known() -> dict[Demo, list[float]]:
-    """The EER with compensation and without, for all visitors."""
-    return {}

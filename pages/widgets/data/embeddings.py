@@ -6,17 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.folders import unwrapped
+from ipdf_core.io.embeddings.back_end import BackEnd
+from ipdf_core.io.embeddings.scoring import embedding_scores
 from ipdf_core.io.source import Source
 from ipdf_core.io.unpacking import unpack
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.embedded import from_embeddings
 from ipdf_core.study.export.scores import score_lines
-from ipdf_core.workspace.backend.recipe import Recipe
-from ipdf_core.workspace.backend.scoring import EmbeddingScores, run_recipe
 from pages.widgets.common import controls, edits
 from pages.widgets.common.markup import text
 from pages.widgets.data.inputs import Way, files, one_file, one_table, way_picker
@@ -27,7 +28,7 @@ _MODELS = "Kaldi's spk2utt: a model and then its utterances on each line. They a
 _OTHERS = "Embeddings of speakers who are not in the trials."
 _LABELS = "Kaldi's utt2spk, or a table with id and speaker."
 
-Sets = dict[str, list[Source]]  # the files of each set of embeddings, by its name in a Recipe
+Sets = dict[str, list[Source]]  # the files of each set of embeddings, by its name in a BackEnd
 
 
 def embeddings_form() -> None:
@@ -48,23 +49,25 @@ def embeddings_form() -> None:
         with TemporaryDirectory(prefix="ipdf-") as scratch:
             within = None if way == "Path" else Path(scratch).resolve()
             steps |= {role: _paths(each, role, within) for role, each in sets.items() if each}
-            embeddings, recipe = steps.pop("embeddings"), Recipe(**steps)
-            scores = run_recipe(recipe, embeddings, trials, enroll, within, partial(_draw, bar))
+            embeddings, back_end = steps.pop("embeddings"), BackEnd(**steps)
+            scores = embedding_scores(
+                back_end, embeddings, trials, enroll, within, partial(_draw, bar)
+            )
     finally:
         bar.empty()
-    if "label" not in scores.table:
+    if "label" not in scores:
         _offer(scores)
         return
     given = [each for each in inputs if isinstance(each, Source)]
-    edits.add_lists([from_embeddings(scores, recipe, given)])
-    st.rerun()  # the files stay, so that another recipe can be tried on them
+    edits.add_lists([from_embeddings(scores, back_end, given)])
+    st.rerun()  # the files stay, so that other steps can be tried on them
 
 
-def _offer(scores: EmbeddingScores) -> None:
+def _offer(scores: pd.DataFrame) -> None:
     st.info("The trial list has no labels, so errors cannot be counted. Download the scores.")
-    for warning in scores.warnings:
+    for warning in scores.attrs["warnings"]:
         st.warning(text(warning))
-    lines = partial(score_lines, scores.table)
+    lines = partial(score_lines, scores)
     st.download_button("Scores", lines, "scores.txt", on_click="ignore", icon=":material/download:")
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.wording import counted
 from ipdf_core.lessons.samples import sample_rows
 from ipdf_core.study.figures.speakers import dendrogram_figure
@@ -12,20 +13,20 @@ from pages.widgets.common import controls
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
 from pages.widgets.voices.input import many_uploads, show_warnings
-from pages.widgets.voices.listener import listening
+from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, picked
 
 _EACH = 8  # utterances of a speaker
 _MAX_SPEAKERS = 80
 
 
-def cluster(judge: Verifier) -> None:
+def cluster(verifier: Verifier) -> None:
     choices, figures = st.columns(2, gap="medium")
     with choices:
         pick = picked("recordings")
-        example = not listening().utterances.empty
+        example = not voice_workspace().utterances.empty
         origin = pick.switch("Recordings", [Origin.WORKSPACE, Origin.UPLOAD], example)
-        grown = origin and (_own_tree(judge) if pick.is_own else _sampled_tree(judge))
+        grown = origin and (_own_tree(verifier) if pick.is_own else _sampled_tree(verifier))
     if not grown:
         figures.info("Clustering needs at least two usable recordings.")
         return
@@ -68,24 +69,23 @@ def cluster(judge: Verifier) -> None:
     show_table(table.sort_values("Cluster", kind="stable"), "clusters")
 
 
-def _own_tree(judge: Verifier) -> tuple[Tree, list[str], list[str] | None] | None:
+def _own_tree(verifier: Verifier) -> tuple[Tree, list[str], list[str] | None] | None:
     recordings = list(many_uploads("Two or more recordings", "unlabelled").values())
     if len(recordings) < 2:
         return None
     names = [recording.name for recording in recordings]
-    return grow(judge, judge.of_recordings(recordings), names), names, None
+    return grow(verifier, verifier.of_recordings(recordings), names), names, None
 
 
-def _sampled_tree(judge: Verifier) -> tuple[Tree, list[str], list[str] | None]:
+def _sampled_tree(verifier: Verifier) -> tuple[Tree, list[str], list[str] | None]:
     label = f"Speakers drawn from the workspace, with up to {_EACH} utterances each"
     count = controls.slider(label, "drawn", 2, _MAX_SPEAKERS, 12)
-    return _grown(judge, listening().revision, count)
+    with st.spinner("Clustering"):
+        return _grown(verifier, count)
 
 
-@st.cache_data(max_entries=64, show_spinner="Clustering")
-def _grown(
-    _judge: Verifier, revision: str, speakers: int
-) -> tuple[Tree, list[str], list[str] | None]:
-    rows = sample_rows(_judge.experiment.utterances, speakers, _EACH)
-    table = _judge.experiment.utterances.iloc[rows]
-    return grow(_judge, _judge.of_rows(rows)), list(table["id"]), list(table["speaker"])
+@memoised(16)
+def _grown(verifier: Verifier, speakers: int) -> tuple[Tree, list[str], list[str] | None]:
+    rows = sample_rows(verifier.representation.utterances, speakers, _EACH)
+    table = verifier.representation.utterances.iloc[rows]
+    return grow(verifier, verifier.of_rows(rows)), list(table["id"]), list(table["speaker"])

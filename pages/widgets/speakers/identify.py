@@ -9,7 +9,7 @@ from ipdf_core.io.corpora.folders import speakers_in_names
 from ipdf_core.lessons.samples import unseen_rows
 from ipdf_core.study.figures.speakers import cmc_figure, ranking_figure
 from ipdf_core.verifier import identification
-from ipdf_core.verifier.identification import Accuracy, Gallery
+from ipdf_core.verifier.identification import Gallery
 from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
@@ -18,12 +18,12 @@ from pages.widgets.common.keeping import Upload
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar, show
 from pages.widgets.voices.input import many_uploads, show_warnings, take_picker
-from pages.widgets.voices.listener import listening
+from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, picked
 
 
-def identify(judge: Verifier) -> None:
-    table = listening().utterances
+def identify(verifier: Verifier) -> None:
+    table = voice_workspace().utterances
     tests = identification.protocol(table)[1]
     tests = tests if len(tests) else unseen_rows(table)
     who, known = picked("who"), picked("known")
@@ -33,27 +33,27 @@ def identify(judge: Verifier) -> None:
     with knowing, messages():
         origin = known.switch("Known speakers", [Origin.WORKSPACE, Origin.UPLOAD], example)
         if origin is not None:
-            gallery = _own_gallery(judge) if known.is_own else _workspace_gallery(judge)
+            gallery = _own_gallery(verifier) if known.is_own else _workspace_gallery(verifier)
     with asking, messages():
         if take := take_picker("Who is this?", who, tests, int(tests[0]) if example else None):
             recording = take.recording()
             show_warnings(recording.warnings)
     with asking:
         if gallery and recording:
-            _ranking(judge, gallery, recording)
+            _ranking(verifier, gallery, recording)
         else:
             st.info("Naming a speaker needs a usable recording, and known speakers to choose from.")
     if gallery and example:  # these figures do not hold for a visitor's own recordings
         with knowing, messages():
-            _accuracy(judge)
+            _accuracy(verifier, gallery)
 
 
-def _ranking(judge: Verifier, gallery: Gallery, recording: Recording) -> None:
+def _ranking(verifier: Verifier, gallery: Gallery, recording: Recording) -> None:
     removable = recording.speaker in gallery.speakers and len(gallery.speakers) > 1
     label = "Take this speaker out, to make a stranger"
     if removable and controls.flag(st.toggle, label, "stranger"):
         gallery = gallery.without(recording.speaker)
-    ranking = identification.rank(judge, gallery, recording)
+    ranking = identification.rank(verifier, gallery, recording)
     label = f" The label says {text(recording.speaker)}." if recording.speaker else ""
     st.markdown(f"**{text(ranking.sentence)}**{label}")
     if ranking.withheld:
@@ -68,20 +68,23 @@ def _ranking(judge: Verifier, gallery: Gallery, recording: Recording) -> None:
     )
 
 
-def _accuracy(judge: Verifier) -> None:
-    measured = _workspace_accuracy(judge)
+def _accuracy(verifier: Verifier, gallery: Gallery) -> None:
+    with progress_bar() as progress:
+        measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
+    show_warnings(voice_workspace().doubts)
     for column, (name, share) in zip(st.columns(4), measured.summary.items(), strict=False):
         column.metric(name, f"{share:.1%}")
     show(cmc_figure(measured.cmc), "cmc")
     st.caption(f"Measured on the workspace: {measured.sentence}")
-    show_warnings(listening().doubts)
 
 
-def _own_gallery(judge: Verifier) -> Gallery | None:
-    heard = many_uploads("Recordings of known speakers", "known")
-    if not heard:
+def _own_gallery(verifier: Verifier) -> Gallery | None:
+    recordings = many_uploads("Recordings of known speakers", "known")
+    if not recordings:
         return None
-    return identification.enrol(judge, list(heard.values()), _speaker_names(list(heard)))
+    return identification.enrol(
+        verifier, list(recordings.values()), _speaker_names(list(recordings))
+    )
 
 
 def _speaker_names(uploads: list[Upload]) -> list[str]:
@@ -102,16 +105,6 @@ def _speaker_names(uploads: list[Upload]) -> list[str]:
     return names
 
 
-def _workspace_gallery(judge: Verifier) -> Gallery:
+def _workspace_gallery(verifier: Verifier) -> Gallery:
     with st.spinner("Enrolling the workspace's speakers"):
-        return judge.experiment.remembered(
-            "gallery", lambda: identification.workspace_gallery(judge)
-        )
-
-
-def _workspace_accuracy(judge: Verifier) -> Accuracy:
-    gallery = _workspace_gallery(judge)
-    with progress_bar() as progress:
-        return judge.experiment.remembered(
-            "identification", lambda: identification.workspace_accuracy(judge, gallery, progress)
-        )
+        return identification.workspace_gallery(verifier)

@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.lessons.samples import sample_rows
 from ipdf_core.lessons.space import LAYOUTS, Picture, Space, facing, share, spectra
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.products import FORMS
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import COPY, SIMULATED_CHANNEL, SIMULATION
 from ipdf_core.stress.stored import has_channels
 from ipdf_core.study.figures.supervectors import points_figure, score_matrix_figure, spectra_figure
@@ -31,14 +32,13 @@ _NOT_CONDITIONS = ("id", "path", "start", "end", "speaker", "session", COPY, SIM
 
 @dataclass(frozen=True)
 class Choice:
-    """All that decides the points, and so a key for caches."""
+    """All that decides the points."""
 
-    revision: str
     speakers: int
     draw: int
     comparison: str
     compensation: str
-    representation: str
+    representation: Representation
 
     @cached_property
     def rows(self) -> Array:
@@ -60,12 +60,8 @@ class Choice:
         after = named(self.compensation, COMPENSATIONS[self.compensation])
         return {"before": "Before compensation", "after": f"After {after}"}
 
-    @property
-    def experiment(self) -> Experiment:
-        return session.workspace().representation(self.representation).experiment
-
     def space(self) -> Space:
-        return Space(self.experiment, self.rows, self.comparison, self.compensation)
+        return Space(self.representation, self.rows, self.comparison, self.compensation)
 
 
 def choices() -> tuple[Choice, str, int, str]:
@@ -94,7 +90,7 @@ def choices() -> tuple[Choice, str, int, str]:
         speakers = controls.slider("How many", "speakers", 2, _MAX_SPEAKERS, 8)
         draw = controls.number("Random draw", "draw", 1, 9999, 1)
         st.caption(f"Up to {_EACH} utterances of each, from all their sessions.")
-    choice = Choice(workspace.revision, speakers, draw, comparison, compensation, on.name)
+    choice = Choice(speakers, draw, comparison, compensation, on)
     return choice, view, axes, colour
 
 
@@ -103,8 +99,8 @@ def pictures(choice: Choice, view: str, axes: int, colour: str, marked: list[int
     found: list[Picture] = []
     with progress_bar() as progress:
         for side in choice.sides.values():
-            progress("Pictures", len(found), 2)
-            found.append(_picture(side, view, axes))
+            progress("Laying out the points", len(found), 2)
+            found.append(_picture(side.representation, side, view, axes))
     table, before = choice.table, found[0].coordinates
     ids, groups = list(table["id"]), [str(value) for value in table[colour].fillna("")]
     speakers = list(table["speaker"]) if colour != "speaker" else None
@@ -134,9 +130,8 @@ def score_matrices(choice: Choice) -> None:
 
 
 def subspace_spectra(choice: Choice) -> None:
-    experiment = choice.experiment
-    values = experiment.remembered("spectra", lambda: spectra(experiment.model))
-    show(spectra_figure(values, experiment.nuisance_rank), "spectra")
+    representation = choice.representation
+    show(spectra_figure(spectra(representation.model), representation.nuisance_rank), "spectra")
     st.caption("A steep spectrum means that a few directions hold most of the variation.")
 
 
@@ -146,13 +141,17 @@ def formulas(choice: Choice, view: str) -> None:
     st.markdown(card(view, LAYOUTS[view]))
 
 
-@st.cache_data(max_entries=16, show_spinner=False)
 def scores(choice: Choice) -> Array:
+    return _scores(choice.representation, choice)
+
+
+@memoised(8)
+def _scores(owner: Representation, choice: Choice) -> Array:
     return choice.space().scores()
 
 
-@st.cache_data(max_entries=256, show_spinner="Laying out the points")
-def _picture(choice: Choice, view: str, axes: int) -> Picture:
+@memoised(128)
+def _picture(owner: Representation, choice: Choice, view: str, axes: int) -> Picture:
     return choice.space().picture(view, axes)
 
 

@@ -1,6 +1,7 @@
 """Beyond the paper's rows: every pair, accuracy against time, and sweeps of a setting."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,17 @@ from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.method import Card
 from ipdf_core.scoring.system import System
 from ipdf_core.study.figures.tables import heat_map, pareto_figure, sweep_figure
+from ipdf_core.workspace.score_store import score_store
 from pages.widgets.common import controls, session
 from pages.widgets.common.choices import coded_choice
-from pages.widgets.tables.survey import Choices, show_choosable, surveyed
+from pages.widgets.tables.survey import (
+    Choices,
+    Jobs,
+    filling_in,
+    outlines,
+    show_choosable,
+    surveyed,
+)
 
 _SAME = "as enrolment"
 
@@ -53,12 +62,17 @@ def every_pair(choices: Choices) -> None:
 def against_time(choices: Choices) -> None:
     own = session.systems()
     systems = [*(choices.system(name) for name in TABLE_1), *own]
-    with surveyed(systems) as known:
-        shown = {s: found for s, found in known.items() if choices.condition in found.rates}
+    seconds = partial(score_store().seconds, session.workspace())
+    jobs: Jobs = {}
+    for system in systems:
+        jobs |= outlines([system]) | {(system, "seconds"): partial(seconds, system)}
+    with filling_in(jobs, "Scoring and timing systems") as known:
+        errors = {system: choices.error(known.get(system)) for system in systems}
+        shown = [s for s, error in errors.items() if error >= 0 and known.get((s, "seconds"))]
         figure = pareto_figure(
             [system.text() for system in shown],
-            np.array([found.seconds for found in shown.values()]),
-            np.array([choices.error(found) for found in shown.values()]),
+            np.array([known[system, "seconds"] for system in shown]),
+            np.array([errors[system] for system in shown]),
             session.colours(system.text() for system in own),
             choices.measure,
         )
@@ -74,8 +88,8 @@ def against_time(choices: Choices) -> None:
 
 
 def sweep(choices: Choices) -> None:
-    experiment = choices.representation.experiment
-    offered = sweeps(experiment.model, experiment.nuisance_rank)
+    representation = choices.representation
+    offered = sweeps(representation.model, representation.nuisance_rank)
     plot, side = st.columns([3, 1], gap="medium")
     label = controls.radio("Setting", offered, "sweep", side)
     chosen = offered[label]

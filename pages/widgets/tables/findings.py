@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.paper.findings import FINDINGS, Finding, Judgement, judge
-from ipdf_core.paper.kept import Kept
+from ipdf_core.paper.findings import FINDINGS, Finding, Judgement, judged_on
 from ipdf_core.paper.published import TABLE_1
 from ipdf_core.study.figures.tables import lead_figure
+from ipdf_core.workspace.score_store import score_store
 from pages.widgets.common import session
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show
@@ -22,12 +22,15 @@ _BADGES = {
 
 def findings(choices: Choices) -> None:
     keys = {finding: (finding, choices.norm, choices.condition, choices.on) for finding in FINDINGS}
-    kept = Kept(session.workspace())
+    summary = partial(score_store().summary, session.workspace())
     jobs: Jobs = {
-        key: kept.judgement(key, partial(_judged, finding, choices))
-        for finding, key in keys.items()
+        key: partial(
+            summary, [*map(choices.system, (f.system, f.rival))], judged_on, f, choices.condition
+        )
+        for f, key in keys.items()
     }
-    with filling_in(jobs, "Testing findings") as known:
+    with filling_in(jobs, "Testing findings") as found:
+        known = {key: Judgement(**fields) for key, fields in found.items()}
         reaches = (v for j in known.values() for v in (j.lead, j.needed, *(j.interval or ())))
         widest = max([0.001, *map(abs, reaches)])
         for finding, key in keys.items():
@@ -53,8 +56,3 @@ def _in_the_paper(finding: Finding) -> str:
     figures = " against ".join(f"{TABLE_1[name].eer:.2f}% for {name}" for name in rows)
     missing = "" if finding.rival in rows else f"; it has no row for {finding.rival}"
     return f"**The paper.** {figures}{missing}."
-
-
-def _judged(finding: Finding, choices: Choices) -> Judgement:
-    pair = [session.computed(choices.system(n)) for n in (finding.system, finding.rival)]
-    return judge(finding, *choices.filter.apply([entry.result for entry in pair])[0])

@@ -16,10 +16,10 @@ from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.export.meanings import meaning
 from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.figures.tables import timing_figure
-from pages.widgets.common import controls, session
+from pages.widgets.common import controls
 from pages.widgets.common.results import export_row, show_table
 from pages.widgets.common.shell import progress_bar, show
-from pages.widgets.tables.survey import MEASURES, Choices, once, results_so_far, surveyed
+from pages.widgets.tables.survey import MEASURES, Choices, results_so_far, surveyed
 
 _PAPER = ("The paper, all", "The paper, English")
 _NAMING = "Comparison/enrolment compensation/test compensation; the names are explained below"
@@ -50,6 +50,7 @@ def table_1(choices: Choices) -> None:
                 "Normalisation": NORMS[choices.norm].label,
                 "Costs": str(PRESETS["sre06"]),
             },
+            " ".join(choices.session_warnings),
         )
 
 
@@ -58,14 +59,16 @@ def table_2(choices: Choices) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         size = controls.switch("Time on", list(_SIZES), "size")
         waiting = st.container(width="stretch")
-    experiment = choices.representation.experiment
-    measure = partial(time_workspace, experiment) if size == "This workspace" else time_paper_size
+    representation = choices.representation
+    measure = (
+        partial(time_workspace, representation) if size == "This workspace" else time_paper_size
+    )
     timings = results_so_far().get((size, choices.on), [])
     show(timing_figure(timings), "table-2-ratios")
     if not timings:
         with waiting, progress_bar() as progress:
             progress("Timing", 0, 1)
-            once(results_so_far(), (size, choices.on), partial(measure, progress=progress))
+            results_so_far()[size, choices.on] = measure(progress=progress)
         st.rerun()
     waiting.caption(
         f"Compensation and inner product on {_SIZES[size]}. JFA pays most for each utterance but "
@@ -93,7 +96,7 @@ def _timing_row(timing: Timing) -> dict[str, object]:
     }
 
 
-def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str]) -> None:
+def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str], scope: str) -> None:
     """All fifteen rows in sight, with the paper's columns shaded and each column's best in bold."""
     styled = (
         table.style.format("{:.2f}", na_rep="")
@@ -110,6 +113,5 @@ def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str]) -> Non
     }
     st.dataframe(styled, height="content", column_config=names, row_height=27, placeholder="")
     table = table.set_axis([": ".join(pair) for pair in table.columns], axis=1).reset_index()
-    doubts, compared = " ".join(session.workspace().doubts), tuple(table.columns[1:])
-    context = context | ({"Scope": doubts} if doubts else {})
-    export_row(Sheet(table, note, context, compared=compared, footnote=doubts), "table-1")
+    compared, context = tuple(table.columns[1:]), context | ({"Scope": scope} if scope else {})
+    export_row(Sheet(table, note, context, compared=compared, footnote=scope), "table-1")

@@ -11,7 +11,7 @@ from pages.widgets.common import controls, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show
 from pages.widgets.voices.input import play
-from pages.widgets.voices.listener import is_network_alone
+from pages.widgets.voices.model import is_network_alone
 from pages.widgets.voices.takes import CLEAN, Take
 
 
@@ -59,4 +59,4 @@ def what_compensation_buys(first: Take, second: Take) -> None:
 @st.cache_resource(max_entries=64, ttl="1h", show_spinner="Scoring with and without compensation")
 def _trial(first: Take, second: Take) -> ChannelTrial:
     sides = [[take.as_recorded.statistics(), take.statistics()] for take in (first, second)]
-    return channel_trial(session.workspace().experiment, *(rows[0].joined(rows) for rows in sides))
+    return channel_trial(session.workspace().own, *(rows[0].joined(rows) for rows in sides))

@@ -14,7 +14,7 @@ from pages.widgets.common import controls
 from pages.widgets.common.keeping import Upload, shelf
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar
-from pages.widgets.voices.listener import listening
+from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, Pick
 from pages.widgets.voices.sides import chosen_side
 from pages.widgets.voices.takes import Take
@@ -24,11 +24,11 @@ MAX_FILES = 200
 _MAX_LISTED = 5000
 
 
-def ready_judge() -> Verifier:
+def ready_verifier() -> Verifier:
     with progress_bar() as progress, st.spinner("Preparing the cohort"):
-        judge = verifier_of(listening(), progress)
-    show_warnings(judge.warnings if listening().front_end else [])
-    return judge
+        verifier = verifier_of(voice_workspace(), progress)
+    show_warnings(verifier.warnings if voice_workspace().front_end else [])
+    return verifier
 
 
 def take_picker(label: str, pick: Pick, rows: Array, example: int | None) -> Take | None:
@@ -60,17 +60,19 @@ def many_uploads(label: str, key: str) -> dict[Upload, Recording]:
         max_upload_size=MAX_MEGABYTES,
     )
     held.contents()
-    heard, refusals = {}, []
+    recordings, refusals = {}, []
     with progress_bar() as progress:
         for done, upload in enumerate(held.uploads):
             progress("Recordings", done, len(held.uploads))
             result = chosen_side(upload, key).without_sound()
             if isinstance(result, Recording):
-                heard[upload] = result
+                recordings[upload] = result
             else:
                 refusals.append(f"Left out: {result}")
-    show_warnings(refusals + [line for recording in heard.values() for line in recording.warnings])
-    return heard
+    show_warnings(
+        refusals + [line for recording in recordings.values() for line in recording.warnings]
+    )
+    return recordings
 
 
 def show_warnings(warnings: Sequence[str]) -> None:
@@ -84,7 +86,7 @@ def play(audio: Audio) -> None:
 
 
 def _chosen_row(label: str, pick: Pick, rows: Array, example: int | None) -> int | None:
-    table, key = listening().utterances, f"{pick.key}_box"
+    table, key = voice_workspace().utterances, f"{pick.key}_box"
     row = example
     if pick.utterance is not None:
         row = next(map(int, np.flatnonzero(table["id"] == pick.utterance)), None)

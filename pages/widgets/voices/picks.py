@@ -7,7 +7,7 @@ from enum import StrEnum
 import streamlit as st
 
 from pages.widgets.common import address, controls
-from pages.widgets.voices.listener import listening
+from pages.widgets.voices.model import voice_workspace
 
 
 class Origin(StrEnum):
@@ -76,5 +76,5 @@ def link_to_pair(enroll: str, test: str) -> dict[str, list[str]]:
 
 
 def _possible(origin: Origin | None) -> bool:
-    workspace = listening()
+    workspace = voice_workspace()
     return bool(len(workspace.utterances) if origin == Origin.WORKSPACE else workspace.extractor)

@@ -1,11 +1,8 @@
 """Choosing a side of a call. A recording of one source has no such control."""
 
 from dataclasses import replace
-from pathlib import Path
 
-import streamlit as st
-
-from ipdf_core.io.audio.calls import side_names, sides_of
+from ipdf_core.io.audio.calls import from_zero, side_names, sides_of
 from pages.widgets.common import controls
 from pages.widgets.common.keeping import Upload
 from pages.widgets.common.markup import text
@@ -15,7 +12,7 @@ from pages.widgets.voices.takes import Take
 def chosen_side(upload: Upload, key: str) -> Take:
     """The choice is in the URL under the file's digest, so that no other call inherits it."""
     take = Take.of_upload(upload)
-    if not (sides := _sides(upload.path)):
+    if not (sides := sides_of(upload.path)):
         return take
     side = controls.switch(
         f"Side of {text(upload.name)}",
@@ -25,9 +22,4 @@ def chosen_side(upload: Upload, key: str) -> Take:
         format_func=dict(zip((side + 1 for side in sides), side_names(sides), strict=True)).get,
         label_visibility="visible",
     )
-    return replace(take, side=side and side - 1)
-
-
-@st.cache_resource(max_entries=2000, ttl="1h", show_spinner=False)
-def _sides(path: Path) -> tuple[int, ...]:
-    return sides_of(path)
+    return replace(take, side=from_zero(side))

@@ -12,7 +12,7 @@ from ipdf_core.frontend.channels.simulator import Degraded, Simulator
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.verifier.recordings import Recording, from_audio, from_row
 from pages.widgets.common.keeping import Upload
-from pages.widgets.voices.listener import listening
+from pages.widgets.voices.model import voice_workspace
 
 MAX_MINUTES = 5
 CLEAN = "clean"
@@ -22,7 +22,7 @@ CLEAN = "clean"
 class Take:
     """It keys caches that all visitors share. A path lies on one browser's own shelf."""
 
-    revision: str  # of the workspace
+    model: tuple[Path, str]  # the workspace's folder and revision
     name: str
     place: Path | int  # a file, or a row of the workspace
     channel: str = CLEAN  # the simulated one
@@ -30,12 +30,11 @@ class Take:
 
     @classmethod
     def of_upload(cls, upload: Upload) -> "Take":
-        return cls(listening().revision, upload.name, upload.path)
+        return cls(_model(), upload.name, upload.path)
 
     @classmethod
     def of_row(cls, row: int) -> "Take":
-        workspace = listening()
-        return cls(workspace.revision, workspace.utterances["id"].iloc[row], row)
+        return cls(_model(), voice_workspace().utterances["id"].iloc[row], row)
 
     @property
     def as_recorded(self) -> "Take":
@@ -58,11 +57,15 @@ class Take:
         return _without_sound(self)
 
     def statistics(self) -> Any:
-        """One row of the workspace's own representation, whichever one judges."""
-        workspace = listening()
+        """One row of the workspace's own representation, whichever one gives the verdict."""
+        workspace = voice_workspace()
         if self.stored_row is not None:
-            return workspace.experiment.statistics[[self.stored_row]]
+            return workspace.own.data[[self.stored_row]]
         return workspace.representation().extract(_audio(self), self.name)
+
+
+def _model() -> tuple[Path, str]:
+    return voice_workspace().folder, voice_workspace().revision
 
 
 def _read(path: Path, side: int | None, name: str) -> Audio:
@@ -84,26 +87,28 @@ def _audio(take: Take) -> Audio:
 def _sound(take: Take) -> Degraded | None:
     place = take.place
     audio = (
-        _read(place, take.side, take.name) if isinstance(place, Path) else listening().audio(place)
+        _read(place, take.side, take.name)
+        if isinstance(place, Path)
+        else voice_workspace().audio(place)
     )
     simulator = Simulator().for_trials()
     return simulator.degrade(audio, take.channel, utterance=take.name) if audio else None
 
 
-@st.cache_resource(max_entries=16, ttl="1h", show_spinner="Listening")
+@st.cache_resource(max_entries=16, ttl="1h", show_spinner="Analysing the recording")
 def _recording(take: Take) -> Recording:
-    workspace = listening()
+    workspace = voice_workspace()
     if take.stored_row is not None:
         return from_row(workspace, take.stored_row, with_sound=True)
-    heard = from_audio(workspace, _audio(take), take.name)
+    fresh = from_audio(workspace, _audio(take), take.name)
     if isinstance(take.place, int):
-        return replace(heard, speaker=workspace.utterances["speaker"].iloc[take.place])
-    return heard
+        return replace(fresh, speaker=workspace.utterances["speaker"].iloc[take.place])
+    return fresh
 
 
 @st.cache_resource(max_entries=2000, ttl="1h", show_spinner=False)
 def _without_sound(take: Take) -> Recording | str:
     try:
-        return from_audio(listening(), _audio(take), take.name, with_sound=False)
+        return from_audio(voice_workspace(), _audio(take), take.name, with_sound=False)
     except InputError as error:
         return error.for_page

@@ -10,25 +10,25 @@ from pages.widgets.common import systems
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import show
 from pages.widgets.voices.input import show_warnings
-from pages.widgets.voices.listener import is_network_alone, listening
+from pages.widgets.voices.model import is_network_alone, voice_workspace
 
 Pair = tuple[Recording, Recording]
 
 
-def causes(judge: Verifier, pair: Pair, explanation: Explanation) -> None:
+def causes(verifier: Verifier, pair: Pair, explanation: Explanation) -> None:
     if any(explanation.stretches):
         _sounds(pair, explanation)
     if not is_network_alone():
-        _components(judge, explanation)
-    if listening().front_end and not any(recording.hearing for recording in pair):
+        _components(verifier, explanation)
+    if voice_workspace().front_end and not any(recording.analysis for recording in pair):
         st.caption(
             "The workspace has no audio for these two. Upload or record some to put it through a "
             "channel, and to see its spectrogram and the stretches that carry the score."
         )
-    systems.explain(judge.system)
+    systems.explain(verifier.system)
 
 
-def verdict_row(judge: Verifier, verdict: Verdict, raw: float, pair: Pair) -> None:
+def verdict_row(verifier: Verifier, verdict: Verdict, raw: float, pair: Pair) -> None:
     words, plot = st.columns(2, gap="medium")
     with words:
         numbers = st.columns([3, 2, 2])
@@ -37,16 +37,16 @@ def verdict_row(judge: Verifier, verdict: Verdict, raw: float, pair: Pair) -> No
             None if verdict.llr is None else f"{verdict.llr:+.2f}",
             help="Natural log. Calibrated on held-out training speakers and simulated channels.",
         )
-        numbers[1].metric("Score", f"{verdict.score:.2f}", help=f"Of {judge.system.text()}.")
+        numbers[1].metric("Score", f"{verdict.score:.2f}", help=f"Of {verifier.system.text()}.")
         numbers[2].metric("Raw score", f"{raw:.3f}", help="The cosine, before normalisation.")
         st.markdown(f"**{text(verdict.sentence)}** {verdict.place}")
         show_warnings([] if verdict.withheld else verdict.warnings)
         st.caption(f"{_labels(pair)} {NOT_EVIDENCE}")
     with plot:
-        if (fitted := judge.calibration) is None:
-            st.info(text(judge.why_uncalibrated))
+        if (fitted := verifier.calibration) is None:
+            st.info(text(verifier.why_uncalibrated))
         elif (place := verdict.equivalent) is not None:
-            show(figures.place_figure(fitted.targets, fitted.nontargets, place), "place")
+            show(figures.place_figure(*fitted.fitted_scores, place), "place")
 
 
 def _sounds(pair: Pair, explanation: Explanation) -> None:
@@ -65,7 +65,7 @@ def _sounds(pair: Pair, explanation: Explanation) -> None:
     )
 
 
-def _components(judge: Verifier, explanation: Explanation) -> None:
+def _components(verifier: Verifier, explanation: Explanation) -> None:
     shares, weights = st.columns(2, gap="medium")
     with shares:
         show(figures.component_figure(explanation), "shares")
@@ -78,7 +78,7 @@ def _components(judge: Verifier, explanation: Explanation) -> None:
         )
     if explanation.part == "component":
         with weights:
-            show(figures.weights_figure(explanation.weights, judge.model.ubm.weights), "weights")
+            show(figures.weights_figure(explanation.weights, verifier.model.ubm.weights), "weights")
             st.caption(
                 "How much each recording uses each component, which depends on what was said. "
                 "A component counts only as far as both use it."

@@ -68,7 +68,7 @@ def test_a_long_recording_is_the_mean_of_its_windows_that_have_sound(tmp_path):
     parts = [network(Audio(part, 16_000)) for part in (first, second)]
     assert whole == pytest.approx(np.mean(parts, axis=0))
     with pytest.raises(InputError, match=r"a\.wav is silent"):
-        network.hear(Audio(0 * first, 16_000), "a.wav")
+        network.extract(Audio(0 * first, 16_000), "a.wav")
 
 
 def test_what_cannot_be_run_says_why(tmp_path, monkeypatch):

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError
-from ipdf_core.workspace.backend.recipe import Recipe
-from ipdf_core.workspace.backend.scoring import run_recipe, score_embeddings
+from ipdf_core.io.embeddings.back_end import BackEnd
+from ipdf_core.io.embeddings.scoring import embedding_scores, score_embeddings
 from tests.synthetic_embeddings import embeddings, key, utt2spk
 
 OTHERS, TEST = embeddings(range(100, 130), 4), embeddings(range(6), 4)
@@ -16,8 +16,8 @@ TRIALS = pd.DataFrame(key(list(TEST)[::2], list(TEST)[1::2]), columns=["enroll",
 
 
 def run(trials=TRIALS, enroll=None, vectors=TEST, **steps):
-    found = run_recipe(Recipe(**steps), vectors, trials, enroll)
-    return list(found.table["score"]), found.warnings
+    found = embedding_scores(BackEnd(**steps), vectors, trials, enroll)
+    return list(found["score"]), tuple(found.attrs["warnings"])
 
 
 def test_a_model_loses_the_utterances_that_it_is_tested_on():

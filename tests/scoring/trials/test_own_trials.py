@@ -58,7 +58,7 @@ def test_a_speaker_s_model_holds_none_of_the_list_s_tests(only_tried, tmp_path, 
 
 
 def test_vectors_are_not_normalised_unless_asked(only_tried):
-    assert only_tried.experiment.has_cohort
+    assert only_tried.own.has_cohort
     scores = only_tried.on_trials(listed()).run(COSINE).table["score"]
     assert list(scores) == pytest.approx(list(score_embeddings(TRIED, listed())["score"]), abs=1e-5)
 
@@ -79,7 +79,7 @@ def test_an_overlap_that_cannot_be_avoided_is_in_every_output(only_tried, tmp_pa
     common = only_tried.folder, "--system", "plda", "--trials", trials
     _, output, messages = ipdf("score", *common, "--out", tmp_path / "scores", "--json")
     (warning,) = json.loads(output)["warnings"]
-    assert warning.startswith("Leakage: 16 of the trials' 24 speakers") and warning in messages
+    assert warning.startswith("Leakage: 16 of the trials' speakers") and warning in messages
     _, output, _ = ipdf("table", *common, "--json", "--out", tmp_path / "table.md")
     assert warning in json.loads(output)[0]["warnings"]
     ipdf("report", *common, "--out", tmp_path / "report.html")
@@ -122,7 +122,7 @@ def test_the_list_keeps_its_order_ids_labels_and_conditions(only_tried):
         ],
         columns=["enroll", "test", "label", "room"],
     )
-    with pytest.raises(InputError, match="1 test id"):
+    with pytest.raises(InputError, match="line 4: 1 of the 4 test ids"):
         only_tried.on_trials(trials)
     result = replace(only_tried, skipped={"lost": "silent"}).on_trials(trials).run(COSINE)
     assert result.table[["enroll", "target", "room"]].to_numpy().tolist() == [

@@ -7,7 +7,8 @@ from ipdf_core.scoring import clock
 from ipdf_core.scoring.catalogue import parse_method
 from ipdf_core.scoring.projection import Projection
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials import held
+from ipdf_core.scoring.trials import preloading
+from ipdf_core.scoring.trials.run import run
 from ipdf_core.workspace.blocks import StoredBlocks
 from ipdf_core.workspace.store import Workspace
 
@@ -29,7 +30,7 @@ def test_a_system_scores_the_same_whatever_ran_before_it(workspace):
     for enroll_by in ("id", "speaker"):
         trials = workspace.trials(enroll_by)
         for system in map(System.parse, texts):
-            alone = scores(workspace.experiment.run(system, trials))
+            alone = scores(run(workspace.own, system, trials, preload=False))
             np.testing.assert_allclose(scores(workspace.run(system, trials)), alone, atol=2e-3)
 
 
@@ -41,7 +42,7 @@ def test_later_systems_read_nothing_unless_the_utterances_are_too_many(workspace
     )
     workspace.run("kl/nap/nap")
     assert len(read) == 2  # the score that starts things up
-    monkeypatch.setattr(held, "MOST_BYTES", 0)
+    monkeypatch.setattr(preloading, "MOST_BYTES", 0)
     workspace.run("kl/nap/nap")
     assert len(read) > len(workspace.utterances) / 2
 

@@ -35,7 +35,7 @@ def test_models_spare_sessions_only_where_there_would_be_no_target_trial():
 
 def test_the_demo_enrols_by_speaker():
     demo = Workspace.open()
-    result = demo.run("gm/nap/nap,norm=none", demo.experiment.trials_by("speaker"))
+    result = demo.run("gm/nap/nap,norm=none", demo.own.trials_by("speaker"))
     assert len(result.targets) > 300
     assert result.curve.eer < 0.05
     assert "leave out half" in result.warnings[0]

@@ -23,7 +23,7 @@ def test_copies_only_train_and_are_made_again_from_their_rows(mixed, trained):
     assert not list(mixed.folder.rglob("*.wav"))
     for row in copies.drop_duplicates("simulated_channel").index:
         again = mixed.representation().extract(Workspace.open(mixed.folder).audio(row))
-        assert again.counts == pytest.approx(mixed.experiment.statistics[[row]].counts, abs=1e-3)
+        assert again.counts == pytest.approx(mixed.own.data[[row]].counts, abs=1e-3)
 
 
 def test_a_trial_session_has_one_channel_which_is_a_condition(mixed):

@@ -13,8 +13,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.store import Workspace
-from ipdf_core.workspace.training import dask_backend, pipeline
-from ipdf_core.workspace.training import extraction as hearing
+from ipdf_core.workspace.training import dask_backend, extraction, pipeline
 from ipdf_core.workspace.training.dask_backend import dask_workers
 from ipdf_core.workspace.training.entry import train
 
@@ -55,7 +54,7 @@ def test_a_cluster_gives_the_local_result(cluster, manifest, trained, ipdf, tmp_
 
 @pytest.mark.slow
 def test_a_worker_may_be_killed_midway(cluster, manifest, tmp_path, monkeypatch):
-    for module in (hearing, pipeline):
+    for module in (extraction, pipeline):
         monkeypatch.setattr(module, "BLOCK_SIZE", 4)
     address, workers = cluster
 

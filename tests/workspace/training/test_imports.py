@@ -54,7 +54,7 @@ def test_the_command_keeps_a_given_subspace(files):
     flags = [f"--ubm={files}/ubm.npz", f"--nuisance={files}/u.npy", f"--out={files}/out"]
     with pytest.raises(SystemExit, match="0"):
         main(["import", f"{files}/data/feats.scp", *flags])
-    assert_allclose(Workspace.open(files / "out").experiment.model.nuisance, u, rtol=1e-6)
+    assert_allclose(Workspace.open(files / "out").own.model.nuisance, u, rtol=1e-6)
 
 
 def test_embeddings_score_by_their_cosine_and_nap_removes_a_nuisance(files):

@@ -34,7 +34,7 @@ def test_a_wild_embedding_is_skipped_and_listed(tmp_path):
     made = train_from_embeddings(table_of(vectors), np.stack([*vectors.values()]), tmp_path)
     assert list(made.skipped) == ["id3/2.wav"]
     expected = np.stack([vectors[name] for name in made.utterances["id"]])
-    assert np.array_equal(made.experiment.statistics.values, expected)
+    assert np.array_equal(made.own.data.values, expected)
 
 
 def test_ordinary_heavy_tailed_and_sparse_data_lose_nothing():

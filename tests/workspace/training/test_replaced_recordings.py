@@ -9,7 +9,7 @@ import soundfile
 from ipdf_core import InputError
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.workspace.checksums import digest
-from ipdf_core.workspace.training import extraction as hearing
+from ipdf_core.workspace.training import extraction
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.originals import check_recordings
 from ipdf_core.workspace.training.representations import add_representation
@@ -54,14 +54,14 @@ def test_one_replaced_before_resuming_is_heard_again(corpus, replace, tmp_path):
         train(corpus, tmp_path / "w", SMALL, at("Statistics", lambda: 1 / 0))
     replace()
     resumed, fresh = (train(corpus, tmp_path / name, SMALL) for name in ("w", "fresh"))
-    assert (resumed.experiment.statistics[:].sums == fresh.experiment.statistics[:].sums).all()
+    assert (resumed.own.data[:].sums == fresh.own.data[:].sums).all()
     stored = pd.read_parquet(tmp_path / "w/recordings.parquet")["sha256"]
     assert stored[0] == digest(tmp_path / "c/s00-0.wav")
 
 
 def test_one_replaced_as_it_is_read_ends_the_stage(corpus, replace, tmp_path, monkeypatch):
-    read = hearing.read_utterance
-    monkeypatch.setattr(hearing, "read_utterance", lambda row: (read(row), replace())[0])
+    read = extraction.read_utterance
+    monkeypatch.setattr(extraction, "read_utterance", lambda row: (read(row), replace())[0])
     with pytest.raises(InputError, match=r"s00-0\.wav changed while"):
         train(corpus, tmp_path / "w", SMALL)
 

@@ -83,8 +83,8 @@ def test_bad_files_are_skipped_and_listed(manifest, tmp_path):
     # Rows still line up with their statistics after the gaps.
     for row in (0, 40, 67):
         frames = workspace.front_end.frames(workspace.audio(row))
-        fresh = workspace.experiment.model.ubm.statistics([frames])
-        assert workspace.experiment.statistics[row].sums == pytest.approx(fresh.sums, abs=1e-2)
+        fresh = workspace.own.model.ubm.statistics([frames])
+        assert workspace.own.data[row].sums == pytest.approx(fresh.sums, abs=1e-2)
 
 
 def test_nothing_of_the_users_is_overwritten(manifest, trained, tmp_path):

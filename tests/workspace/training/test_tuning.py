@@ -10,7 +10,7 @@ from ipdf_core import InputError
 from ipdf_core.calibration.selection import greedy_fusion
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.experiment import Experiment
+from ipdf_core.scoring.trials import run as scoring
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.settings import TrainingSettings
@@ -52,8 +52,8 @@ def test_an_interrupted_search_resumes(manifest, tuned, tmp_path, monkeypatch):
         tune(workspace, interrupt)
     with pytest.raises(InputError, match="no tuned system"):
         workspace.run(System("tuned"))
-    runs, run = [], Experiment.run
-    monkeypatch.setattr(Experiment, "run", lambda *a, **k: runs.append(a[1]) or run(*a, **k))
+    runs, run = [], scoring.run
+    monkeypatch.setattr(scoring, "run", lambda *a, **k: runs.append(a[1]) or run(*a, **k))
     assert tune(Workspace.open(tmp_path)) == tuned[1]
     assert set(runs) <= {System("gm/nap/nap", "zt")}  # the baseline, which is reported last
 

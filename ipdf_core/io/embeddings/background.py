@@ -1,6 +1,5 @@
-"""A recipe's mean, training set and cohort: read, checked, and kept apart from the trials."""
+"""A back end's mean, training set and cohort: read, checked, and kept apart from the trials."""
 
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,14 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import counted
+from ipdf_core.io.embeddings.back_end import BackEnd
+from ipdf_core.io.embeddings.speakers import TrialSpeakers
 from ipdf_core.io.models.embeddings import Embeddings, EmbeddingsLike, LabelsLike, read_embeddings
 from ipdf_core.models.scatter import group_means
-from ipdf_core.workspace.backend.overlap import TrialSpeakers
-from ipdf_core.workspace.backend.recipe import Recipe
-from ipdf_core.workspace.backend.trials import MatchedTrials
+from ipdf_core.scoring.normalisation import NORMS
+from ipdf_core.scoring.trials.leakage import overlap
+from ipdf_core.scoring.trials.representation import SMALLEST_COHORT
 
-_SMALLEST_COHORT = 4
 _UNRECORDED = (
     "A file of LDA or PLDA does not record who trained it, so it could not be checked for the "
     "trials' speakers."
@@ -23,26 +23,25 @@ _UNRECORDED = (
 
 
 class Background:
-    """Everything that a recipe takes from other speakers. `warnings` grows as it is read."""
+    """Everything that a back end takes from other speakers. `warnings` grows as it is read."""
 
-    def __init__(self, recipe: Recipe, trials: MatchedTrials, within: Path | None) -> None:
-        self._recipe, self._trials, self._within = recipe, trials, within
+    def __init__(self, steps: BackEnd, tried: TrialSpeakers, within: Path | None) -> None:
+        self._steps, self._tried, self._within = steps, tried, within
         self._read_already: list[tuple[EmbeddingsLike, Embeddings]] = []
-        self.warnings = [_UNRECORDED] if recipe.lda_file or recipe.plda_file else []
+        self.warnings = [_UNRECORDED] if steps.lda_file or steps.plda_file else []
 
-    @cached_property
     def training(self) -> Embeddings | None:
-        if self._recipe.train is None:
+        train, labels = self._steps.train, self._steps.train_labels
+        if train is None:
             return None
-        train, labels = self._recipe.train, self._recipe.train_labels
         return self._others(train, labels, "training set", "--train-labels")
 
-    def mean(self) -> Array:
-        """(D,): as given, else the training set's, else zero."""
-        source = self.training if self._recipe.mean is None else self._read(self._recipe.mean)
-        if source is None:
-            return np.zeros(self._trials.vectors.shape[1])
-        if self._recipe.mean is not None and self._speakers.shared_utterances(source).any():
+    def mean(self) -> Array | None:
+        """(D,), if one was given."""
+        if self._steps.mean is None:
+            return None
+        source = self._read(self._steps.mean)
+        if self._tried.shared_utterances(source).any():
             self.warnings.append(
                 f"The mean ({source.name}) includes utterances of the trials. It uses no labels, "
                 "but most evaluation plans forbid learning anything from the trials."
@@ -51,28 +50,25 @@ class Background:
 
     def cohort(self) -> Array | None:
         """(n, D): its utterances or, with labels, the average of each speaker's."""
-        if self._recipe.cohort is None:
+        if self._steps.cohort is None:
             return None
-        labels, top = self._recipe.cohort_labels, self._recipe.normalisation.closest
+        labels = self._steps.cohort_labels
+        top = self._steps.top or NORMS[str(self._steps.system.norm)].closest
         flag = None if labels is None else "--cohort-labels"
-        found = self._others(self._recipe.cohort, labels, "cohort", flag)
+        found = self._others(self._steps.cohort, labels, "cohort", flag)
         vectors = found.vectors
         if labels is not None:
             vectors = group_means(vectors, pd.factorize(found.speakers)[0])
-        if len(vectors) < _SMALLEST_COHORT:
+        if len(vectors) < SMALLEST_COHORT:
             raise InputError(
                 f"{found.name}: a cohort of {len(vectors)} cannot show how scores spread. Give at "
-                f"least {_SMALLEST_COHORT} other speakers, and hundreds if you can."
+                f"least {SMALLEST_COHORT} other speakers, and hundreds if you can."
             )
         if top and top > len(vectors):
             self.warnings.append(
                 f"The cohort has {len(vectors):,} members, so its top {top:,} are all of it."
             )
         return vectors
-
-    @cached_property
-    def _speakers(self) -> TrialSpeakers:
-        return TrialSpeakers.of(self._trials)
 
     def _others(
         self, given: EmbeddingsLike, labels: LabelsLike | None, role: str, flag: str | None
@@ -83,9 +79,25 @@ class Background:
         found = found.labelled(speakers)
         if flag:
             found = self._only_labelled(found, role, flag)
-        found, overlaps = self._speakers.kept_out(found, speakers, role, self._recipe.allow_overlap)
-        self.warnings += warnings + overlaps
-        return found
+        self.warnings += warnings
+        ours, theirs, named = self._tried.compared_with(found, speakers)
+        if not (shared := overlap(ours, theirs, f"the {role} ({found.name})")):
+            self.warnings += [
+                f"The {role} ({found.name}) shares no utterance or name with the trials, but one "
+                "of the two has no speaker labels, so common speakers could not be ruled out."
+            ] * (not named)
+            return found
+        if self._steps.allow_overlap:
+            self.warnings.append(shared.leakage("which were kept, so errors are optimistic."))
+            return found
+        if shared.rows.all():
+            raise InputError(
+                f"{shared.clause}. Error rates would be optimistic. Give embeddings of other "
+                "speakers.",
+                Remedy("To use these anyway, add --allow-overlap.", "Or allow the overlap."),
+            )
+        self.warnings.append(f"{shared.clause}. Those were left out of it.")
+        return found[~shared.rows]
 
     def _only_labelled(self, found: Embeddings, role: str, flag: str) -> Embeddings:
         known = found.speakers != ""
@@ -107,7 +119,7 @@ class Background:
         for earlier, found in self._read_already:
             if earlier is given or (_are_paths(earlier, given) and earlier == given):
                 return found
-        found, ours = read_embeddings(given, self._within), self._trials.utterances
+        found, ours = read_embeddings(given, self._within), self._tried.utterances
         if found.vectors.shape[1] != ours.vectors.shape[1]:
             raise InputError(
                 f"{found.name}: its vectors have {found.vectors.shape[1]} dimensions, but those of "

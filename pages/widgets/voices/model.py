@@ -1,12 +1,12 @@
-"""Who listens on the voice pages: the open workspace, or a network on its own."""
+"""The model of the voice pages: the open workspace, or a network on its own."""
 
 import streamlit as st
 
 from ipdf_core.io.networks.hub import SUGGESTED
 from ipdf_core.io.networks.network import Network
 from ipdf_core.verifier.bare_network import bare_workspace
-from ipdf_core.verifier.ratios.calibration import best_representation
-from ipdf_core.verifier.verifier import who_listens
+from ipdf_core.verifier.ratios.plain import best_representation
+from ipdf_core.verifier.verifier import model_in_use
 from ipdf_core.workspace.store import Workspace
 from pages.widgets.common import session
 from pages.widgets.common.failures import messages
@@ -19,7 +19,7 @@ from pages.widgets.data.front_ends import front_end_fields
 _ALONE = "network_alone"
 
 
-def listening() -> Workspace:
+def voice_workspace() -> Workspace:
     return memory().get(_ALONE) or session.workspace()
 
 
@@ -27,12 +27,12 @@ def is_network_alone() -> bool:
     return _ALONE in memory()
 
 
-def show_listener() -> None:
-    """Say who listens. A network is a program for this server, so only its owner may name one."""
+def show_model() -> None:
+    """Name it. A network is a program for this server, so only its owner may name one."""
     with progress_bar() as progress:
-        best_representation(listening(), progress)
+        best_representation(voice_workspace(), progress)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(text(who_listens(listening())), width="content")
+        st.caption(text(model_in_use(voice_workspace())), width="content")
         if is_network_alone():
             st.button("Use the workspace", type="tertiary", on_click=memory().pop, args=[_ALONE, 0])
         elif is_local():
@@ -48,7 +48,7 @@ def _network_form() -> None:
             placeholder=f"Such as {SUGGESTED}",
         ).strip()
         told = front_end_fields()
-        if st.form_submit_button("Listen with it") and model:
+        if st.form_submit_button("Use it") and model:
             with st.spinner("Fetching the network"):
                 memory()[_ALONE] = bare_workspace(Network.open(model, told))
             st.rerun()

@@ -10,8 +10,9 @@ from ipdf_core.scoring.diagonals import utterance_diagonals
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.folds import folds
 from ipdf_core.scoring.trials.lists import all_trials
+from ipdf_core.scoring.trials.run import _prepared, score_all
 from ipdf_core.scoring.trials.splits import rows_of
-from ipdf_core.verifier.ratios.calibration import calibration
+from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.workspace.store import Workspace
 
 RAW = System("gm/nap/nap", "none")
@@ -44,52 +45,54 @@ def test_every_kind_of_system_beats_chance(trained, name):
 
 
 def test_stored_statistics_score_as_fresh_ones_do(trained):
-    experiment, table = trained.experiment, trained.run(RAW).table
+    representation, table = trained.own, trained.run(RAW).table
     rows = [trained.utterances["id"].tolist().index(table[side][7]) for side in ("enroll", "test")]
     x, y = (
-        experiment.model.ubm.statistics([trained.front_end.frames(trained.audio(row))])
+        representation.model.ubm.statistics([trained.front_end.frames(trained.audio(row))])
         for row in rows
     )
-    direct = experiment.model_for(RAW).score(RAW.name, x, y)
+    direct = representation.model_for(RAW).score(RAW.name, x, y)
     assert table["score"][7] == pytest.approx(direct.item(), abs=1e-4)
     normalised = trained.run(System(RAW.name)).table["score"][7]
-    assert experiment.score(System(RAW.name), x, y).item() == pytest.approx(normalised, abs=1e-3)
+    assert score_all(representation, System(RAW.name), x, y).item() == pytest.approx(
+        normalised, abs=1e-3
+    )
 
 
 def test_enrolment_on_several_utterances_sums_their_statistics(trained):
     table = trained.utterances.copy()
     table.loc[table["id"].str.endswith("-1") & (table["split"] == "test"), "split"] = "enroll"
-    trials, experiment = all_trials(table, "speaker"), trained.experiment
+    trials, representation = all_trials(table, "speaker"), trained.own
     scored = trained.run(RAW, trials).table
     assert scored.loc[0, ["enroll", "test"]].tolist() == ["s12", "s12-2"]
-    both = experiment.statistics[48] + experiment.statistics[49]
-    direct = experiment.model_for(RAW).score(RAW.name, both, experiment.statistics[50])
+    both = representation.data[48] + representation.data[49]
+    direct = representation.model_for(RAW).score(RAW.name, both, representation.data[50])
     assert scored["score"][0] == pytest.approx(direct.item(), abs=1e-5)
 
 
 def test_learnt_diagonals_are_variances_over_utterances(trained):
-    ubm, rows = trained.experiment.model.ubm, rows_of(trained.utterances, "train")
-    statistics = trained.experiment.statistics[rows]
+    ubm, rows = trained.own.model.ubm, rows_of(trained.utterances, "train")
+    statistics = trained.own.data[rows]
     counts = statistics.counts[:, :, None]
     d = (statistics.sums - counts * ubm.means) / (counts + 0.1)
     gradients = counts / counts.sum(axis=1, keepdims=True) * d / ubm.variances
-    gaussian, fisher = utterance_diagonals(trained.model, trained.experiment.statistics, rows)
+    gaussian, fisher = utterance_diagonals(trained.model, trained.own.data, rows)
     assert np.median(gaussian / d.var(axis=0)) == pytest.approx(1, rel=1e-3)
     assert np.median(fisher / gradients.var(axis=0)) == pytest.approx(1, rel=1e-3)
 
 
 def test_folds_hold_out_each_training_speaker_once(trained):
-    tried = [fold.utterances.query("split != 'train'") for fold in folds(trained.experiment)]
+    tried = [fold.utterances.query("split != 'train'") for fold in folds(trained.own)]
     speakers = sorted(name for table in tried for name in table["speaker"].unique())
     assert speakers == [f"s{number:02d}" for number in range(12)]
 
 
 def test_learnt_weights_are_positive_and_calibration_carries_over(trained):
-    weights = trained.experiment._prepared(System("gm/nap/nap+weights"))[0].weights
+    weights = _prepared(trained.own, System("gm/nap/nap+weights"))[0].weights
     assert min(weights) >= 0
     assert sum(weights) == pytest.approx(1)
-    fitted = calibration(trained)
-    result = trained.run(fitted.system)
+    fitted = plain_calibration(trained.own)
+    result = trained.run(*fitted.systems)
     assert np.median(fitted.llr(result.targets)) > 0 > np.median(fitted.llr(result.nontargets))
 
 

@@ -13,13 +13,13 @@ from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.workspace.blocks import features_path, read_features
 from ipdf_core.workspace.files import read_json
 from ipdf_core.workspace.recordings import read_utterance
-from ipdf_core.workspace.training import extraction as hearing
+from ipdf_core.workspace.training import extraction
 
 
 @pytest.fixture
 def _in_processes(monkeypatch):
-    monkeypatch.setattr(hearing, "_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(hearing, "cores", lambda: 2)
+    monkeypatch.setattr(extraction, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(extraction, "cores", lambda: 2)
 
 
 @pytest.mark.slow
@@ -30,7 +30,7 @@ def test_processes_give_each_front_end_its_own_frames_and_list_a_bad_file(manife
     extractors = {tmp_path / scale: Cepstra(FrontEnd(scale=scale)) for scale in ("mel", "linear")}
     for folder in extractors:
         folder.mkdir()
-    hearing.hear_recordings(extractors, table, in_threads, silent, skipping=True)
+    extraction.extract_recordings(extractors, table, in_threads, silent, skipping=True)
     for folder, extractor in extractors.items():
         rows = table.head(4).to_dict("records")
         for row, frames in zip(rows, read_features(folder, 0), strict=True):
@@ -48,5 +48,7 @@ def test_a_process_that_dies_ends_the_stage_and_skips_nothing(manifest, tmp_path
 
     table = read_corpus(manifest).table.head(2)
     with pytest.raises(InputError, match="was stopped"):
-        hearing.hear_recordings({tmp_path: Fatal(FrontEnd())}, table, in_threads, silent, True)
+        extraction.extract_recordings(
+            {tmp_path: Fatal(FrontEnd())}, table, in_threads, silent, True
+        )
     assert not features_path(tmp_path, 0, "json").exists()

@@ -1,4 +1,4 @@
-"""From a pair's scores and conditions to a ratio, shrunk where no calibration trial was like it."""
+"""Side information on how a pair was recorded, and on where no calibration trial was like it."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import expit
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.verifier.ratios.calibration import Calibration, bounded
 
 # A stand-in keeps about two thirds of what a channel adds to a score.
 _CHANNEL_PER_STAND_IN = 1.5
@@ -18,7 +17,7 @@ _DISCOUNT, _DISCOUNT_FADES = np.log(7), np.log([2.5, 4])  # seconds of speech
 # More speech, a wider band, less noise and a shorter distance are no reason for doubt.
 _TOO_LOW = np.array([np.log(2), 5, 8, np.inf])
 _TOO_HIGH = np.array([np.inf, np.inf, np.inf, 4])
-_DOUBTS = (
+_REASONS = (
     "has less speech than",
     "has a narrower band than",
     "is noisier than",
@@ -27,35 +26,23 @@ _DOUBTS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Conditional:
-    """Logistic regression in which the conditions set both the slope and the offset."""
+class ChannelTerms:
+    """Terms with which the conditions set both the slope and the offset of a calibration.
 
-    directions: Array  # (rank, K), which the `Listener` removes
+    A side has four inputs: its log duration, bandwidth, signal-to-noise ratio and distance from the
+    training speech. `shared` is the score of the stand-ins, which only the channel explains.
+    """
+
+    directions: Array  # (rank, K), removed before scoring
     low: Array  # (4,): the range of each input in the calibration's recordings
     high: Array
     typical: Array  # (4,): for a stored utterance, whose audio is not at hand
     most_shared: float  # the highest stand-in score in the calibration's trials
-    weights: Array  # of `design`
-    bias: float
-    support: Array  # (2,): how many independent target and non-target trials there were
 
-    @classmethod
-    def assumed(cls, plain: Calibration, dimensions: int) -> "Conditional":
-        """Without audio to simulate channels on, only clean, wide-band speech is trusted.
-
-        The plain calibration is applied to the score less the stand-ins' score.
-        """
-        low, high = np.array([[np.log(2), -45, 22, 0], [np.log(30), 0, 45, 1.5]])
-        weights = np.pad([plain.scale, -plain.scale], (0, 3 + 4 * len(low)))
-        none = np.empty((0, dimensions))
-        return cls(none, low, high, (low + high) / 2, 1.5, weights, plain.offset, plain.support)
-
-    def llr(self, scores: Array, shared: Array, first: Array, second: Array) -> Array:
-        """Of n pairs: their scores, their stand-ins' scores, and each side's inputs (n, 4)."""
-        llrs = self.design(scores, shared, first, second) @ self.weights + self.bias
+    def discounted(self, llrs: Array, first: Array, second: Array) -> Array:
+        """Of n pairs, with each side's inputs (n, 4)."""
         shorter = np.fmin(first[:, 0], second[:, 0])
-        llrs -= np.interp(shorter, _DISCOUNT_FADES, [_DISCOUNT, 0]) * expit(llrs)
-        return bounded(llrs, self.support) * np.minimum(self.trust(first), self.trust(second))
+        return llrs - np.interp(shorter, _DISCOUNT_FADES, [_DISCOUNT, 0]) * expit(llrs)
 
     def design(self, scores: Array, shared: Array, first: Array, second: Array) -> Array:
         """(n, 21). Nothing is extrapolated: an input stops at the end of its range."""
@@ -74,10 +61,10 @@ class Conditional:
         """The share (n,) of the log ratio that is kept: 1 within the ranges, and 0 far outside."""
         return (1 - self._excess(inputs).max(axis=1)).clip(0)
 
-    def doubt(self, inputs: Array) -> str:
+    def reason(self, inputs: Array) -> str:
         """Why a recording is trusted less, going on from its name; `inputs` is (4,)."""
         excess = self._excess(inputs[None])[0]
-        return f"{_DOUBTS[excess.argmax()]} the calibration covers" if excess.any() else ""
+        return f"{_REASONS[excess.argmax()]} the calibration covers" if excess.any() else ""
 
     def _excess(self, inputs: Array) -> Array:
         beyond = np.maximum((self.low - inputs) / _TOO_LOW, (inputs - self.high) / _TOO_HIGH)

@@ -1,16 +1,17 @@
 """What a back end does to embeddings, as the user chose it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.io.models.embeddings import EmbeddingsLike, LabelsLike
 from ipdf_core.io.source import SourceLike
-from ipdf_core.scoring.normalisation import NORMS, Norm
+from ipdf_core.scoring.normalisation import NORMS
+from ipdf_core.scoring.system import System
 
 
 @dataclass(frozen=True)
-class Recipe:
+class BackEnd:
     """The steps are in the order of the fields. With none of them, a score is a plain cosine."""
 
     mean: EmbeddingsLike | None = None  # a vector, or embeddings to average
@@ -28,28 +29,24 @@ class Recipe:
     allow_overlap: bool = False
 
     def __post_init__(self) -> None:
-        for name, least in (("nap", 1), ("lda", 1), ("top", 2)):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and int(value) >= least):
-                raise InputError(f"{name} is {value!r}. Give a whole number of at least {least}.")
-        if self._norm_name not in NORMS:
-            raise InputError(
-                f"There is no normalisation {self.norm!r}. Choose from {', '.join(NORMS)}."
-            )
+        for name, value in (("nap", self.nap), ("lda", self.lda)):
+            if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
+                raise InputError(f"{name} is {value!r}. Give a whole number of at least 1.")
         self._check_training()
         self._check_cohort()
 
     @property
-    def normalisation(self) -> Norm:
-        """S-norm's deviations divide by the cohort's size, as WeSpeaker's do."""
-        norm = NORMS[self._norm_name]
-        return replace(norm, closest=self.top or norm.closest, ddof=0 if norm.symmetric else 1)
+    def system(self) -> System:
+        """What scores the vectors, once the mean, NAP and LDA have transformed them."""
+        name = "plda" if self.plda or self.plda_file is not None else "cosine/none/none"
+        usual = "none" if self.cohort is None else "as" if self.top else "s"
+        return System(name, str(self.norm or usual), top=self.top)
 
     @property
     def description(self) -> str:
         """Such as "mean, cosine, adaptive S-norm of the top 300"."""
-        norm = self.normalisation
-        top = f" of the top {norm.closest}" if norm.closest else ""
+        norm = NORMS[str(self.system.norm)]
+        top = f" of the top {closest}" if (closest := self.top or norm.closest) else ""
         averaged = " against speakers' averages" * (self.cohort_labels is not None)
         steps = {
             "mean": self.mean is not None or self.train is not None,
@@ -60,11 +57,6 @@ class Recipe:
             norm.label + top + averaged: self.cohort is not None,
         }
         return ", ".join(step for step, taken in steps.items() if taken)
-
-    @property
-    def _norm_name(self) -> str:
-        usual = "none" if self.cohort is None else "as" if self.top else "s"
-        return str(self.norm or usual).lower()
 
     def _check_training(self) -> None:
         learns = bool(self.nap or self.lda or self.plda)
@@ -89,7 +81,7 @@ class Recipe:
             )
 
     def _check_cohort(self) -> None:
-        normalised = self._norm_name != "none"
+        normalised = self.system.norm != "none"
         if self.cohort is None and (normalised or self.top or self.cohort_labels is not None):
             raise InputError(
                 "Score normalisation needs a cohort: embeddings of other speakers.",

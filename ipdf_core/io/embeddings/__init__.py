@@ -1,0 +1,1 @@
+"""Anyone's embeddings and back end, made into a representation in memory and a system."""
