@@ -93,7 +93,8 @@ def trials_naming(table: pd.DataFrame, known: Collection[str]) -> tuple[Array, l
     """
     names = pd.Index([*filter(None, known)], dtype="str").str.replace(_EXTENSION, "", regex=True)
     rows, found = np.zeros(len(table), bool), []
-    for side in table.columns.intersection(["enroll_speaker", "test_speaker", "enroll", "test"]):
+    sides = ["enroll_speaker", "test_speaker", "enroll", "test"] if len(names) else []
+    for side in table.columns.intersection(sides):
         ids = table[side].cat.remove_unused_categories().cat
         whole = side.endswith("_speaker") or f"{side}_speaker" in table
         for ending in (_EXTENSION, *(() if whole else ("/.*", "-.*", "_.*"))):

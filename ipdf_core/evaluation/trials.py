@@ -34,7 +34,7 @@ _STORED_WORDINGS = {
 
 def session_doubts(warnings: Collection[str]) -> tuple[str, ...]:
     """Those that must stand beside every measure of the trials."""
-    return tuple(doubt for doubt in (UNKNOWN_SESSIONS, GUESSED_SESSIONS) if doubt in warnings)
+    return tuple(text for text in (UNKNOWN_SESSIONS, GUESSED_SESSIONS) if text in warnings)
 
 
 class Leakage(str):
@@ -147,8 +147,8 @@ class ScoredTrials:
 
     @property
     def conditions(self) -> list[str]:
-        kinds = self.table.dtypes.drop(list(OWN_COLUMNS), errors="ignore")
-        return [str(name) for name, kind in kinds.items() if kind == "category"]
+        kinds = self.table.dtypes.items()
+        return [str(name) for name, kind in kinds if name not in OWN_COLUMNS and kind == "category"]
 
     def where(self, keep: Array | pd.Series) -> "ScoredTrials":
         """The rows of `table` picked by a boolean mask, (n,). What is kept aside stays."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.audit import checks
+from ipdf_core.evaluation.audit.benchmark import Systems
 from ipdf_core.evaluation.audit.findings import Audit
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.loading import read_table
@@ -63,10 +64,15 @@ def training_ids(given: Ids | None) -> frozenset[str] | None:
 
 @memoised(size=64)
 def _audit(analysis: Analysis, system: str, known: frozenset[str] | None, ranking: bool) -> Audit:
-    results = [analysis[name] for name in analysis.test_set_of(system)]
+    results = _systems(analysis, *analysis.test_set_of(system))
     if analysis.entries[system].origin.run:
         # A workspace looks for its training speakers as it scores, and the result has any leak.
         known = known or frozenset()
     return checks.audit(
         results, analysis.costs, subject=analysis[system], trained_on=known, with_ranking=ranking
     )
+
+
+@memoised()
+def _systems(analysis: Analysis, *names: str) -> Systems:
+    return Systems(analysis[name] for name in names)

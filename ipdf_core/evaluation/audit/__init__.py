@@ -1,1 +1,1 @@
-"""What a benchmark's headline figure hides."""
+"""What a benchmark's headline error rate hides."""

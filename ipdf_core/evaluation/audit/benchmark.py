@@ -18,19 +18,31 @@ from ipdf_core.evaluation.thresholds import at_equal_error
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
 MIXED = "mixed"  # a condition's value where the two sides of a trial differ
-MATERIAL = 0.05  # a figure must move by this share for chance-like defects to be worth telling
+MATERIAL = 0.05  # a rate must move by this share for chance-like defects to be worth telling
 _MOST_GROUPS = 50
 _ALL = 10.0  # the importance of a defect that no trial escapes: more than any rate can move
 _IDS = "enrolment and test ids"
 
 
+class Systems(tuple[ScoredTrials, ...]):
+    """Those of one test set. What they show together is found once, for the audits of all."""
+
+    @cached_property
+    def aligned(self) -> "Systems | None":
+        """On the trials that all have, row for row, if there are any."""
+        try:
+            return Systems(common_trials(self))
+        except InputError:
+            return None
+
+
 @dataclass(frozen=True, eq=False)
 class Benchmark:
-    """`result` is the system whose figures are audited. `rivals` are the others."""
+    """`result` is the one of `systems` that is audited."""
 
     result: ScoredTrials
-    rivals: Sequence[ScoredTrials]
-    costs: Sequence[Cost]
+    systems: Systems
+    costs: Sequence[Cost] = ()
     trained_on: Collection[str] | None = None
 
     @property
@@ -38,8 +50,8 @@ class Benchmark:
         return self.result.table
 
     @property
-    def systems(self) -> list[ScoredTrials]:
-        return [self.result, *self.rivals]
+    def rivals(self) -> list[ScoredTrials]:
+        return [system for system in self.systems if system is not self.result]
 
     @cached_property
     def score(self) -> Array:
@@ -89,16 +101,15 @@ class Benchmark:
         first, second = (names.get_indexer(side.categories)[side.codes] for side in (enroll, test))
         return first, second, names
 
-    @cached_property
+    @property
     def shared(self) -> "Benchmark":
         """Every system on the trials that all have, row for row; else this system alone."""
-        try:
-            result, *rivals = common_trials(self.systems)
-        except InputError:
-            result, rivals = self.result, []
-        if result is self.result and rivals == list(self.rivals):
+        aligned = self.systems.aligned
+        if aligned is None:
+            return replace(self, systems=Systems([self.result]))
+        if aligned == self.systems:
             return self
-        return replace(self, result=result, rivals=rivals)
+        return replace(self, result=aligned[self.systems.index(self.result)], systems=aligned)
 
     def condition(self, *titles: str) -> pd.Series | None:
         """The first condition that has one of these titles, in any letter case."""
@@ -139,17 +150,17 @@ class Benchmark:
         return tuple(f"{a} {b}" for a, b in zip(trials["enroll"], trials["test"], strict=True))
 
     def finding(self, lead: str, defect: Array, ids: Sequence[str] = (), end: str = "") -> Finding:
-        """The trials of `defect`, (n,), told by `lead` and then by the EER without them."""
+        """The trials of `defect`, (n,), described by `lead` and then by the EER without them."""
         name, eer = self.result.name, self.result.curve.eer
         without = eer_of(self.result, ~defect)
         if without is None:
-            figure, importance = "Too few other trials remain to give an EER without them.", _ALL
+            effect, importance = "Too few other trials remain to give an EER without them.", _ALL
         else:
             same = f"{without:.2%}" == f"{eer:.2%}"
             change = f"stays at {eer:.2%}" if same else f"goes from {eer:.2%} to {without:.2%}"
-            figure = f"Without these trials, the EER of {name} {change}."
+            effect = f"Without these trials, the EER of {name} {change}."
             importance = log_factor(eer, without)
-        sentence = f"{lead} {figure} {end}".strip()
+        sentence = f"{lead} {effect} {end}".strip()
         trials = int(defect.sum())
         return Finding(sentence, name, eer, without, "eer", trials, tuple(ids), importance)
 

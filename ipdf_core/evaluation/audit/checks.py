@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ipdf_core.evaluation.audit import design, labels, people, ranking, repeats
-from ipdf_core.evaluation.audit.benchmark import Benchmark
+from ipdf_core.evaluation.audit.benchmark import Benchmark, Systems
 from ipdf_core.evaluation.audit.findings import Audit, Finding, Lacking
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.intervals import ranked
@@ -54,8 +54,8 @@ def audit(
     The other systems are second opinions on the key, and rivals in the ranking.
     """
     subject = subject or ranked(results)[0]
-    rivals = [result for result in results if result is not subject]
-    bench = Benchmark(subject, rivals, [as_cost(cost) for cost in costs], trained_on)
+    systems = results if isinstance(results, Systems) else Systems(results)
+    bench = Benchmark(subject, systems, [as_cost(cost) for cost in costs], trained_on)
     findings, checked, unchecked = [], [], {}
     for kind, check in (CHECKS if with_ranking else _OF_A_SYSTEM).items():
         if subject.countermeasure and not check.for_countermeasures:

@@ -53,7 +53,7 @@ def across_sex(bench: Benchmark) -> Iterator[Finding]:
 
 
 def few_errors(bench: Benchmark) -> Iterator[Finding]:
-    """Costs whose best threshold leaves too few errors of one kind for a steady figure."""
+    """Costs whose best threshold leaves too few errors of one kind for a steady value."""
     for cost in bench.costs:
         curve, name = as_planned(bench.result, cost).curve, bench.result.name
         point = min(at_least_cost(curve, cost), key=lambda at: min(at.misses, at.false_alarms))

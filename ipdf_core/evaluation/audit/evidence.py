@@ -37,7 +37,8 @@ def contrast(values: Array, inside: Array, first: Array, second: Array) -> float
 
 def standardised_means(values: Array, owner: Array) -> tuple[Array, Array]:
     """The owners that occur, and how unusual each one's mean is for its number of values."""
-    owners, owner, sizes = np.unique(owner, return_inverse=True, return_counts=True)
+    owner, owners = pd.factorize(owner, sort=True)
+    sizes = np.bincount(owner)
     means = np.bincount(owner, values) / sizes
     within = np.sum((values - means[owner]) ** 2) / max(len(values) - len(owners), 1)
     between = max(means.var() - np.mean(within / sizes), 0)

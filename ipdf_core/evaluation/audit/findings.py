@@ -13,10 +13,10 @@ _NAMED = 3  # in a sentence; the rest are counted
 class Finding:
     """One thing that the headline hides, told in `sentence`.
 
-    `kind` names the check. `value` is the figure that `measure` names ("eer" or "min_dcf") for
-    `system`, and `without` is that figure without the defect, or None where there is none to
+    `kind` names the check. `value` is that of `measure`, which is "eer" or "min_dcf", for
+    `system`, and `without` is its value without the defect, or None where there is none to
     give. `trials` counts the trials concerned, and `ids` names the speakers, groups or trials.
-    `importance` is the log of the factor by which the figure moves, and orders the findings.
+    `importance` is the log of the factor by which that value moves, and orders the findings.
     """
 
     sentence: str

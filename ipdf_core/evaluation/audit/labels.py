@@ -7,9 +7,10 @@ import pandas as pd
 from scipy.special import ndtr, ndtri, pdtrc
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit import evidence
-from ipdf_core.evaluation.audit.benchmark import Benchmark, errors_of
+from ipdf_core.evaluation.audit.benchmark import Benchmark, Systems, errors_of
 from ipdf_core.evaluation.audit.evidence import ALPHA
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed
 
@@ -22,16 +23,7 @@ def wrong_labels(bench: Benchmark) -> Iterator[Finding]:
     """More trials that score like the other class than the tail of their own explains."""
     bench = bench.shared
     _ = bench.recordings  # a trial that cannot be named cannot be listened to
-    score = _consensus(bench)
-    agreed = np.all([errors_of(system) for system in bench.systems], axis=0)
-    suspect = np.zeros(len(score), bool)
-    for own, toward in ((bench.target, -score), (~bench.target, score)):
-        typical = np.median(toward[~own])
-        beyond = own & agreed & (toward >= typical)
-        count = beyond.sum()
-        expected = _expected_beyond(toward[own], typical)
-        if count >= max(_FEWEST_TRIALS, 2 * expected) and pdtrc(count - 1, expected) < ALPHA:
-            suspect |= beyond
+    suspect = _suspects(bench.systems)
     if not suspect.any():
         return
     rows = np.flatnonzero(suspect)
@@ -54,6 +46,38 @@ def wrong_labels(bench: Benchmark) -> Iterator[Finding]:
 def same_person(bench: Benchmark) -> Iterator[Finding]:
     """Two speakers whose trials with each other score like those of each with itself."""
     bench = bench.shared
+    between, names = _same_people(bench.systems)
+    if names:
+        yield bench.finding(
+            f"{'Probably' if bench.rivals else 'Perhaps'} one person has two ids, in "
+            f"{counted(len(names), 'case')} ({listed(names)}): {_witnesses(bench)} the "
+            "non-targets between them like targets.",
+            between,
+            names,
+            _caution(bench),
+        )
+
+
+@memoised()
+def _suspects(systems: Systems) -> Array:
+    """The trials whose labels are in doubt, (n,)."""
+    score, target = _consensus(systems), systems[0].table["target"].to_numpy()
+    agreed = np.all([errors_of(system) for system in systems], axis=0)
+    suspect = np.zeros(len(score), bool)
+    for own, toward in ((target, -score), (~target, score)):
+        typical = np.median(toward[~own])
+        beyond = own & agreed & (toward >= typical)
+        count = beyond.sum()
+        expected = _expected_beyond(toward[own], typical)
+        if count >= max(_FEWEST_TRIALS, 2 * expected) and pdtrc(count - 1, expected) < ALPHA:
+            suspect |= beyond
+    return suspect
+
+
+@memoised()
+def _same_people(systems: Systems) -> tuple[Array, list[str]]:
+    """The trials between two ids of one person, (n,), and each such pair."""
+    bench = Benchmark(systems[0], systems)
     first, second = bench.sides
     if bench.speakers.test is None:
         raise Lacking("the speakers of both sides")
@@ -61,33 +85,25 @@ def same_person(bench: Benchmark) -> Iterator[Finding]:
     pair = np.minimum(first, second) * size + np.maximum(first, second)
     rows = ~bench.target & (first != second)
     if not rows.any():
-        return
+        return rows, []
     pairs, unusual = evidence.standardised_means(_beyond_sides(bench, rows), pair[rows])
     found = [
         code
         for code in pairs[evidence.high_outliers(unusual, _MOST_PAIRS)]
         if _like_targets(bench, pair == code, divmod(code, size))
     ]
-    if found:
-        names = [" = ".join(map(bench.speaker_name, divmod(code, size))) for code in found]
-        yield bench.finding(
-            f"{'Probably' if bench.rivals else 'Perhaps'} one person has two ids, in "
-            f"{counted(len(names), 'case')} ({listed(names)}): {_witnesses(bench)} the "
-            "non-targets between them like targets.",
-            np.isin(pair, found),
-            names,
-            _caution(bench),
-        )
+    names = [" = ".join(map(bench.speaker_name, divmod(code, size))) for code in found]
+    return np.isin(pair, found), names
 
 
-def _consensus(bench: Benchmark) -> Array:
+def _consensus(systems: Systems) -> Array:
     """The systems' mean score, each in units of the gap between its classes' medians, (n,)."""
-    total = np.zeros(len(bench.table))
-    for system in bench.systems:
+    total = np.zeros(len(systems[0].table))
+    for system in systems:
         low, high = np.median(system.curve.nontargets), np.median(system.curve.targets)
         if high > low:
             total += np.clip((system.table["score"].to_numpy() - low) / (high - low), -3, 4)
-    return total / len(bench.systems)
+    return total / len(systems)
 
 
 def _expected_beyond(scores: Array, edge: float) -> float:
@@ -114,7 +130,7 @@ def _one_owner(bench: Benchmark, suspect: Array) -> str:
 
 def _beyond_sides(bench: Benchmark, rows: Array) -> Array:
     """The scores of `rows`, less what each of the two speakers scores against everyone."""
-    score = _consensus(bench)[rows]
+    score = _consensus(bench.systems)[rows]
     for side in bench.sides:
         score = score - pd.Series(score).groupby(side[rows]).transform("median").to_numpy()
     return score

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ipdf_core.evaluation.audit import evidence
-from ipdf_core.evaluation.audit.benchmark import Benchmark, eer_of, errors_of
+from ipdf_core.evaluation.audit.benchmark import Benchmark, Systems, eer_of, errors_of
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed
 from ipdf_core.evaluation.costs import PRESETS
 from ipdf_core.evaluation.intervals import FEWEST_UNITS, PairedTest, paired_test, ranked
 from ipdf_core.evaluation.partitions import as_planned
+from ipdf_core.evaluation.trials import ScoredTrials
 
-_NEW_WINNER = math.log(2)  # as important as a figure that doubles
+_NEW_WINNER = math.log(2)  # as important as a rate that doubles
 _Z, _Z_POWER = 1.96, 0.84  # of a 95% interval, and of an 80% chance to clear it
 _HOPELESS = 100  # times the speakers at hand
 _OTHER_COSTS = ("sre06", "sre10", "voxceleb", "voxsrc")
@@ -28,14 +30,12 @@ def ranking_by_cost(bench: Benchmark) -> Iterator[Finding]:
         place = int(np.argmin(dcfs))
         best, rival = systems[0], systems[place]
         if place and paired_test(planned[place], planned[0], cost).winner == rival.name:
-            yield Finding(
+            yield _upset(
+                best,
                 f"The ranking changes with the cost. {best.name} has the lowest EER "
                 f"({best.curve.eer:.2%} against {rival.curve.eer:.2%}), but {rival.name} has a "
                 f"clearly lower minDCF ({dcfs[place]:.3f} against {dcfs[0]:.3f}) at {cost}.",
-                best.name,
-                best.curve.eer,
                 ids=(rival.name,),
-                importance=_NEW_WINNER,
             )
             return
 
@@ -57,16 +57,14 @@ def ranking_by_group(bench: Benchmark) -> Iterator[Finding]:
             value, *rest = upsets
             rival, part = upsets[value]
             more = f" It also loses where {title} is {listed(rest)}." if rest else ""
-            yield Finding(
+            yield _upset(
+                best,
                 f"The ranking changes with the group. {best.name} has the lowest EER overall, but "
                 f"where {title} = {value}, {rival.name} is clearly better: {rival.curve.eer:.2%} "
                 f"against {part.curve.eer:.2%}.{more}",
-                best.name,
-                best.curve.eer,
-                eer_of(best, ~groups[value]),
+                without=eer_of(best, ~groups[value]),
                 trials=len(part.table),
                 ids=tuple(f"{title} = {name}" for name in upsets),
-                importance=_NEW_WINNER,
             )
 
 
@@ -80,16 +78,14 @@ def ranking_by_speaker(bench: Benchmark) -> Iterator[Finding]:
         own, other = eer_of(best, ~theirs), eer_of(rival, ~theirs)
         if own is not None and other is not None and other < own:
             name = bench.speaker_name(number)
-            yield Finding(
+            yield _upset(
+                best,
                 f"The ranking rests on one {bench.speaker_noun}. {best.name} leads {rival.name} "
                 f"by an EER of {best.curve.eer:.2%} to {rival.curve.eer:.2%}, but without {name} "
                 f"it trails, by {own:.2%} to {other:.2%}.",
-                best.name,
-                best.curve.eer,
-                own,
+                without=own,
                 trials=int(theirs.sum()),
                 ids=(name,),
-                importance=_NEW_WINNER,
             )
             return
 
@@ -110,13 +106,11 @@ def undecided(bench: Benchmark) -> Iterator[Finding]:
     else:
         enough = float(f"{max(times * speakers, speakers + 1):.2g}")
         need = f"If the lead is real, about {enough:,.0f} {noun} would show it four times in five."
-    yield Finding(
+    yield _upset(
+        best,
         f"These {speakers:,} {noun} cannot tell {best.name} from {rival.name}, whose EERs are "
         f"{best.curve.eer:.2%} and {rival.curve.eer:.2%}. {need}",
-        best.name,
-        best.curve.eer,
         ids=(rival.name,),
-        importance=_NEW_WINNER,
     )
 
 
@@ -125,8 +119,13 @@ def _contest(bench: Benchmark) -> Benchmark:
     bench = bench.shared
     if not bench.rivals:
         raise Lacking("a second system on the same trials")
-    best, *others = ranked(bench.systems)
-    return bench if bench.systems == [best, *others] else replace(bench, result=best, rivals=others)
+    order = Systems(ranked([bench.result, *bench.rivals]))
+    same = order == bench.systems and order[0] is bench.result
+    return bench if same else replace(bench, result=order[0], systems=order)
+
+
+def _upset(best: ScoredTrials, sentence: str, **details: Any) -> Finding:
+    return Finding(sentence, best.name, best.curve.eer, importance=_NEW_WINNER, **details)
 
 
 def _standard_error(test: PairedTest) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit.benchmark import Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, Lacking
@@ -19,7 +20,7 @@ def repeated_trials(bench: Benchmark) -> Iterator[Finding]:
     trials = pd.DataFrame({"ids": first * len(names) + second})
     if "side" in bench.table:  # the two channels of one file are different tests
         trials["side"] = bench.table["side"]
-    yield from _told(bench, trials.duplicated().to_numpy(), "a second listing of an earlier one")
+    yield from _finding(bench, trials.duplicated().to_numpy(), "a second listing of an earlier one")
 
 
 def mirrored_trials(bench: Benchmark) -> Iterator[Finding]:
@@ -27,15 +28,16 @@ def mirrored_trials(bench: Benchmark) -> Iterator[Finding]:
     first, second, names = _one_set_of_recordings(bench)
     forward, backward = first * len(names) + second, second * len(names) + first
     mirrored = (first > second) & pd.Index(backward).isin(forward)
-    yield from _told(bench, mirrored, "another trial with its two sides swapped")
+    yield from _finding(bench, mirrored, "another trial with its two sides swapped")
 
 
 def self_trials(bench: Benchmark) -> Iterator[Finding]:
     """A recording against itself."""
     first, second, _ = _one_set_of_recordings(bench)
-    yield from _told(bench, first == second, "a recording compared with itself")
+    yield from _finding(bench, first == second, "a recording compared with itself")
 
 
+@memoised()
 def _recordings(bench: Benchmark) -> tuple[Array, Array, pd.Index]:
     """Some lists name only speakers, so that one pair of ids has many different scores."""
     first, second, names = bench.recordings
@@ -55,7 +57,7 @@ def _one_set_of_recordings(bench: Benchmark) -> tuple[Array, Array, pd.Index]:
     return first, second, names
 
 
-def _told(bench: Benchmark, defect: Array, what: str) -> Iterator[Finding]:
+def _finding(bench: Benchmark, defect: Array, what: str) -> Iterator[Finding]:
     if defect.any():
         names = bench.trial_names(np.flatnonzero(defect)[:100])
         lead = f"{counted(defect.sum(), 'trial')}, such as {names[0]},"
