@@ -329,9 +329,7 @@ def show(study: "Study", question: "Question", output: OutputOptions) -> None:
         study.save(save, replace=output.force)
         note(f"Saved the study in {save}")
     if output.out:
-        from ipdf_core.study.printing import write_table
-
-        write_table(sheet, output.out)
+        sheet.write(output.out)
         note(f"Wrote {output.out}")
     for path in output.figure:
         study.figure(path, by=question.by, bands=question.intervals)

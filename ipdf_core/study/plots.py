@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.analysis import Analysis
-from ipdf_core.study.figures import scores, style
+from ipdf_core.study.figures import print_files, scores, style
 from ipdf_core.study.figures.det import det_figure
 
 _CAPTION_WIDTH = 52  # letters, which fit under the axes on a phone
@@ -21,11 +21,8 @@ class Plots:
         self._colours = colours or style.colours(analysis.entries)
 
     def det(self, systems: Sequence[str] = (), bands: bool = False) -> go.Figure:
-        cost = self._analysis.cost
-        figure = det_figure(
-            self._chosen(systems), self._colours, cost, bands=bands, rule_of_30=bands
-        )
-        return self._captioned(figure, f"minDCF: {cost}.")
+        figure = det_figure(self._chosen(systems), self._colours, self._analysis.cost, bands=bands)
+        return self._captioned(figure, f"minDCF: {self._analysis.cost}.")
 
     def cost_by_prior(self, systems: Sequence[str] = ()) -> go.Figure:
         figure = scores.cost_figure(self._chosen(systems), self._colours, self._analysis.cost)
@@ -45,6 +42,27 @@ class Plots:
         if sheet is None:
             return None
         return self._captioned(scores.zoo_figure(sheet.table, self._colours[system]), f"{system}.")
+
+    def printed(
+        self,
+        plot: str,
+        file_format: str,
+        systems: Sequence[str] = (),
+        by: Sequence[str] = (),
+        bands: bool = False,
+    ) -> bytes:
+        """One of `print_files.PLOTS` as a file for a paper, with the scope written below."""
+        analysis = self._analysis
+        return print_files.print_file(
+            self._chosen(systems),
+            plot,
+            file_format,
+            analysis.cost,
+            colours=self._colours,
+            by=analysis.conditions_named(by),
+            bands=bands,
+            scope=" ".join(filter(None, [analysis.context["Scope"], analysis.mismatch])),
+        )
 
     def _chosen(self, systems: Sequence[str]) -> list[ScoredTrials]:
         return [self._analysis[name] for name in systems or self._analysis.names]

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ipdf_core.common.errors import InputError, as_path
+from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.cautions import refuse_missing
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_costs
 from ipdf_core.evaluation.thresholds import Decision
@@ -21,7 +22,7 @@ from ipdf_core.study.filtering import Filter
 from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
 from ipdf_core.study.verdicts import StudyVerdict
-from ipdf_core.workspace.outputs import check_output
+from ipdf_core.workspace.outputs import check_output, writing
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -67,7 +68,6 @@ class Study:
         self.entries: list[Entry] = []
         self._metadata: list[Listed] = []
         self._opened: dict[Path, saving.Systems | None] = {}  # its folder, as it was last seen
-        self._latest: dict[bool, tuple[object, Analysis]] = {}
 
     def __repr__(self) -> str:
         return f"Study({', '.join(self.names)})"
@@ -79,7 +79,7 @@ class Study:
 
     @property
     def warnings(self) -> list[str]:
-        """What to know before trusting the figures, such as trials that have no score."""
+        """What to know before trusting the results, such as trials that have no score."""
         return self.analysis.warnings
 
     def add(
@@ -132,18 +132,15 @@ class Study:
         )
         key_reading = as_reading(key_reading, columns=_titles(key_columns))
         if isinstance(source, Workspace):
-            if (
-                key is not None
-                or lower_is_better
-                or reading.said()
-                or key_reading.said()
-                or not system
-            ):
+            for_lists = key is not None or lower_is_better or reading.said() or key_reading.said()
+            if for_lists or not system:
                 raise InputError(
                     'A workspace takes a system, as in system="gm/nap/nap", and no key.'
                 )
+            from ipdf_core.study.computed import from_workspace
+
             source = source if trials is None else source.on_trials(trials, enroll_by)
-            entries = _computed(source, system, enroll_by)
+            entries = from_workspace(source, [system], enroll_by)
         elif system or trials is not None or enroll_by != "id":
             raise InputError("system, trials and enroll_by go with Workspace.open(path).")
         else:
@@ -194,7 +191,7 @@ class Study:
         system's paired difference from the best. `by` names conditions, and gives a row for each
         group, whose values are in the column `group`. `threshold` is a number, "eer" or "min_dcf",
         and `false_alarm` a wanted rate; either adds threshold, p_miss and p_fa. `show` chooses the
-        figures, as in `["eer", "cllr"]`.
+        measures, as in `["eer", "cllr"]`.
         """
         decision = Decision.of(threshold, false_alarm)
         question = Question(intervals, _names(by), decision, _names(show))
@@ -211,11 +208,9 @@ class Study:
         show: str | Sequence[str] = (),
     ) -> None:
         """Write the table that `table` describes as .tex, .md or .csv, as `--out` does."""
-        from ipdf_core.study.printing import write_table
-
         decision = Decision.of(threshold, false_alarm)
         question = Question(intervals, _names(by), decision, _names(show))
-        write_table(results(self.analysis, question).sheet(), self._output(path))
+        results(self.analysis, question).sheet().write(self._output(path))
 
     def verdict(
         self,
@@ -228,7 +223,7 @@ class Study:
     ) -> StudyVerdict:
         """Whether one system is really better than another, by a paired test over speakers.
 
-        `measure` is the key of any figure of `table`, such as "min_dcf" or "cllr". For "p_miss"
+        `measure` is the key of any measure of `table`, such as "min_dcf" or "cllr". For "p_miss"
         and "p_fa", `threshold` or `false_alarm` says where. Systems that are not named are those
         with the lowest EERs. The result has a `sentence`, a `winner`, a `difference` and its
         `interval`.
@@ -258,14 +253,18 @@ class Study:
         by default it is the one that the file's name mentions, or else the DET. `by` names
         conditions, and gives a curve for each group. `bands` adds 95% intervals to a DET.
         """
-        from ipdf_core.study.printing import write_figure
+        from ipdf_core.study.figures.print_files import format_of, plot_of
+        from ipdf_core.study.plots import Plots
 
-        write_figure(self.analysis, self._output(path), plot, systems, _names(by), bands)
+        plots, path = Plots(self.analysis), self._output(path)
+        content = plots.printed(plot or plot_of(path), format_of(path), systems, _names(by), bands)
+        with writing(path) as file:
+            file.write(content)
 
     def audit(self, system: str | None = None, *, trained_on: "Ids | None" = None) -> "Audit":
         """What the EER of a system, by default of each, hides. Print it, or loop over it.
 
-        Each finding has a `kind`, a `sentence`, the figure's `value` and its value `without` the
+        Each finding has a `kind`, a `sentence`, the measure's `value` and its value `without` the
         defect; the most important comes first. `trained_on` gives the speakers or recordings of
         the training data, as ids, a file of them or a workspace's folder, for the check of leakage.
         """
@@ -322,12 +321,6 @@ class Study:
         question = Question(False, _names(by), Decision.of(threshold, false_alarm), _names(show))
         write_report(self.analysis, self._output(path), system, rival, question, trained_on)
 
-    def _output(self, given: PathLike[str] | str) -> Path:
-        """Refused if it is a file that a system came from."""
-        files = [name for entry in self.entries for name in entry.origin.files]
-        check_output(path := as_path(given, "An output"), map(Path, files))
-        return path
-
     def save(self, folder: PathLike[str] | str, *, replace: bool = True) -> None:
         """Write the study to a new folder, or over a saved study. It needs its sources no more.
 
@@ -375,18 +368,22 @@ class Study:
 
     @property
     def analysis(self) -> Analysis:
-        return self._analysed(self.filter)
+        return self._analysis(tuple(self.entries), self.filter, *self.costs)
 
     def trials_differ(self) -> bool:
         """Whether `common` would leave any trial out."""
-        return self._analysed(replace(self.filter, common=False)).mismatch is not None
+        every = replace(self.filter, common=False)
+        return self._analysis(tuple(self.entries), every, *self.costs).mismatch is not None
 
-    def _analysed(self, chosen: Filter) -> Analysis:
-        """Answers are kept for as long as nothing that they depend on changes."""
-        state = (tuple(self.entries), chosen, *self.costs)
-        if self._latest.get(chosen.common, [None])[0] != state:
-            self._latest[chosen.common] = state, Analysis(self.entries, chosen, *self.costs)
-        return self._latest[chosen.common][1]
+    @memoised(size=2)  # with and without `common`, each for as long as nothing else changes
+    def _analysis(self, entries: tuple[Entry, ...], chosen: Filter, *costs: Cost) -> Analysis:
+        return Analysis(entries, chosen, *costs)
+
+    def _output(self, given: PathLike[str] | str) -> Path:
+        """Refused if it is a file that a system came from."""
+        files = [name for entry in self.entries for name in entry.origin.files]
+        check_output(path := as_path(given, "An output"), map(Path, files))
+        return path
 
 
 def unused(name: str, taken: Sequence[str]) -> str:
@@ -395,15 +392,9 @@ def unused(name: str, taken: Sequence[str]) -> str:
     return next(choice for choice in (name, *numbered) if choice not in taken)
 
 
-def _computed(workspace: "Workspace", system: str, enroll_by: str) -> list[Entry]:
-    from ipdf_core.study.computed import from_workspace
-
-    return from_workspace(workspace, [system], enroll_by)
-
-
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-def _titles(columns: Any) -> list[str] | None:
+def _titles(columns: Sequence[str] | None) -> Sequence[str] | None:
     return columns.split(",") if isinstance(columns, str) else columns and list(columns)

@@ -13,15 +13,8 @@ from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.study.figures.curves import (
-    DET_TICKS,
-    Range,
-    det_marks,
-    det_outline,
-    det_points,
-    det_ranges,
-    probit,
-)
+from ipdf_core.study.figures import curves
+from ipdf_core.study.figures.curves import DET_TICKS, Range, probit
 from ipdf_core.study.figures.style import BESIDE, GREY, GRID, new_figure, plain, translucent
 
 _LEGEND_ABOVE = 6  # systems; a longer legend goes beside the axes
@@ -38,14 +31,13 @@ def det_figure(
     cost: Cost | str = DEFAULT_COST,
     *,
     bands: bool = False,
-    rule_of_30: bool = False,
 ) -> go.Figure:
     """A curve a system, with a circle at its EER and a diamond at its minDCF.
 
-    `bands` adds pointwise 95% intervals. `rule_of_30` marks where fewer than 30 errors remain.
+    `bands` adds pointwise 95% intervals, and marks where fewer than 30 errors remain.
     """
-    marks = [det_marks(result.curve, as_cost(cost)) for result in results]
-    x_range, y_range = det_ranges([result.curve for result in results], marks)
+    marks = [curves.det_marks(result.curve, as_cost(cost)) for result in results]
+    x_range, y_range = curves.det_ranges([result.curve for result in results], marks)
     traces = [_diagonal()]
     used: Counter[str] = Counter()
     for result, points in zip(results, marks, strict=True):
@@ -57,8 +49,8 @@ def det_figure(
             own = _band(result, colour) + own
         traces += [{**t, "name": plain(result.name), "legendgroup": result.name} for t in own]
     traces += [_key("EER", "circle"), _key("minDCF", "diamond")]
-    if rule_of_30 and results:
-        traces.append(_rule_of_30([result.curve for result in results]))
+    if bands and results:
+        traces.append(_rule_of_30(results))
 
     figure = new_figure("False-alarm rate (%)", "Miss rate (%)", height=480)
     figure.add_traces(traces)
@@ -72,7 +64,7 @@ def _axis(limits: Range) -> dict[str, Any]:
 
 
 def _line(curve: Curve, colour: str, dash: str) -> dict[str, Any]:
-    points = det_points(curve)
+    points = curves.det_points(curve)
     return {
         "x": probit(points[:, 2]),
         "y": probit(points[:, 1]),
@@ -100,7 +92,7 @@ def _markers(points: Array, colour: str, x_range: Range, y_range: Range) -> dict
 
 
 def _band(result: ScoredTrials, colour: str) -> list[dict[str, Any]]:
-    outline = det_outline(result)
+    outline = curves.det_outline(result)
     if outline is None:
         return []
     fill = {"mode": "none", "fill": "toself", "fillcolor": translucent(colour, 0.15)}
@@ -115,10 +107,10 @@ def _diagonal() -> dict[str, Any]:
     return {**_guide([0, 1], [0, 1], color=GRID, width=1), "showlegend": False}
 
 
-def _rule_of_30(curves: Sequence[Curve]) -> dict[str, Any]:
+def _rule_of_30(results: Sequence[ScoredTrials]) -> dict[str, Any]:
     """Left of or below this corner, the smallest list has fewer than 30 errors of one kind."""
-    miss = ENOUGH_ERRORS / min(len(curve.targets) for curve in curves)
-    false_alarm = ENOUGH_ERRORS / min(len(curve.nontargets) for curve in curves)
+    miss = ENOUGH_ERRORS / min(len(result.curve.targets) for result in results)
+    false_alarm = ENOUGH_ERRORS / min(len(result.curve.nontargets) for result in results)
     corner = _guide([false_alarm, false_alarm, 1], [1, miss, miss], color=GREY, width=1, dash="dot")
     return {**corner, "name": f"{ENOUGH_ERRORS} errors"}
 

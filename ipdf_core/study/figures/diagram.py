@@ -14,7 +14,7 @@ _TURN = np.linspace(0, 2 * np.pi, 73)
 _CAMERA = {"eye": {"x": 0.85, "y": -1.4, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}}
 
 
-class Scene:
+class Diagram:
     """Axes of one scale, so that angles are true. A mark with a `name` enters the legend."""
 
     def __init__(
@@ -86,7 +86,7 @@ class Scene:
         self._labels.append({**place, "text": text, "font": font, "showarrow": False, **shift})
 
     def figure(self, zoom: float = 1) -> go.Figure:
-        """`zoom` enlarges a three-dimensional scene."""
+        """`zoom` enlarges a three-dimensional diagram."""
         # The revision keeps a visitor's view while sliders move.
         figure = new_figure(
             self._titles[0], self._titles[1], self._height, uirevision=len(self._titles)

@@ -7,7 +7,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.lessons.adaptation import Adaptation
 from ipdf_core.lessons.projections import Projections
 from ipdf_core.lessons.weightings import SWAPPED, Weightings
-from ipdf_core.study.figures.scene import Scene
+from ipdf_core.study.figures.diagram import Diagram
 from ipdf_core.study.figures.style import GREY, PALETTE, new_figure, translucent
 
 HEIGHT = 390
@@ -19,18 +19,18 @@ _LONG = np.array([[-9.0], [9.0]])  # times a direction, a line that leaves the p
 def adaptation_figure(example: Adaptation) -> go.Figure:
     ubm = example.ubm
     titles = [f"Feature {axis + 1}" for axis in range(ubm.means.shape[1])]
-    scene = Scene(titles, [(-6, 6), (-3.5, 4), (-2.5, 2.5)], HEIGHT)
-    scene.points(example.frames, translucent(GREY, 0.55), "Frames", size=5)
+    diagram = Diagram(titles, [(-6, 6), (-3.5, 4), (-2.5, 2.5)], HEIGHT)
+    diagram.points(example.frames, translucent(GREY, 0.55), "Frames", size=5)
     for component, (mean, offset) in enumerate(zip(ubm.means, example.offsets, strict=True)):
         colour, radii = PALETTE[component], np.sqrt(ubm.variances[component])
         first = component == 0
-        scene.ellipse(mean, radii, GREY, "UBM" * first, "dash")
-        scene.ellipse(mean + offset, radii, colour, "Adapted" * first)
-        scene.arrow(mean, mean + offset, colour, "Offset" * first)
+        diagram.ellipse(mean, radii, GREY, "UBM" * first, "dash")
+        diagram.ellipse(mean + offset, radii, colour, "Adapted" * first)
+        diagram.arrow(mean, mean + offset, colour, "Offset" * first)
         behind = mean - 0.3 * (example.true_means[component] - mean)
-        scene.label(behind, f"<i>d</i><sub>{component + 1}</sub>", colour)
-    scene.points(example.true_means, _RED, "The speaker's true means", symbol="x")
-    return scene.figure(zoom=0.95)
+        diagram.label(behind, f"<i>d</i><sub>{component + 1}</sub>", colour)
+    diagram.points(example.true_means, _RED, "The speaker's true means", symbol="x")
+    return diagram.figure(zoom=0.95)
 
 
 def supervector_figure(example: Adaptation) -> go.Figure:
@@ -56,56 +56,56 @@ def supervector_figure(example: Adaptation) -> go.Figure:
 
 def orthogonal_figure(example: Projections) -> go.Figure:
     """NAP and FA: each metric's ellipse grows around the vector until it touches U."""
-    scene = _supervector_scene(example)
+    diagram = _supervector_diagram(example)
     for name, colour, label, dash in (
         ("nap", _BLUE, "nap: the UBM's metric", "solid"),
         ("fa", _ORANGE, "fa: the utterance's metric", "dash"),
     ):
         fit = example.fits[name]
         radii = example.distance(name) / np.sqrt(fit.metric)
-        scene.ellipse(example.vector, radii, colour, dash=dash)
-        scene.line([example.vector, fit.fitted], colour, width=1.5, dash="dot")
-        scene.line([example.vector, fit.result], translucent(GREY, 0.6), width=1, dash="dot")
-        scene.points(fit.fitted, colour, size=9)
-        scene.arrow(0 * fit.result, fit.result, colour, label, dash)
-    scene.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-20, yshift=8)
-    return scene.figure(zoom=0.9)
+        diagram.ellipse(example.vector, radii, colour, dash=dash)
+        diagram.line([example.vector, fit.fitted], colour, width=1.5, dash="dot")
+        diagram.line([example.vector, fit.result], translucent(GREY, 0.6), width=1, dash="dot")
+        diagram.points(fit.fitted, colour, size=9)
+        diagram.arrow(0 * fit.result, fit.result, colour, label, dash)
+    diagram.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-20, yshift=8)
+    return diagram.figure(zoom=0.9)
 
 
 def oblique_figure(example: Projections) -> go.Figure:
     """JFA: the nearest point in the plane of U and V, and then along U until V is met."""
-    scene = _supervector_scene(example)
+    diagram = _supervector_diagram(example)
     jfa, oblique = example.fits["jfa"], example.fits["oblique"]
-    scene.line(_LONG * example.speaker, _GREEN, width=1)
-    scene.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=35, yshift=25)
-    if scene.solid:
+    diagram.line(_LONG * example.speaker, _GREEN, width=1)
+    diagram.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=35, yshift=25)
+    if diagram.solid:
         corners = np.array([(0, 0), (3.8, 0), (3.8, 2.4), (0, 2.4)])
         plane = corners @ [example.nuisance, example.speaker]
-        scene.hull(plane, _GREEN, i=[0, 0], j=[1, 2], k=[2, 3])
-        scene.ellipse(example.vector, example.distance("jfa") / np.sqrt(jfa.metric), _ORANGE)
-        scene.points(jfa.fitted, _ORANGE, size=9)
+        diagram.hull(plane, _GREEN, i=[0, 0], j=[1, 2], k=[2, 3])
+        diagram.ellipse(example.vector, example.distance("jfa") / np.sqrt(jfa.metric), _ORANGE)
+        diagram.points(jfa.fitted, _ORANGE, size=9)
     path = [example.vector, jfa.fitted, jfa.result, jfa.fitted, jfa.nuisance]
-    scene.line(path, GREY, width=1.5, dash="dot")
-    scene.points(jfa.nuisance, GREY, size=9)
-    scene.arrow(0 * jfa.result, jfa.result, _GREEN, "jfa: keep the part in V")
-    scene.arrow(0 * jfa.result, oblique.result, _PINK, "oblique: remove the part in U", "dash")
-    return scene.figure(zoom=0.9)
+    diagram.line(path, GREY, width=1.5, dash="dot")
+    diagram.points(jfa.nuisance, GREY, size=9)
+    diagram.arrow(0 * jfa.result, jfa.result, _GREEN, "jfa: keep the part in V")
+    diagram.arrow(0 * jfa.result, oblique.result, _PINK, "oblique: remove the part in U", "dash")
+    return diagram.figure(zoom=0.9)
 
 
 def metrics_figure(example: Weightings) -> go.Figure:
     """The two vectors, and the points of length 1 under each comparison's weights."""
     dimensions = len(example.enroll)
-    scene = Scene(
+    diagram = Diagram(
         _axis_titles(dimensions), [(-3.2, 3.2) if dimensions == 3 else (-2.5, 2.5)] * 3, HEIGHT
     )
     origin = np.zeros(dimensions)
     for name, weights in example.weights.items():
         dash = {"kl": "solid", "kl-kernel": "dot"}.get(name, "dash")
-        scene.ellipse(origin, weights**-0.5, _COMPARISONS[name], name, dash, filled=False)
+        diagram.ellipse(origin, weights**-0.5, _COMPARISONS[name], name, dash, filled=False)
     for side, vector in (("x", example.enroll), ("y", example.test)):
-        scene.arrow(origin, vector, GREY)
-        scene.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=15)
-    return scene.figure(zoom=0.95)
+        diagram.arrow(origin, vector, GREY)
+        diagram.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=15)
+    return diagram.figure(zoom=0.95)
 
 
 def weights_figure(example: Weightings) -> go.Figure:
@@ -133,10 +133,10 @@ def scores_figure(example: Weightings) -> go.Figure:
 def speakers_figure(points: Array, reach: Array) -> go.Figure:
     """`points` is (speakers, takes, dimensions), nuisance first, and `reach` each axis's end."""
     titles = ["Along U", "Along V (1)", "Along V (2)"][: points.shape[2]]
-    scene = Scene(titles, [(-end, end) for end in reach], HEIGHT - 30)
+    diagram = Diagram(titles, [(-end, end) for end in reach], HEIGHT - 30)
     for colour, takes in zip(PALETTE, points, strict=False):
-        scene.points(takes, colour, size=9, opacity=0.85)
-    figure = scene.figure(zoom=0.52).update_yaxes(scaleanchor=False)
+        diagram.points(takes, colour, size=9, opacity=0.85)
+    figure = diagram.figure(zoom=0.52).update_yaxes(scaleanchor=False)
     return figure.update_layout(margin={"t": 5})
 
 
@@ -144,11 +144,11 @@ def _axis_titles(dimensions: int) -> list[str]:
     return [f"Component {axis + 1}" for axis in range(dimensions)]
 
 
-def _supervector_scene(example: Projections) -> Scene:
+def _supervector_diagram(example: Projections) -> Diagram:
     dimensions = len(example.vector)
-    scene = Scene(_axis_titles(dimensions), [(-3, 4.2), (-0.7, 4), (-0.7, 3.3)], HEIGHT)
-    scene.line(_LONG * example.nuisance, _RED, width=1.5)
-    scene.label(3.2 * example.nuisance, "<b>U</b>, nuisance", _RED, xshift=20, yshift=-22)
-    scene.arrow(np.zeros(dimensions), example.vector, GREY)
-    scene.label(example.vector, "<i>d</i>", xshift=8, yshift=12)
-    return scene
+    diagram = Diagram(_axis_titles(dimensions), [(-3, 4.2), (-0.7, 4), (-0.7, 3.3)], HEIGHT)
+    diagram.line(_LONG * example.nuisance, _RED, width=1.5)
+    diagram.label(3.2 * example.nuisance, "<b>U</b>, nuisance", _RED, xshift=20, yshift=-22)
+    diagram.arrow(np.zeros(dimensions), example.vector, GREY)
+    diagram.label(example.vector, "<i>d</i>", xshift=8, yshift=12)
+    return diagram

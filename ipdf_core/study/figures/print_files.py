@@ -63,7 +63,7 @@ def print_file(
     """
     if plot not in PLOTS:
         raise InputError(f"There is no plot named '{plot}'. Choose one of {', '.join(PLOTS)}.")
-    from ipdf_core.study.figures.printed import plots, sheet
+    from ipdf_core.study.figures.printed import layout, plots
 
     panels, left_out = _by_group(results, by) if by else ({"": {r.name: r for r in results}}, "")
     labels = list(dict.fromkeys(label for panel in panels.values() for label in panel))
@@ -76,7 +76,7 @@ def print_file(
     }
     shading = "Shaded: 95% intervals." if bands and plot == "det" else ""
     note = " ".join(filter(None, [scope, left_out, PLOTS[plot].note.format(cost=cost), shading]))
-    with sheet.house_style():
+    with layout.house_style():
         drawn, key = getattr(plots, plot)(plots.Drawing(series, cost, bands))
         return bytes(drawn.finish(key, note, file_format))
 
@@ -86,7 +86,7 @@ def _by_group(results: Sequence[ScoredTrials], by: Sequence[str]) -> tuple[_Pane
     panels, most = {}, 0
     for result in results:
         groups, count = split(result, by)
-        whole = [group for group in groups if group.trials.table["target"].nunique() == 2]
+        whole = [group for group in groups if group.trials.has_both_classes]
         if not whole:
             raise InputError(
                 f"{result.name}: no group by {' and '.join(by)} has both target and non-target "

@@ -10,13 +10,7 @@ from scipy.special import logit
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.study.figures.curves import (
-    COST_RANGE,
-    bayes_errors,
-    histograms,
-    score_range,
-    tippett,
-)
+from ipdf_core.study.figures import curves
 from ipdf_core.study.figures.style import GREY, NONTARGET, TARGET, new_figure, plain, translucent
 
 _PRIORS = (0.001, 0.01, 0.1, 0.5, 0.9)
@@ -27,7 +21,7 @@ _DOTTED = {"color": GREY, "width": 1, "dash": "dot"}
 def distribution_figure(result: ScoredTrials, threshold: float | None = None) -> go.Figure:
     """A histogram of each class, as a share of that class."""
     curve = result.curve
-    edges, of_targets, of_nontargets = histograms(curve, score_range(curve))
+    edges, of_targets, of_nontargets = curves.histograms(curve, curves.score_range(curve))
     figure = new_figure("Score", "Share of the class (%)")
     for name, scores, shares, colour in (
         ("Non-targets", curve.nontargets, of_nontargets, NONTARGET),
@@ -51,8 +45,9 @@ def distribution_figure(result: ScoredTrials, threshold: float | None = None) ->
 def tippett_figure(results: Sequence[ScoredTrials], colours: Mapping[str, str]) -> go.Figure:
     """The share of each class at or above each likelihood ratio; scores are natural logs."""
     figure = new_figure("log₁₀ likelihood ratio", "Trials at or above it (%)")
+    limits = curves.score_range(*(result.curve for result in results))
     for result in results:
-        ratios, shares = tippett(result.curve, score_range(*(each.curve for each in results)))
+        ratios, shares = curves.tippett(result.curve, limits)
         _add_pair(figure, result.name, colours[result.name], ratios, shares, ratios)
     return figure.add_vline(0, line=_DOTTED)
 
@@ -63,12 +58,12 @@ def cost_figure(
     """Actual and minimum normalised cost at every prior; the gap is the loss to calibration."""
     figure = new_figure("Target prior", "Normalised cost")
     for result in results:
-        priors, costs = bayes_errors(result.curve, cost)
+        priors, costs = curves.bayes_errors(result.curve, cost)
         _add_pair(figure, result.name, colours[result.name], logit(priors), costs, priors)
     for prior in cost.priors:
         figure.add_vline(logit(prior), line=_DOTTED)
     figure.update_xaxes(tickvals=logit(_PRIORS), ticktext=[f"{p:g}" for p in _PRIORS], tickangle=0)
-    return figure.update_yaxes(range=COST_RANGE)
+    return figure.update_yaxes(range=curves.COST_RANGE)
 
 
 def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
@@ -105,14 +100,14 @@ def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
 
 
 def _add_pair(
-    figure: go.Figure, name: str, colour: str, x: Array, ys: dict[str, Array], told: Array
+    figure: go.Figure, name: str, colour: str, x: Array, ys: dict[str, Array], shown: Array
 ) -> None:
-    """A system's solid and dashed curves, under one legend entry. `told` is x in hover text."""
+    """A system's solid and dashed curves, under one legend entry. `shown` is x in hover text."""
     for (label, y), dash in zip(ys.items(), ("solid", "dash"), strict=True):
         figure.add_scatter(
             x=x,
             y=y,
-            customdata=told,
+            customdata=shown,
             name=plain(name),
             legendgroup=name,
             showlegend=dash == "solid",

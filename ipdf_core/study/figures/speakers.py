@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.study.figures.groups import group_markers
-from ipdf_core.study.figures.style import GREY, PALETTE, TARGET, new_figure, plain
+from ipdf_core.study.figures.style import GREY, PALETTE, TARGET, group_markers, new_figure, plain
 from ipdf_core.verifier.clustering import Tree
 from ipdf_core.verifier.identification import Ranking
 

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable
-from itertools import cycle
+from itertools import cycle, product
 from typing import Any
 
 import plotly.graph_objects as go
@@ -30,6 +30,7 @@ GRID = "rgba(128, 128, 128, 0.2)"
 _ON_TOP = {"yref": "container", "y": 1, "yanchor": "top", "traceorder": "normal"}
 BESIDE = {"orientation": "v", "x": 1.01, "yref": "paper"}  # for a long legend
 _TOOLS = {"orientation": "v", "color": GREY, "activecolor": TARGET}  # upright, off the legend
+_SYMBOLS = ("circle", "diamond", "square", "cross", "circle-open", "diamond-open", "square-open")
 _CLEAR = "rgba(0, 0, 0, 0)"
 
 
@@ -77,3 +78,12 @@ def captioned(figure: go.Figure, sentences: Iterable[str]) -> go.Figure:
         title = f'{figure.layout.xaxis.title.text}<br><span style="font-size:10px">{small}</span>'
         figure.update_layout(xaxis_title_text=title)
     return figure
+
+
+def group_markers(names: Iterable[str]) -> dict[str, dict[str, str]]:
+    """A colour and a symbol for each name. Neighbours differ in both; all work in 3-D too."""
+    styles = [
+        {"color": PALETTE[colour], "symbol": _SYMBOLS[(colour % 3 + shift) % len(_SYMBOLS)]}
+        for shift, colour in product(range(len(_SYMBOLS)), range(len(PALETTE)))
+    ]
+    return dict(zip(dict.fromkeys(names), cycle(styles)))

@@ -7,13 +7,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.study.figures.groups import group_markers
 from ipdf_core.study.figures.style import (
     BESIDE,
     GREY,
     GRID,
     NONTARGET,
     TARGET,
+    group_markers,
     new_figure,
     plain,
     translucent,

@@ -6,17 +6,22 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.evaluation.alignment import has_ids
-from ipdf_core.evaluation.costs import PRESETS
+from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.filtering import Filter, choices
 from ipdf_core.study.study import Study
 from pages.widgets.common import address, controls, edits, session
-from pages.widgets.common.costs import cost_picker
 from pages.widgets.common.failures import messages, safely
 from pages.widgets.common.markup import text
 from pages.widgets.common.own_trials import offer_trials_of, trial_list_notice
-from pages.widgets.common.view import ALL_TRIALS, UNITS
+from pages.widgets.common.view import ALL_TRIALS, OWN_COST, UNITS
+
+_MIN_DCF = r"""What errors cost at the best threshold, over the cost of ignoring the scores.
+The IPDF paper uses sre06.
+
+$$\mathrm{minDCF}=\min_\theta\frac{C_\mathrm{miss}\,p\,P_\mathrm{miss}(\theta)
++C_\mathrm{fa}(1-p)P_\mathrm{fa}(\theta)}{\min(C_\mathrm{miss}\,p,\ C_\mathrm{fa}(1-p))}$$"""
 
 
 def chosen_analysis(places: Sequence[DeltaGenerator], notices: DeltaGenerator) -> Analysis | None:
@@ -29,11 +34,22 @@ def chosen_analysis(places: Sequence[DeltaGenerator], notices: DeltaGenerator) -
     with places[0]:
         condition_picker([entry.result for entry in study.entries])
     with places[1]:
-        cost_picker()
+        _cost_picker()
     if study.entries:
         with notices, messages():
             return _comparable(study)
     return None
+
+
+def _cost_picker() -> None:
+    """Draws in the current container; free costs open beneath the presets."""
+    presets = (f"- `{name}`: {cost.numbers}" for name, cost in PRESETS.items())
+    about = "\n".join([_MIN_DCF, "", *presets])
+    name = controls.select("Detection cost", [*PRESETS, OWN_COST], "cost", DEFAULT_COST, help=about)
+    if name == OWN_COST:
+        controls.number("Target prior", "p_target", 1e-9, 0.999999, 0.01, step=0.005, format="%g")
+        controls.number("Cost of a miss", "c_miss", 1e-9, 1e9, 1.0, step=1.0, format="%g")
+        controls.number("Cost of a false alarm", "c_fa", 1e-9, 1e9, 1.0, step=1.0, format="%g")
 
 
 def _enrolment_picker() -> None:

@@ -22,6 +22,13 @@ def beside_a_table(name: str) -> tuple[DeltaGenerator, DeltaGenerator]:
     return figure, table.container(key=f"roomy-{name}")  # see style.css
 
 
+def download_button(label: str, content: Any, name: str, help: str | None = None) -> None:
+    """`content` may be a function, which is called only on a click."""
+    st.download_button(
+        label, content, name, help=help, on_click="ignore", icon=":material/download:"
+    )
+
+
 def show_table(table: pd.DataFrame, name: str, note: str = "") -> None:
     show_sheet(Sheet(table, note), name)
 

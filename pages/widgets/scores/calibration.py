@@ -15,7 +15,7 @@ from ipdf_core.study.rows import Question
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
-from pages.widgets.common.results import beside_a_table, show_sheet
+from pages.widgets.common.results import beside_a_table, download_button, show_sheet
 from pages.widgets.common.shell import show
 from pages.widgets.data.inputs import one_file, way_picker
 from pages.widgets.scores.selection import Selection
@@ -100,14 +100,10 @@ def _outcome(made: Calibrated, view: Selection) -> None:
         st.warning(text(warning))
     show_sheet(made.weights, "weights")
     buttons = st.container(horizontal=True)
-    buttons.download_button(
-        "Calibration (JSON)",
-        json.dumps(record_of(made.calibration), indent=2),
-        "calibration.json",
-        on_click="ignore",
-        icon=":material/download:",
-        help="ipdf calibrate --load applies it to other lists.",
-    )
+    with buttons:
+        about = "ipdf calibrate --load applies it to other lists."
+        content = json.dumps(record_of(made.calibration), indent=2)
+        download_button("Calibration (JSON)", content, "calibration.json", about)
     if buttons.button("Keep as a system", help="It joins the study, with all its trials."):
         edits.keep_as_system(made.entry)
         address.choose(of=[view.system])  # or the new system, being the best, would be fused next

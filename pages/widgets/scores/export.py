@@ -6,17 +6,18 @@ import streamlit as st
 
 from ipdf_core.study import reproduce
 from ipdf_core.study.auditing import training_ids
+from ipdf_core.study.figures.print_files import FORMATS, PLOTS
 from ipdf_core.study.report import html_report
 from ipdf_core.study.rows import Question
 from pages.widgets.common import controls, session
+from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
+from pages.widgets.common.results import download_button
 from pages.widgets.common.visitor import is_local
 from pages.widgets.scores.audit import training_file
-from pages.widgets.scores.printing import print_figures
-from pages.widgets.scores.questions import decision_picker, figures_picker
+from pages.widgets.scores.questions import decision_picker, measures_picker
 from pages.widgets.scores.selection import Selection
 
-_ICON = ":material/download:"
 _REPORT = "report.html"
 
 
@@ -33,7 +34,7 @@ def export(view: Selection) -> None:
             by = controls.several(
                 "Groups", analysis.conditions, "report_by", placeholder="Each condition"
             )
-            question = Question(False, tuple(by), decision_picker(), figures_picker())
+            question = Question(False, tuple(by), decision_picker(), measures_picker())
         file = training_file()
         # A command names paths on the server, which are of no use to a class.
         command = reproduce.command(analysis, pair, _REPORT, question, file) if is_local() else ""
@@ -41,7 +42,7 @@ def export(view: Selection) -> None:
         report = partial(
             html_report, analysis, pair, command, colours, question, training_ids(file)
         )
-        st.download_button("Report (HTML)", report, _REPORT, on_click="ignore", icon=_ICON)
+        download_button("Report (HTML)", report, _REPORT)
         if command:
             st.code(command, None, wrap_lines=True)
     with right.container(border=True):
@@ -50,12 +51,30 @@ def export(view: Selection) -> None:
             f"The {len(view.result.table):,} trials of {text(view.system)}, with labels, "
             "speakers and conditions, in a file that loads here again."
         )
-        scores = partial(analysis.scores_csv, view.system)
-        st.download_button("Scores (CSV)", scores, "scores.csv", on_click="ignore", icon=_ICON)
+        download_button("Scores (CSV)", partial(analysis.scores_csv, view.system), "scores.csv")
     with st.container(border=True):
         st.subheader("Figures for a paper", anchor=False)
-        print_figures(analysis, analysis.names)
+        _print_figures(view)
     st.caption(
         "Each table has its own Export button, and each figure a camera button. A saved study "
         "downloads from Data and models."
     )
+
+
+def _print_figures(view: Selection) -> None:
+    """A preview, and the very files that `--figure` writes."""
+    titles = {plot.title: name for name, plot in PLOTS.items()}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        plot = titles[controls.switch("Plot", list(titles), "plot")]
+        by = controls.several(
+            "A curve for each", view.analysis.conditions, "plot_by", placeholder="system", width=240
+        )
+        bands = plot == "det" and controls.flag(st.toggle, "95% intervals", "plot_bands")
+    draw = partial(view.plots.printed, plot, by=by, bands=bands)
+    with messages():
+        with st.spinner("Drawing the figure"):
+            preview = draw("png")
+        with st.container(horizontal=True):
+            st.image(preview, width=420)
+            for ending in FORMATS:
+                download_button(ending.upper(), partial(draw, ending), f"{plot}.{ending}")

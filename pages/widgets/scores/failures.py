@@ -5,14 +5,16 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from ipdf_core.common.errors import InputError
+from ipdf_core.study.entries import described
 from ipdf_core.study.export import explanations
 from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
-from pages.widgets.common import controls, session
+from pages.widgets.common import controls, edits, session
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show
-from pages.widgets.scores.metadata import metadata_form
-from pages.widgets.scores.questions import decision_picker, figures_picker
+from pages.widgets.data.inputs import one_table, taken, way_picker
+from pages.widgets.scores.questions import decision_picker, measures_picker
 from pages.widgets.scores.selection import Selection
 from pages.widgets.voices.picks import link_to_pair
 
@@ -24,6 +26,10 @@ _HEADINGS = {
     "test_speaker": "Test speaker",
 }
 _MAIN = ["Enrolment", "Test", "Score"]
+_TABLE = (
+    "A row for each speaker or utterance, such as VoxCeleb's vox1_meta.csv. One column holds the "
+    "ids. Each other column, such as gender, becomes a condition."
+)
 
 
 def conditions(view: Selection) -> None:
@@ -34,7 +40,7 @@ def conditions(view: Selection) -> None:
             "These trials have no conditions. Any further column of a key or manifest is one, and "
             "so is each column of a table of speakers or utterances."
         )
-    metadata_form(expanded=not names)
+    _metadata_form(expanded=not names)
 
 
 def _groups(view: Selection, names: list[str]) -> None:
@@ -42,9 +48,9 @@ def _groups(view: Selection, names: list[str]) -> None:
         name = controls.select("Split by", names, "split_by", width=220)
         others = [other for other in names if other != name]
         crossed = controls.several("Crossed with", others, "crossed", width=280)
-        decision, figures = decision_picker(optional=False), figures_picker("group_figures")
+        decision, shown = decision_picker(optional=False), measures_picker("group_figures")
     with st.spinner("Resampling each group's speakers", show_time=True):
-        sheet = results(view.analysis, Question(False, (name, *crossed), decision, figures)).sheet()
+        sheet = results(view.analysis, Question(False, (name, *crossed), decision, shown)).sheet()
     show_sheet(sheet, "conditions")
 
 
@@ -82,3 +88,19 @@ def _can_open(view: Selection, trials: pd.DataFrame) -> bool:
     workspace, run = session.workspace(), view.analysis.entries[view.system].origin.run
     computed = run.get("fingerprint") == workspace.fingerprint
     return computed and bool(trials["enroll"].isin(workspace.utterances["id"]).all())
+
+
+def _metadata_form(expanded: bool) -> None:
+    """A computed system has its manifest's columns already, so this is only for lists."""
+    if not session.lists():
+        return
+    with st.expander("Add a table of speakers or utterances", expanded):
+        table = one_table("The table", "metadata", way_picker("metadata way"), _TABLE, "metadata")
+        if not st.button("Join it to the score lists", icon=":material/join_inner:"):
+            return
+        if table is None:
+            raise InputError("Choose the table first.")
+        with st.spinner("Joining", show_time=True):
+            edits.set_lists(described(session.lists(), table))
+        taken("metadata")
+        st.rerun()

@@ -8,7 +8,7 @@ _POINTS = {"The EER point": "eer", "The minDCF point": "min_dcf"}
 _RATE, _GIVEN = "A false-alarm rate", "A given threshold"
 
 
-def figures_picker(key: str = "figures") -> tuple[str, ...]:
+def measures_picker(key: str = "figures") -> tuple[str, ...]:
     keys = {measure.label: key for key, measure in MEASURES.items() if not measure.is_count}
     chosen = controls.several("Figures", keys, key, placeholder="The usual ones")
     return tuple(keys[label] for label in chosen)

@@ -61,7 +61,7 @@ def _chosen_point(result: ScoredTrials) -> OperatingPoint:
 
 def _errors(point: OperatingPoint, view: Selection) -> None:
     curve = view.result.curve
-    figures = (
+    values = (
         ("Threshold", thresholds.shortest(curve, point.threshold), ""),
         ("Misses", f"{point.miss_rate:.2%}", f"{point.misses:,} of {len(curve.targets):,}"),
         (
@@ -72,7 +72,7 @@ def _errors(point: OperatingPoint, view: Selection) -> None:
         ("Normalised cost", f"{point.dcf(view.analysis.cost):.3f}", ""),
     )
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        for label, value, count in figures:
+        for label, value, count in values:
             st.metric(label, value, count or None, "off", width="content", delta_arrow="off")
     if min(point.misses, point.false_alarms) < ENOUGH_ERRORS:
         st.caption(f"A rate that rests on fewer than {ENOUGH_ERRORS} errors is rough.")

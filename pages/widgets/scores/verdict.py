@@ -12,7 +12,7 @@ from pages.widgets.common import controls
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show
-from pages.widgets.scores.questions import decision_picker, figures_picker
+from pages.widgets.scores.questions import decision_picker, measures_picker
 from pages.widgets.scores.selection import Selection
 
 _TESTING = "Resampling speakers"
@@ -56,7 +56,7 @@ def error_rates(view: Selection) -> None:
         st.caption(explanations.DET)
     with side:
         with st.container(horizontal=True):
-            question = Question(True, show=figures_picker(), decision=decision_picker())
+            question = Question(True, show=measures_picker(), decision=decision_picker())
         table = results(view.analysis, question)
         with st.spinner(_TESTING, show_time=True):
             sheet = table.sheet()

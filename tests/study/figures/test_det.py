@@ -26,7 +26,7 @@ def test_the_curve_is_thinned_and_every_point_is_exact():
 
 
 def test_each_prior_has_a_mark_and_bands_are_optional():
-    band, _, marks = traces(synthetic(), "sre18", bands=True, rule_of_30=True)
+    band, _, marks = traces(synthetic(), "sre18", bands=True)
     assert band.fill == "toself"
     assert marks.text == ("EER", "minDCF", "minDCF")
 
@@ -34,7 +34,7 @@ def test_each_prior_has_a_mark_and_bands_are_optional():
 @pytest.mark.parametrize("scores", [[1.0, 0.0], [0.0, 0.0], [0.0, 1.0]])
 def test_perfect_useless_and_reversed_systems_are_drawn(scores):
     result = ScoredTrials("a", pd.DataFrame({"score": scores, "target": [True, False]}))
-    for trace in traces(result, bands=True, rule_of_30=True):
+    for trace in traces(result, bands=True):
         assert np.isfinite([trace.x, trace.y]).all()
 
 

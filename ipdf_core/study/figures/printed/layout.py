@@ -42,7 +42,9 @@ _STYLE = {
     "savefig.dpi": 600,
 }
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}  # so that reruns give equal files
-_drawing = Lock()  # Matplotlib's settings are global, and each visitor's page has a thread
+# Font embedding, dashes, hatching and SVG ids can be set only in Matplotlib's global settings,
+# and each visitor's page has a thread.
+_drawing = Lock()
 
 Key = Sequence[tuple[Artist, str]]
 
@@ -53,7 +55,7 @@ def house_style() -> Iterator[None]:
         yield
 
 
-class Sheet:
+class Layout:
     """Panels with these titles, each `height` tall if there is room. Use within `house_style`."""
 
     def __init__(self, titles: Sequence[str], height: float) -> None:
@@ -78,7 +80,7 @@ class Sheet:
             self._up = self.figure.supylabel(up)
 
     def finish(self, key: Key, note: str, file_format: str) -> bytes:
-        """The sheet grows by what the legend and the note measure, so neither is ever cut."""
+        """The figure grows by what the legend and the note measure, so neither is ever cut."""
         inches, room = self.figure.dpi_scale_trans, WIDTH - 2 * _MARGIN
         text = _wrapped(note, room, _NOTE)
         below = self.figure.text(_MARGIN, _MARGIN, text, size=_NOTE, va="bottom", transform=inches)

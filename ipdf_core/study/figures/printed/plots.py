@@ -16,7 +16,7 @@ from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.figures import curves
-from ipdf_core.study.figures.printed.sheet import Key, Sheet
+from ipdf_core.study.figures.printed.layout import Key, Layout
 from ipdf_core.study.figures.style import NONTARGET, TARGET
 
 _DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (9, 2), (4, 1, 1, 1, 1, 1), (2, 3), (1, 3)]
@@ -53,12 +53,12 @@ class Drawing:
         return sorted({s.number: s for s in self.series}.values(), key=lambda s: s.number)
 
 
-def det(drawing: Drawing) -> tuple[Sheet, Key]:
-    sheet = Sheet(list(drawing.panels), 2.6 if len(drawing.panels) == 1 else 2.3)
+def det(drawing: Drawing) -> tuple[Layout, Key]:
+    layout = Layout(list(drawing.panels), 2.6 if len(drawing.panels) == 1 else 2.3)
     marks = {s: curves.det_marks(s.trials.curve, drawing.cost) for s in drawing.series}
     limits = curves.det_ranges([s.trials.curve for s in marks], list(marks.values()))
-    for axes, panel in zip(sheet.panels, drawing.panels.values(), strict=True):
-        _probit_axes(axes, limits, sheet.narrow)
+    for axes, panel in zip(layout.panels, drawing.panels.values(), strict=True):
+        _probit_axes(axes, limits, layout.narrow)
         for series in panel:
             if drawing.bands and (outline := curves.det_outline(series.trials)):
                 axes.fill(*outline, color=series.colour, alpha=0.15, linewidth=0)
@@ -68,53 +68,53 @@ def det(drawing: Drawing) -> tuple[Sheet, Key]:
             y = curves.probit(marks[series][:, 1]).clip(*limits[1])
             axes.plot(x[:1], y[:1], **_point("o", series.colour))
             axes.plot(x[1:], y[1:], **_point("D", series.colour))
-    sheet.label("False-alarm rate (%)", "Miss rate (%)")
+    layout.label("False-alarm rate (%)", "Miss rate (%)")
     key = [(Line2D([], [], **_dashed(s)), s.label) for s in drawing.distinct]
     points = {"EER": "o", "minDCF": "D"}
-    return sheet, key + [(Line2D([], [], **_point(m, "0.2")), name) for name, m in points.items()]
+    return layout, key + [(Line2D([], [], **_point(m, "0.2")), name) for name, m in points.items()]
 
 
-def bayes(drawing: Drawing) -> tuple[Sheet, Key]:
+def bayes(drawing: Drawing) -> tuple[Layout, Key]:
     def lines(curve: Curve, _: Sequence[Series]) -> tuple[Array, dict[str, Array]]:
         priors, costs = curves.bayes_errors(curve, drawing.cost)
         return logit(priors), costs
 
-    sheet, key = _pairs(drawing, lines)
-    ticks = _PRIORS[1::2] if sheet.narrow else _PRIORS
-    for axes in sheet.panels:
+    layout, key = _pairs(drawing, lines)
+    ticks = _PRIORS[1::2] if layout.narrow else _PRIORS
+    for axes in layout.panels:
         axes.set_xticks(logit(ticks), [f"{prior:g}" for prior in ticks])
         axes.set_ylim(*curves.COST_RANGE)
         for prior in drawing.cost.priors:
             axes.axvline(logit(prior), **_GUIDE)
-    sheet.label("Target prior", "Normalised Bayes error")
-    return sheet, key
+    layout.label("Target prior", "Normalised Bayes error")
+    return layout, key
 
 
-def tippett(drawing: Drawing) -> tuple[Sheet, Key]:
-    sheet, key = _pairs(drawing, lambda curve, panel: curves.tippett(curve, _range(panel)))
-    for axes in sheet.panels:
+def tippett(drawing: Drawing) -> tuple[Layout, Key]:
+    layout, key = _pairs(drawing, lambda curve, panel: curves.tippett(curve, _range(panel)))
+    for axes in layout.panels:
         axes.axvline(0, **_GUIDE)
-    sheet.label("log₁₀ likelihood ratio", "Trials at or above it (%)")
-    return sheet, key
+    layout.label("log₁₀ likelihood ratio", "Trials at or above it (%)")
+    return layout, key
 
 
-def distribution(drawing: Drawing) -> tuple[Sheet, Key]:
+def distribution(drawing: Drawing) -> tuple[Layout, Key]:
     """A panel for each series. The groups of one system share their axis of scores."""
     shown = [(title, s, panel) for title, panel in drawing.panels.items() for s in panel]
     titles = [", ".join(filter(None, [title, series.label])) for title, series, _ in shown]
-    sheet = Sheet(titles, 1.8 if len(shown) == 1 else 1.05)
+    layout = Layout(titles, 1.8 if len(shown) == 1 else 1.05)
     looks: dict[str, dict[str, Any]] = {
         "Targets": {"facecolor": "none", "edgecolor": TARGET, "hatch": "/////"},
         "Non-targets": {"facecolor": (NONTARGET, 0.45), "edgecolor": NONTARGET},
     }
-    for axes, (title, series, panel) in zip(sheet.panels, shown, strict=True):
+    for axes, (title, series, panel) in zip(layout.panels, shown, strict=True):
         limits = _range(panel if title else [series])
         edges, *shares = curves.histograms(series.trials.curve, limits)
         for values, look in list(zip(shares, looks.values(), strict=True))[::-1]:
             axes.stairs(values, edges, fill=True, linewidth=0.8, **look)
         axes.set_xlim(*limits)
-    sheet.label("Score", "Share of the class (%)")
-    return sheet, [(Patch(linewidth=0.8, **look), name) for name, look in looks.items()]
+    layout.label("Score", "Share of the class (%)")
+    return layout, [(Patch(linewidth=0.8, **look), name) for name, look in looks.items()]
 
 
 def _range(panel: Sequence[Series]) -> curves.Range:
@@ -123,10 +123,10 @@ def _range(panel: Sequence[Series]) -> curves.Range:
 
 def _pairs(
     drawing: Drawing, lines: Callable[[Curve, Sequence[Series]], tuple[Array, dict[str, Array]]]
-) -> tuple[Sheet, Key]:
+) -> tuple[Layout, Key]:
     """A solid and a dashed line for each series, which its marker tells from the others."""
-    sheet, dashes = Sheet(list(drawing.panels), 2.0), _DASHES[:2]
-    for axes, panel in zip(sheet.panels, drawing.panels.values(), strict=True):
+    layout, dashes = Layout(list(drawing.panels), 2.0), _DASHES[:2]
+    for axes, panel in zip(layout.panels, drawing.panels.values(), strict=True):
         for place, series in enumerate(panel):
             x, pair = lines(series.trials.curve, panel)
             every = (0.16 * (place + 0.5) / len(panel), 0.16)  # staggered, lest they coincide
@@ -135,7 +135,7 @@ def _pairs(
         axes.margins(x=0)
     key = [(Line2D([], [], **_marked(s)), s.label) for s in drawing.distinct]
     kinds = [Line2D([], [], color="0.2", linewidth=0.9, dashes=dash) for dash in dashes]
-    return sheet, [*key, *zip(kinds, pair, strict=True)]
+    return layout, [*key, *zip(kinds, pair, strict=True)]
 
 
 def _probit_axes(axes: Axes, limits: tuple[curves.Range, curves.Range], narrow: bool) -> None:
