@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache, partial, wraps
+from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -44,3 +45,12 @@ def memoised(size: int | None = None) -> Callable[[Function], Function]:
         return cast(Function, call)
 
     return decorate
+
+
+def file_state(path: Path) -> Hashable:
+    """A key for what is derived from a file: it changes when the file does. None if it has gone."""
+    try:
+        now = path.stat()
+    except (OSError, ValueError):
+        return None
+    return now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns

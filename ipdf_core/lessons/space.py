@@ -46,7 +46,7 @@ class Space:
         self, representation: Representation, rows: Array, comparison: str, compensation: str
     ):
         name = f"{comparison}/{compensation}/{compensation}"
-        self._experiment, self._rows = representation, rows
+        self._representation, self._rows = representation, rows
         self._model = representation.model_for(System(name))
         self._ipdf = build_ipdf(name, self._model)
         self._vectors = representation.supervectors(self._model, rows)
@@ -73,7 +73,7 @@ class Space:
         return self._ipdf.points(self._ipdf.compensate_enroll(vectors))
 
     def _speakers_of(self, rows: Array) -> Array:
-        return self._experiment.utterances["speaker"].iloc[rows].to_numpy(object)
+        return self._representation.utterances["speaker"].iloc[rows].to_numpy(object)
 
     def _pca(self, points: Array, axes: int) -> Array:
         return layouts.principal_axes(points, axes)(points)
@@ -83,12 +83,12 @@ class Space:
 
     def _lda(self, points: Array, axes: int) -> Array:
         rows = self._lda_rows()
-        training = self._points(self._experiment.supervectors(self._model, rows))
+        training = self._points(self._representation.supervectors(self._model, rows))
         return layouts.discriminant_axes(training, self._speakers_of(rows), axes)(points)
 
     def _lda_rows(self) -> Array:
         """Of training speakers with several utterances; with too few, the rows on show."""
-        table = self._experiment.utterances
+        table = self._representation.utterances
         groups = [rows for rows in grouped(table, rows_of(table, "train")) if len(rows) > 1]
         if len(groups) <= AXES:
             return self._rows

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.models.scatter import group_means
 
 _LDA_INPUTS = 100
 _SHRINKAGE = 0.1  # of the mean variance, added to the within-speaker covariance
@@ -70,5 +71,4 @@ def variances(points: Array, speakers: Array) -> tuple[float, float]:
 def _speaker_means(points: Array, speakers: Array) -> Array:
     """The mean of each row's speaker, (n, K)."""
     codes = pd.factorize(speakers)[0]
-    members = np.equal.outer(np.arange(codes.max() + 1), codes).astype(points.dtype)
-    return (members / members.sum(axis=1, keepdims=True) @ points)[codes]
+    return group_means(points, codes)[codes]

@@ -20,7 +20,7 @@ from ipdf_core.models.statistics import RowSource
 ITERATIONS = 4
 _BATCH = 128
 _PCA_ROWS = 2048
-_HELD_BYTES = 2**28  # of batches that stay in memory from one pass to the next
+_CACHED_BYTES = 2**28  # of batches that stay in memory from one pass to the next
 
 # A batch is counts (n, C) and centred sums in units of the reference's deviations (n, C, D).
 Batch = tuple[Array, Array]
@@ -104,8 +104,8 @@ def _train(
     # EM allows for each offset's uncertainty. Where there is none, PCA is the answer.
     iterations = ITERATIONS if reference.offsets_are_estimates else 0
     report(0, iterations + 1)
-    held = _HELD_BYTES // (4 * _BATCH * reference.variances.size) if iterations else 0
-    loaders = [*map(cache, loaders[:held]), *loaders[held:]]
+    cached = _CACHED_BYTES // (4 * _BATCH * reference.variances.size) if iterations else 0
+    loaders = [*map(cache, loaders[:cached]), *loaders[cached:]]
     needs_every_row = not iterations and reference.variances.size <= _PCA_ROWS
     basis = (_whole_pca if needs_every_row else _weighted_pca)(loaders, rank)
     for iteration in range(iterations if basis.size else 0):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.paper.published import TABLE_2
 from ipdf_core.scoring.catalogue import build_ipdf, parse_product
 from ipdf_core.scoring.compensations import COMPENSATIONS
@@ -61,12 +61,10 @@ def time_systems(job: TimedTrials, progress: Progress = silent) -> list[Timing]:
         systems[name] = build_ipdf(name, replace(job.model))  # a copy has no fits yet
         precompute[name] = time.perf_counter() - started
     seconds = np.empty((REPEATS + 1, len(systems)))
-    for turn, column in np.ndindex(seconds.shape):
-        progress("Timing", turn * len(systems) + column, seconds.size)
+    for turn, column in counting([*np.ndindex(seconds.shape)], "Timing", progress):
         started = time.perf_counter()
         job.scores(list(systems.values())[column])
         seconds[turn, column] = time.perf_counter() - started
-    progress("Timing", seconds.size, seconds.size)
 
     low, middle, high = np.percentile(seconds[1:], [0, 50, 100], axis=0).tolist()
     counts = [operations(name, job) for name in systems]

@@ -7,6 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.memo import file_state
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.sides import APART_DB, band_levels, distances
@@ -57,14 +58,11 @@ def sides_of(path: Path) -> tuple[int, ...]:
 
     Nor are there any in a file that cannot be read: whoever reads it next says why.
     """
-    with suppress(OSError):
-        now = path.stat()
-        return _sides(path, (now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns))
-    return ()
+    return _sides(path, file_state(path))
 
 
 @lru_cache(maxsize=1024)
-def _sides(path: Path, state: tuple[int, ...]) -> tuple[int, ...]:
+def _sides(path: Path, state: object) -> tuple[int, ...]:
     with suppress(InputError), channel_blocks(path) as (header, blocks):
         if header.channels > 1:
             found = distances(band_levels(blocks, header.rate, header.channels))

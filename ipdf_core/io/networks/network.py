@@ -1,7 +1,6 @@
 """A speaker-embedding network in an ONNX file, behind the front end that its makers used."""
 
 import math
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +22,6 @@ WINDOW_SECONDS = 30
 _SHORTEST = 0.1  # seconds
 _FEWEST_FRAMES = 50  # fewer are repeated, since pooling a single step has no deviation
 _SILENCE = 1e-4  # of full scale
-_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -67,8 +65,7 @@ class Network(Extractor):
         windows = np.array_split(audio.samples, max(math.ceil(audio.seconds / WINDOW_SECONDS), 1))
         if audio.seconds < _SHORTEST or not (windows := [w for w in windows if w.std() > _SILENCE]):
             raise Unusable(f"is silent or too short: under {_SHORTEST:g} s of sound.")
-        with _loading:
-            session = self._session()
+        session = self._session()
         frames = (self.filterbank(Audio(window, audio.rate)) for window in windows)
         vector = np.mean([_run(session, each)[0] for each in frames], axis=0)
         if not np.isfinite(vector).all():

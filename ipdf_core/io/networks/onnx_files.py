@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import Memo, file_state
 from ipdf_core.io.networks.extras import from_extra
 
 _MAX_BYTES = 2**31
@@ -16,28 +17,30 @@ _NOT_ONNX = (
     "is not an ONNX model that onnxruntime can load. A PyTorch checkpoint must be exported with "
     "its maker's script first, and a download must be whole."
 )
-
-State = tuple[int, ...] | None
+_sessions = Memo(2)
 
 
 @dataclass(frozen=True)
 class OnnxFiles:
     paths: tuple[Path, ...]  # the graph first
-    states: tuple[State, ...]  # from before they were read
+    states: tuple[object, ...]  # from before they were read
     sha256: str  # of all their bytes, in that order
 
 
 def files_of(graph: Path) -> OnnxFiles:
     """As they are now. They are read again only if one has changed."""
     files = _read(graph)
-    if files.states != tuple(map(_state, files.paths)):
+    if files.states != tuple(map(file_state, files.paths)):
         _read.cache_clear()
         return _read(graph)
     return files
 
 
-@lru_cache(maxsize=2)
 def session_of(files: OnnxFiles) -> Any:
+    return _sessions.get(files, partial(_loaded, files))
+
+
+def _loaded(files: OnnxFiles) -> Any:
     """Loaded by path: given bytes, onnxruntime would look for weights in the working folder."""
     runtime, graph = from_extra("onnxruntime"), files.paths[0]
     options = runtime.SessionOptions()
@@ -86,8 +89,8 @@ def _locations(message: Any) -> Iterator[str]:
 
 @lru_cache(maxsize=8)
 def _read(graph: Path) -> OnnxFiles:
-    first, weights = _state(graph), [graph.parent / name for name in weight_files(graph)]
-    states, digest = (first, *map(_state, weights)), hashlib.sha256()
+    first, weights = file_state(graph), [graph.parent / name for name in weight_files(graph)]
+    states, digest = (first, *map(file_state, weights)), hashlib.sha256()
     for path in (graph, *weights):
         if not path.is_file():
             raise InputError(
@@ -97,10 +100,3 @@ def _read(graph: Path) -> OnnxFiles:
             for block in iter(partial(file.read, 2**20), b""):
                 digest.update(block)
     return OnnxFiles((graph, *weights), states, digest.hexdigest())
-
-
-def _state(path: Path) -> State:
-    if not path.is_file():
-        return None
-    now = path.stat()
-    return now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns

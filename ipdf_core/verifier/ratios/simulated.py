@@ -10,7 +10,7 @@ import pandas as pd
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
-from ipdf_core.common.progress import Progress
+from ipdf_core.common.progress import Progress, counting
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.frontend.channels.sounds import Sounds
@@ -67,14 +67,10 @@ def simulated_clips(
     for number, fold in enumerate(parts):
         held_out = fold.utterances.query("split != 'train'")["speaker"]
         clips += _clips(number, training[training["speaker"].isin(held_out)])
-    rows, analyses = [], []
     results = in_threads(partial(_analysed, representation, simulator), clips)
-    for done, (clip, analysis) in enumerate(zip(clips, results, strict=True), 1):
-        progress("Calibrating on simulated channels", done, len(clips))
-        if analysis is not None:
-            rows.append(clip.about)
-            analyses.append(analysis)
-    return pd.DataFrame(rows), analyses
+    done = counting(results, "Calibrating on simulated channels", progress, len(clips))
+    kept = [(clip.about, found) for clip, found in zip(clips, done, strict=True) if found]
+    return pd.DataFrame([about for about, _ in kept]), [found for _, found in kept]
 
 
 def _clips(fold: int, table: pd.DataFrame) -> list[_Clip]:

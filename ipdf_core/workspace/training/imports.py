@@ -13,7 +13,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.raw_cepstra import DELTA_ORDER, DELTA_WINDOW, as_kaldi_reads
 from ipdf_core.io.models.labels import Labels, read_speakers
@@ -168,9 +168,8 @@ def _if_crops(spool: _Spool, given: Materials, warnings: list[str]) -> Iterator[
         if not doubtful:
             raise
         raise InputError(f"{error} {taken}", AS_EMBEDDINGS) from error
-    warnings += [f"{taken} {AS_EMBEDDINGS.page if given.within else AS_EMBEDDINGS.command}"] * bool(
-        doubtful
-    )
+    if doubtful:
+        warnings.append(f"{taken} {AS_EMBEDDINGS.page if given.within else AS_EMBEDDINGS.command}")
 
 
 def _given_model(materials: Materials) -> Model | None:
@@ -187,13 +186,7 @@ def _given_model(materials: Materials) -> Model | None:
 
 
 def _utterances(materials: Materials, intake: Intake, progress: Progress) -> Iterator[Utterance]:
-    def paths() -> Iterator[Path]:
-        for done, path in enumerate(materials.data):
-            progress("Reading", done, len(materials.data))
-            yield path
-        progress("Reading", len(materials.data), len(materials.data))
-
-    for utterance in intake.read(paths()):
+    for utterance in intake.read(counting(materials.data, "Reading", progress)):
         if utterance.kind == "embeddings" and not utterance.values.any():
             intake.skipped[utterance.id] = "is all zeros"
         else:

@@ -9,7 +9,7 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import Mapper, in_threads
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.io.corpora.sides import with_sides
 from ipdf_core.io.networks.network import Network
@@ -78,10 +78,8 @@ def embed(
         except InputError as error:
             return str(error)
 
-    results = {}
-    for name, result in zip(table["id"], in_threads(vector, table.to_dict("records")), strict=True):
-        results[name] = result
-        progress("Vectors", len(results), len(table))
+    found = counting(in_threads(vector, table.to_dict("records")), "Vectors", progress, len(table))
+    results = dict(zip(table["id"], found, strict=True))
     skipped = {name: why for name, why in results.items() if isinstance(why, str)}
     if not (ids := [name for name in results if name not in skipped]):
         raise InputError(f"No utterance can be used. {next(iter(skipped.values()), '')}")

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
-from ipdf_core.common.memo import Memo, memoised
+from ipdf_core.common.memo import Memo, file_state, memoised
 from ipdf_core.common.parallel import Mapper, in_threads
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.workspace.headers import WORKSPACE, read_header
@@ -40,11 +40,8 @@ def check_recordings(
     """Refuse any that has changed, of all or of `rows`. One that is absent is not judged."""
     table = workspace.utterances if rows is None else workspace.utterances.iloc[np.unique(rows)]
     table = table[~table["path"].isin(_missing(table))]
-    states = tuple((now.st_size, now.st_ctime_ns) for now in map(os.stat, table["path"]))
-    key, find = (
-        (tuple(table["path"]), states),
-        partial(_changed, workspace, table, progress, mapper),
-    )
+    key = tuple((path, file_state(Path(path))) for path in table["path"])
+    find = partial(_changed, workspace, table, progress, mapper)
     _refuse(workspace, _checks(workspace.own).get(key, find))
 
 
@@ -119,10 +116,8 @@ def _changed(
             stored.iloc[table.index] == recording_checksums(table["path"], mapper, progress)
         )
     else:
-        same = []
-        for verdict in in_threads(partial(_sounds_the_same, workspace), table.index):
-            same.append(verdict)
-            progress("Checking the recordings", len(same), len(table))
+        verdicts = in_threads(partial(_sounds_the_same, workspace), table.index)
+        same = list(counting(verdicts, "Checking the recordings", progress, len(table)))
     return list(table["path"][~np.array(same, bool)].unique())
 
 

@@ -263,18 +263,15 @@ class Pipeline:
         return map_array(path)
 
     def _explain_ranks(self, given: AnyModel, speakers: list[Array], u: int, v: int) -> None:
-        repeated = sum(len(rows) > 1 for rows in speakers)
-        wanted = (
-            NUISANCE_RANK if self.settings.nuisance_rank is None else self.settings.nuisance_rank
-        )
-        if given.nuisance is None and u < wanted:
-            self.notes.append(
-                f"U has rank {u} rather than {wanted}, to suit {given.size:,} dimensions and "
-                f"{counted(repeated, 'training speaker')} with several utterances."
-            )
-        wanted = SPEAKER_RANK if self.settings.speaker_rank is None else self.settings.speaker_rank
-        if given.speaker is None and v < wanted:
-            self.notes.append(
-                f"V has rank {v} rather than {wanted}, to suit {given.size:,} dimensions and "
-                f"{counted(len(speakers), 'training speaker')}."
-            )
+        repeated = counted(sum(len(rows) > 1 for rows in speakers), "training speaker")
+        several = f"{repeated} with several utterances"
+        every = counted(len(speakers), "training speaker")
+        for name, kept, found, asked, usual, teachers in (
+            ("U", given.nuisance, u, self.settings.nuisance_rank, NUISANCE_RANK, several),
+            ("V", given.speaker, v, self.settings.speaker_rank, SPEAKER_RANK, every),
+        ):
+            if kept is None and found < (wanted := usual if asked is None else asked):
+                self.notes.append(
+                    f"{name} has rank {found} rather than {wanted}, to suit {given.size:,} "
+                    f"dimensions and {teachers}."
+                )

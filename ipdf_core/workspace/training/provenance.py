@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ipdf_core.common.arrays import blocks
+from ipdf_core.common.memo import file_state
 from ipdf_core.common.parallel import Mapper
 from ipdf_core.common.progress import Progress
 from ipdf_core.workspace.blocks import BLOCK_SIZE, features_path
@@ -18,14 +19,13 @@ from ipdf_core.workspace.writer import clear
 def checksum(path: str) -> str:
     """Of the file as it is now, or empty if it cannot be read. It is read again only if changed."""
     try:
-        now = Path(path).stat()
-        return _digest(path, (now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns))
+        return _digest(path, file_state(Path(path)))
     except (OSError, ValueError):
         return ""
 
 
 @lru_cache(maxsize=1024)
-def _digest(path: str, state: tuple[int, ...]) -> str:
+def _digest(path: str, state: object) -> str:
     return digest(Path(path))
 
 

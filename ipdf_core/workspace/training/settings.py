@@ -18,7 +18,7 @@ from ipdf_core.workspace.training.copies import Degradation
 COMPONENTS, NUISANCE_RANK, SPEAKER_RANK = 512, 100, 300
 MAX_COMPONENTS, MAX_RANK = 4096, 1000
 _FRAMES_A_COMPONENT = 500
-_HEARD = 9  # recordings, to choose the detector of speech
+_SAMPLED = 9  # recordings, to choose the detector of speech
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ def choose_front_end(paths: Sequence[str], notes: list[str]) -> FrontEnd:
 def _with_detector(front_end: FrontEnd, paths: Sequence[str], notes: list[str]) -> FrontEnd:
     """A corpus of held vowels or of synthetic voices would lose nearly all its recordings."""
     by_level, voices, others = replace(front_end, detector="energy"), 0, 0
-    for path in evenly(np.array(paths), _HEARD):
+    for path in evenly(np.array(paths), _SAMPLED):
         with suppress(InputError):
             audio = read_audio(Path(path), end=20)
             voices += (is_voice := len(front_end.frames(audio)) > 0)
             others += not is_voice and len(by_level.frames(audio)) > 0
-        if voices > _HEARD // 2:
+        if voices > _SAMPLED // 2:
             break
     if others <= voices:
         return front_end

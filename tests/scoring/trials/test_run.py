@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,3 +122,13 @@ def test_the_demo_is_small_credited_and_accurate():
     result = demo.run(System("gm/nap/nap"))
     assert (len(result.targets), len(result.nontargets)) == (5219, 262_421)
     assert result.curve.eer <= 0.05
+
+
+def test_top_keeps_the_highest_cohort_scores_of_each_side(trained):
+    own, system = trained.own, System.parse("gm/nap/nap,norm=s,top=5")
+    x, y, cohort = own.data[48], own.data[56], own.cohort.data[:]
+    raw = partial(own.model_for(system).score, system.name)
+    tops = (np.sort(scores.ravel())[-5:] for scores in (raw(x, cohort), raw(cohort, y)))
+    expected = np.mean([(raw(x, y).item() - top.mean()) / top.std(ddof=1) for top in tops])
+    assert score_all(own, system, x, y).item() == pytest.approx(expected, abs=1e-3)
+    assert trained.run(system).name == "gm/nap/nap,norm=s,top=5"
