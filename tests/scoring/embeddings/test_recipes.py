@@ -99,3 +99,18 @@ def test_what_is_learnt_from_other_speakers_halves_the_errors(steps):
         return evaluate(by_label.get_group("target"), by_label.get_group("nontarget")).eer
 
     assert eer(train=train, train_labels=utt2spk(train), **steps) < eer() / 2
+
+
+def test_zt_norm_never_scores_a_cohort_member_against_itself():
+    test, others = embeddings(range(2), 1), embeddings(range(100, 106), 1)
+    (x, y), cohort = test.values(), list(others.values())
+
+    def z(model, probe):
+        rest = [cosine(model, member) for member in cohort if member is not model]
+        return (cosine(model, probe) - np.mean(rest)) / np.std(rest, ddof=1)
+
+    theirs = [z(member, y) for member in cohort]
+    trials = pd.DataFrame([list(test)], columns=["enroll", "test"])
+    with pytest.warns(UserWarning, match="could not be ruled out"):
+        (score,) = score_embeddings(test, trials, cohort=others, norm="zt")["score"]
+    assert score == pytest.approx((z(x, y) - np.mean(theirs)) / np.std(theirs, ddof=1), abs=1e-4)
