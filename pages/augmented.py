@@ -15,8 +15,6 @@ _TABS = {
 }
 
 with page("Augmented models", "What do score-spaces add to a GMM or an HMM?"):
-    tabs = controls.tabs(_TABS, "example")
-    for tab, draw in zip(tabs, _TABS.values(), strict=True):
-        if tab.open:
-            with tab, messages():
-                draw()
+    tab, draw = controls.open_tab(_TABS, "example")
+    with tab, messages():
+        draw()

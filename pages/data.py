@@ -10,8 +10,7 @@ from pages.widgets.data.jobs import job_panel
 from pages.widgets.data.lists import list_form, loaded_lists
 from pages.widgets.data.saved import open_form, saved_work
 from pages.widgets.data.training import import_form, training_form
-from pages.widgets.data.trial_list import trial_list_form
-from pages.widgets.data.workspace import workspace_summary
+from pages.widgets.data.workspace import trial_list_form, workspace_summary
 
 _FORMS = {
     "Score lists": list_form,

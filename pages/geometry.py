@@ -24,8 +24,6 @@ with page("Geometry", "What is a projection under a metric? All data here are sy
             width="stretch",
         )
         dimensions = _DIMENSIONS[controls.switch("Dimensions", list(_DIMENSIONS), "space")]
-    tabs = controls.tabs(_LESSONS, "lesson")
-    for tab, draw in zip(tabs, _LESSONS.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(dimensions)
+    tab, draw = controls.open_tab(_LESSONS, "lesson")
+    with tab:
+        draw(dimensions)

@@ -1,11 +1,13 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ipdf_core.common.progress import silent
 from ipdf_core.workspace.training import jobs
 from ipdf_core.workspace.training.copies import Degradation
+from ipdf_core.workspace.training.entry import train_from_embeddings
 from pages.widgets.data import training
 from tests.pages.saved_work import upload
 from tests.visits import lists_of, menu, page, press
@@ -107,3 +109,11 @@ def test_a_students_embeddings_join_the_plots_and_are_theirs_alone(in_class):
     link = press(menu(app, "data"), "Open this workspace").query_params
     assert "no workspace" in page("data", workspace=link["workspace"]).error[0].value
     assert not any("xv" in line.value for line in page("data").markdown)
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_sessions_are_counted_only_where_they_are_known(tmp_path, known):
+    table = pd.DataFrame({"id": [f"u{n}" for n in range(36)], "speaker": list("abcdefghi") * 4})
+    table = table.assign(session=np.arange(36) // 18) if known else table
+    train_from_embeddings(table, np.random.default_rng(0).normal(size=(36, 6)), tmp_path / "w")
+    assert ("Sessions" in page("data", workspace=tmp_path / "w").dataframe[0].value) == known

@@ -86,7 +86,7 @@ def test_saving_needs_a_name_and_asks_before_taking_another_studys(app, home):
 def test_own_lists_take_the_demos_place_and_stay_a_draft_through_a_restart(home):
     app = add_list(page("data"), "mine")
     assert list(figures(app)) == ["mine"] and not (home / "studies").exists()
-    visitor._memories.clear()
+    visitor._memory_of.cache_clear()
     assert figures(page("compare", app)) == figures(app)
     elsewhere = page("data", app, system="gm/none/none,norm=none")  # an old bookmark
     assert not lists_of(elsewhere)

@@ -138,8 +138,9 @@ class Visitor(RuleBasedStateMachine):
     @rule()
     def restart(self):
         before = dict(self.app.query_params)
-        for memory in (streamlit.cache_resource, streamlit.cache_data, visitor._memories):
-            memory.clear()
+        streamlit.cache_resource.clear()
+        streamlit.cache_data.clear()
+        visitor._memory_of.cache_clear()
         self.app, self.page = page("compare", self.app), "compare"
         assert self.app.query_params == before
 

@@ -6,14 +6,13 @@ from functools import partial
 import streamlit as st
 
 from ipdf_core.augmented.classes import class_summary, class_table
-from ipdf_core.augmented.classifier import SYSTEMS, Classifier
+from ipdf_core.augmented.classifier import SYSTEMS
 from ipdf_core.augmented.classifier_file import classifier_bytes, load_classifier
 from ipdf_core.augmented.labels import labelled
 from ipdf_core.augmented.outcome import verdict
 from ipdf_core.augmented.runs import ClassifierRun
 from ipdf_core.augmented.synthetic_words import NoisyWords
 from ipdf_core.common.errors import InputError
-from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.study.figures.augmented import SYSTEM_COLOURS, confusion_figure
@@ -21,16 +20,17 @@ from ipdf_core.study.figures.det import det_figure
 from pages.widgets.augmented.training import (
     MAX_FILES,
     Request,
+    Trained,
     Training,
     own_training,
     request_form,
 )
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
-from pages.widgets.common.keeping import Shelf, Upload, shelf
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
+from pages.widgets.common.uploads import UploadStore, upload_store
 from pages.widgets.voices.input import show_warnings
 
 _WORDS = NoisyWords()
@@ -47,12 +47,13 @@ _RULES = {
 
 
 def labelled_clips() -> None:
-    training, new, saved = own_training(), shelf("new_clips", MAX_FILES), shelf("classifier")
+    training = own_training()
+    new, saved = upload_store("new_clips", MAX_FILES), upload_store("classifier")
     left, right = st.columns([1, 2.9], gap="medium")
     with left:
         request = request_form(training)
     with right, messages():
-        if request.clips or training.run or new.uploads or saved.uploads:
+        if request.clips or training.last or new.files or saved.files:
             _own_results(training, request)
         else:
             st.caption(_EXAMPLE)
@@ -61,27 +62,27 @@ def labelled_clips() -> None:
             _results(example)
     st.subheader("Label new clips", anchor=False)
     with messages():
-        _label(training, new, saved, request.side)
+        _label(training.last, new, saved, request.side)
 
 
 def _own_results(training: Training, request: Request) -> None:
-    with messages():
-        training.catch_up(request)
-    if training.run and training.corpus and training.trained_on == request:
-        show_warnings(training.corpus.warnings)
-        _results(training.run)
-        st.caption(text(class_summary(training.corpus)))
+    failure, last = training.answer(request), training.last
+    if failure:
+        st.error(text(failure))
+    if last and last.request == request:
+        show_warnings(last.corpus.warnings)
+        _results(last.run)
+        st.caption(text(class_summary(last.corpus)))
         return
-    failed = training.failure and training.failure[0] == request
     if request.clips:
-        with suppress(InputError) if failed else nullcontext():  # its message stands above
+        with suppress(InputError) if failure else nullcontext():  # its message stands above
             _classes(training.listing(request.clips))
-    if failed:
+    if failure:
         return
-    if training.run and training.trained_on:
+    if last:
         st.info("The clips or the settings have changed. Press **Train and test** for new results.")
-        with st.expander(f"Earlier results: {text(training.trained_on)}"):
-            _results(training.run)
+        with st.expander(f"Earlier results: {text(last.request)}"):
+            _results(last.run)
             st.button("Remove this classifier", "remove-classifier-run", on_click=training.forget)
     elif request.clips:
         st.info("If these are the classes that you meant, press **Train and test**.")
@@ -113,37 +114,30 @@ def _results(experiment: ClassifierRun) -> None:
         st.download_button("Save the classifier", content, "classifier.npz", on_click="ignore")
 
 
-def _label(training: Training, new: Shelf, saved: Shelf, side: int | None) -> None:
+def _label(last: Trained | None, new: UploadStore, saved: UploadStore, side: int | None) -> None:
     left, right = st.columns(2)
     with left:
-        new.letter_box(st.file_uploader, "New clips", accept_multiple_files=True)
-        new.contents()
+        new.draw(st.file_uploader, "New clips", accept_multiple_files=True)
     with right:
-        saved.letter_box(st.file_uploader, "A saved classifier, in place of one trained above")
-        saved.contents()
-    if saved.uploads:
-        classifier, front_end = load_classifier(saved.uploads[0].source)
-        origin = saved.uploads[0].name
-    elif not new.uploads:
+        saved.draw(st.file_uploader, "A saved classifier, in place of one trained above")
+    if saved.files:
+        classifier, front_end = load_classifier(saved.files[0].source)
+        origin = saved.files[0].name
+    elif not new.files:
         return
-    elif training.run is None:
+    elif last is None:
         raise InputError(
             "There is no classifier yet. Train one on your clips, or give a saved one."
         )
-    elif training.run.classifier is None:
+    elif last.run.classifier is None:
         raise InputError("Leaving speakers out gives no single classifier. Train without it.")
     else:
-        classifier, front_end = training.run.classifier, training.run.front_end
-        origin = f"the classifier trained on {training.trained_on}"
-    if new.uploads:
-        st.caption(text(f"Labelled by {origin}."))
-        _show_labels(classifier, front_end, new.uploads, side)
-
-
-def _show_labels(
-    classifier: Classifier, front_end: WordFrontEnd, uploads: list[Upload], side: int | None
-) -> None:
-    clips = ((each.name, partial(read_voice, each.path, side, each.name)) for each in uploads)
+        classifier, front_end = last.run.classifier, last.run.front_end
+        origin = f"the classifier trained on {last.request}"
+    if not new.files:
+        return
+    st.caption(text(f"Labelled by {origin}."))
+    clips = ((each.name, partial(read_voice, each.path, side, each.name)) for each in new.files)
     labels = labelled(classifier, front_end, clips)
     for warning in labels.warnings:
         st.warning(text(warning))

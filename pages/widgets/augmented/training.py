@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -18,10 +19,10 @@ from ipdf_core.io.source import UPLOAD, Source
 from ipdf_core.io.unpacking import unpack
 from ipdf_core.models.hmm_training import Topology
 from pages.widgets.common import controls
-from pages.widgets.common.keeping import shelf
 from pages.widgets.common.shell import progress_bar
+from pages.widgets.common.uploads import upload_store
 from pages.widgets.common.visitor import is_local, memory
-from pages.widgets.data.sides import side_field
+from pages.widgets.data.inputs import side_field, unquoted
 
 MAX_FILES = 1000  # more of them go in a zip
 
@@ -52,15 +53,19 @@ class Request:
         return f"{self.clips} (states: {topology.states}, Gaussians: {topology.mixtures}{extras})"
 
 
+class Trained(NamedTuple):
+    request: Request
+    run: ClassifierRun
+    corpus: Corpus
+
+
 @dataclass
 class Training:
     """A request stands until it is answered, so a reload in the middle starts it again."""
 
     asked: Request | None = None
     failure: tuple[Request, InputError] | None = None
-    trained_on: Request | None = None
-    run: ClassifierRun | None = None
-    corpus: Corpus | None = None  # what `run` was trained and tested on
+    last: Trained | None = None
     listed: tuple[GivenClips, Corpus] | None = None
 
     def listing(self, clips: GivenClips) -> Corpus:
@@ -70,23 +75,18 @@ class Training:
                 self.listed = clips, corpus
         return self.listed[1]
 
-    def ask(self, request: Request) -> None:
-        self.asked, self.failure = request, None
-
     def forget(self) -> None:
-        self.trained_on = self.run = self.corpus = None
+        self.last = None
 
-    def catch_up(self, request: Request) -> None:
-        """Train, if this was asked for. Raises its error for as long as the request is the same."""
+    def answer(self, request: Request) -> InputError | None:
+        """Train, if this was asked for. Gives its error for as long as the request is the same."""
         if self.asked == request:
             try:
-                self.run, self.corpus = _trained(request)
-                self.trained_on = request
-            except InputError as error:
+                self.last = _trained(request)
+            except InputError as error:  # a copy, without the frames that its traceback holds
                 self.failure = request, InputError(error.cause, error.remedy)
             self.asked = None
-        if self.failure and self.failure[0] == request:
-            raise self.failure[1].with_traceback(None)
+        return self.failure[1] if self.failure and self.failure[0] == request else None
 
 
 def own_training() -> Training:
@@ -94,24 +94,22 @@ def own_training() -> Training:
 
 
 def request_form(training: Training) -> Request:
-    clips = shelf("clips", MAX_FILES)
-    clips.letter_box(
+    uploads = upload_store("clips", MAX_FILES).draw(
         st.file_uploader,
         "Your own clips",
         accept_multiple_files=True,
         help="A zip with one folder for each class, or files that are named after their class. "
         "Or a manifest, with path and label columns, together with its recordings.",
     )
-    clips.contents()
     label = "Or a folder or manifest on this computer"
-    path = controls.line(label, "clips_path").strip().strip("\"'") if is_local() else ""
+    path = unquoted(controls.line(label, "clips_path")) if is_local() else ""
     names = controls.line(
         "Form of the file names",
         "clip_names",
         placeholder="Optional: class_speaker_take",
         help="For files such as ann-yes-3.wav, write speaker-class-take.",
     )
-    given = GivenClips(tuple(each.source for each in clips.uploads), path, names.strip())
+    given = GivenClips(tuple(each.source for each in uploads), path, names.strip())
     settings = _settings()
     by_speaker = controls.flag(
         st.checkbox,
@@ -122,7 +120,7 @@ def request_form(training: Training) -> Request:
     request = Request(given, settings, by_speaker, side_field("clips_side"))
     if st.button("Train and test", type="primary"):
         if request.clips:
-            training.ask(request)
+            training.asked, training.failure = request, None
         else:
             st.warning("Give your clips first.")
     return request
@@ -157,7 +155,9 @@ def _opened(clips: GivenClips) -> Iterator[Corpus]:
         yield read_classes(Path(clips.path).expanduser(), names=clips.names)
 
 
-def _trained(request: Request) -> tuple[ClassifierRun, Corpus]:
+def _trained(request: Request) -> Trained:
     with _opened(request.clips) as corpus, progress_bar() as progress:
         asked = request.settings, request.by_speaker
-        return run_classifier(corpus.table, *asked, progress, request.side), corpus
+        return Trained(
+            request, run_classifier(corpus.table, *asked, progress, request.side), corpus
+        )

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.study.library import STUDIES
 from ipdf_core.workspace.files import read_json, write_json
 from pages.widgets.common import places, visitor
 from pages.widgets.common.view import Query, View
@@ -32,35 +33,51 @@ def remarks() -> tuple[str, ...]:
     return st.session_state[_REMARKS]
 
 
-def arrival(page: str) -> Query | None:
-    """The link that the visitor has just followed or gone Back to, if they have.
+def query() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def arrive(page: str) -> None:
+    """Take the view from the link that the visitor has just followed or gone Back to, if they have.
 
     Otherwise the tab's view stands: the menu clears the query, and after two quick actions the
     browser's URL is one behind. A bare address in a new tab means where this browser left off.
     """
-    query = {key: st.query_params.get_all(key) for key in st.query_params}
     moved = st.session_state.get(_PAGE) != page or went_back()
     st.session_state[_PAGE] = page
     if _VIEW not in st.session_state:
-        return query or _left_off()
-    return query if moved and query else None
+        _follow(query() or _left_off())
+    elif moved and query():
+        _follow(query())
 
 
 def went_back() -> bool:
-    """Or forward."""
+    """Or forward. Streamlit has no public way to ask."""
     context = get_script_run_ctx()
     return context is not None and context.is_history_navigation
 
 
 def publish() -> None:
     """Write the view to the URL, and make it what a bare address opens in this browser."""
-    query = view().query()
-    if query != {key: st.query_params.get_all(key) for key in st.query_params}:
-        st.query_params.from_dict(query)
-    if st.session_state.get(_REMEMBERED) != query:
-        st.session_state[_REMEMBERED] = query
+    spelt = view().query()
+    if spelt != query():
+        st.query_params.from_dict(spelt)
+    if st.session_state.get(_REMEMBERED) != spelt:
+        st.session_state[_REMEMBERED] = spelt
         with suppress(OSError):  # the URL has it all
-            write_json(_record(), {"version": 1, "query": query})
+            write_json(_record(), {"version": 1, "query": spelt})
+
+
+def _follow(link: Query) -> None:
+    """What a short link leaves out is its study's, or else that of the server's first view."""
+
+    def read_over(usual: View) -> None:
+        problems: list[str] = []
+        go(View.parse(usual.query() | dict(link), problems), *problems)
+
+    read_over(first := View(places.link_to(places.starting_workspace())))
+    if view().study and not link.keys() >= {"workspace", "cost"}:
+        read_over(places.view_of_study(places.resolve(STUDIES, view().study), first))
 
 
 def _left_off() -> Query:

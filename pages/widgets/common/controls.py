@@ -1,17 +1,18 @@
 """Widgets that are drawn from the view, and give a new one when they are changed.
 
 Each has its key in the URL. A value that it cannot offer here, such as another workspace's rank,
-shows as the default, and is left in the view for the pages that can use it.
+shows as the default, and is left in the view for the pages that can use it. A widget gets its value
+only as its state, never as Streamlit's default, since Back must be able to change it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from pages.widgets.common import address
 
-Option = TypeVar("Option")
+Value = TypeVar("Value")
 FIRST: Any = object()  # as a default: the first option
 
 
@@ -19,36 +20,34 @@ def select(
     label: str, options: Iterable[Any], key: str, default: Any = FIRST, on: Any = st, **more: Any
 ) -> Any:
     """With a default of None, it can be cleared."""
-    options, value, bound = _one_of(options, key, default, more)
-    index = None if default is None else options.index(value)
-    on.selectbox(label, options, index, **bound, **more)
-    return value
+    index = None if default is None else 0
+    return _one_of(on.selectbox, label, options, key, default, index=index, **more)
 
 
 def radio(label: str, options: Iterable[str], key: str, on: Any = st) -> str:
-    options, value, bound = _one_of(options, key, FIRST, {})
-    on.radio(label, options, options.index(value), **bound)
-    return value
+    return _one_of(on.radio, label, options, key, FIRST)
 
 
 def switch(label: str, options: Iterable[Any], key: str, default: Any = FIRST, **more: Any) -> Any:
     """A row of buttons of which one stays on."""
-    options, value, bound = _one_of(options, key, default, more)
     more = {"label_visibility": "collapsed", **more}
-    st.segmented_control(label, options, default=value, required=True, **bound, **more)
-    return value
+    return _one_of(st.segmented_control, label, options, key, default, required=True, **more)
 
 
 def steps(label: str, options: Sequence[float], key: str, default: float, on: Any = st) -> Any:
-    more: dict[str, Any] = {"format_func": "{:g}".format}
-    options, value, bound = _one_of(options, key, default, more)
-    on.select_slider(label, options, value, **bound, **more)
-    return value
+    return _one_of(on.select_slider, label, options, key, default, format_func="{:g}".format)
 
 
 def tabs(labels: Iterable[str], key: str) -> Sequence[Any]:
-    labels, _, bound = _one_of(labels, key, FIRST, {})
-    return st.tabs(labels, **bound)
+    labels = list(labels)
+    value = _chosen(labels, key, labels[0])
+    return st.tabs(labels, key=showing(key, value), on_change=_changed, args=[key, labels[0]])
+
+
+def open_tab(contents: Mapping[str, Value], key: str) -> tuple[Any, Value]:
+    """The tab in sight and what belongs in it, so that no other computes anything."""
+    pairs = zip(tabs(contents, key), contents.values(), strict=True)
+    return next(pair for pair in pairs if pair[0].open)
 
 
 def several(
@@ -62,17 +61,16 @@ def several(
     options, words = list(options), address.view().words(key)
     offered = [word for word in dict.fromkeys(words) if word in options]
     value = offered[: more.get("max_selections")] if offered or words == [""] else list(default)
-    bound = _bound(key, value, list(default), lambda chosen: chosen or [""])
-    on.multiselect(label, options, value, **bound, **more)
-    return value
+    return _draw(on.multiselect, label, key, value, list(default), options=options, **more)
 
 
 def slider(
     label: str, key: str, low: float, high: float, default: float, on: Any = st, **more: Any
 ) -> Any:
     value = number_in_view(key, low, high, default)
-    on.slider(label, low, high, value, **_bound(key, value, default), **more)
-    return value
+    if st.session_state.get(f"{key} range") != (low, high):  # a new widget, to Streamlit
+        st.session_state.update({f"{key} range": (low, high), key: value})
+    return _draw(on.slider, label, key, value, default, min_value=low, max_value=high, **more)
 
 
 def number(
@@ -85,40 +83,18 @@ def number(
     **more: Any,
 ) -> Any:
     """Whole numbers if `low` is one. With a default of None, it can be cleared."""
+    more |= {"min_value": low, "max_value": high, "value": None, "required": default is not None}
     value = number_in_view(key, low, high, default)
-    shown = None if default is None else value
-    on.number_input(label, low, high, shown, **_bound(key, value, default), **more)
-    return value
+    return _draw(on.number_input, label, key, value, default, **more)
 
 
 def flag(widget: Callable[..., bool], label: str, key: str, **more: Any) -> bool:
     """`widget` is `st.toggle` or `st.checkbox`. It is off by default."""
-    value = address.view().word(key).lower() == "true"
-    widget(label, value, **_bound(key, value, False, lambda _: ["true"]), **more)
-    return value
+    return _draw(widget, label, key, address.view().word(key).lower() == "true", False, **more)
 
 
 def line(label: str, key: str, **more: Any) -> str:
-    value = address.view().word(key)
-    st.text_input(label, value, **_bound(key, value, ""), **more)
-    return value
-
-
-def showing(key: str, value: object) -> str:
-    """Make the widget with this key show `value`, whatever it showed before. Returns the key."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return key
-
-
-def _one_of(
-    options: Iterable[Option], key: str, default: Any, more: dict[str, Any]
-) -> tuple[list[Option], Any, dict[str, Any]]:
-    """A link may name an option by its value or by its label."""
-    options, word, label = list(options), address.view().word(key), more.get("format_func", str)
-    default = options[0] if default is FIRST else default
-    value = next((each for each in options if word in (str(each), label(each))), default)
-    return options, value, _bound(key, value, default)
+    return _draw(st.text_input, label, key, address.view().word(key), "", **more)
 
 
 def number_in_view(key: str, low: float | None, high: float | None, default: float | None) -> Any:
@@ -131,14 +107,49 @@ def number_in_view(key: str, low: float | None, high: float | None, default: flo
     return value if inside else default
 
 
-def _bound(
-    key: str,
-    value: object,
-    default: object,
-    spell: Callable[[Any], list[str]] = lambda value: [str(value)],
-) -> dict[str, Any]:
-    def changed() -> None:
-        new = st.session_state[key]
-        address.choose(**{key: [] if new is None or new == default else spell(new)})
+def showing(key: str, value: object) -> str:
+    """Make the widget with this key show `value`, whatever it showed before. Returns the key.
 
-    return {"key": showing(key, value), "on_change": changed}
+    Give the widget no default, and `persist_state="session"`: Streamlit then sends the value again
+    to a browser that has not drawn it yet, as in a closed popover.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
+def clearable(name: str) -> str:
+    """A key that `clear(name)` changes. Streamlit has no other way to empty an uploader."""
+    return f"{name} {st.session_state.get(f'{name} cleared', 0)}"
+
+
+def clear(name: str) -> None:
+    st.session_state[f"{name} cleared"] = st.session_state.get(f"{name} cleared", 0) + 1
+
+
+def _one_of(
+    widget: Any, label: str, options: Iterable[Any], key: str, default: Any, **more: Any
+) -> Any:
+    options = list(options)
+    default = options[0] if default is FIRST else default
+    value = _chosen(options, key, default, more.get("format_func", str))
+    return _draw(widget, label, key, value, default, options=options, **more)
+
+
+def _chosen(options: list[Value], key: str, default: Value, label: Any = str) -> Value:
+    """A link may name an option by its value or by its label."""
+    word = address.view().word(key)
+    return next((each for each in options if word in (str(each), label(each))), default)
+
+
+def _draw(widget: Any, label: str, key: str, shown: Value, default: object, **more: Any) -> Value:
+    more |= {"on_change": _changed, "args": [key, default], "persist_state": "session"}
+    widget(label, key=showing(key, shown), **more)
+    return shown
+
+
+def _changed(key: str, default: object) -> None:
+    """A default is left out of the URL, and an empty word stands for an empty list."""
+    new = st.session_state[key]
+    words = new if isinstance(new, list) else ["true" if new is True else str(new)]
+    address.choose(**{key: [] if new is None or new == default else words or [""]})

@@ -15,7 +15,7 @@ from ipdf_core.study.entries import Entry
 from ipdf_core.study.filtering import Filter
 from ipdf_core.study.library import WORKSPACES
 from ipdf_core.study.study import unused
-from pages.widgets.common import links, places, session
+from pages.widgets.common import places, session
 from pages.widgets.common.address import go, view
 from pages.widgets.common.view import MAX_SYSTEMS, View
 
@@ -127,7 +127,7 @@ def open_workspace(folder: Path) -> None:
 
 
 def open_study(folder: Path) -> None:
-    _move(links.of_study(folder, view()))
+    _move(places.view_of_study(folder, view()))
 
 
 def open_draft(name: str) -> None:

@@ -1,6 +1,8 @@
 """Which folders a visitor may open, what links call them, and opening them once for everyone."""
 
 import os
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -8,12 +10,14 @@ import streamlit as st
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE
 from ipdf_core.study import saving
+from ipdf_core.study.computed import computed_by, workspace_of
 from ipdf_core.study.drafts import Draft, Drafts
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.library import STUDIES, WORKSPACES, Library
 from ipdf_core.study.study import Study
 from ipdf_core.workspace.locations import DEMO, DEMOS, demo_in
 from ipdf_core.workspace.store import Workspace, read_header
+from pages.widgets.common.view import UNITS, View
 from pages.widgets.common.visitor import home, is_local, server_folders
 
 _NOUNS = {STUDIES: "study", WORKSPACES: "workspace"}
@@ -87,6 +91,36 @@ def load_study(folder: Path) -> Study:
 def load_draft(name: str) -> Draft:
     with st.spinner("Opening your lists", show_time=True):
         return drafts().open(name)
+
+
+def view_of_study(folder: Path, now: View) -> View:
+    """A study as it was saved. Without the workspace that computed them, its systems are lists."""
+    study = load_study(folder)
+    opened = replace(now, study=link_to(folder), draft="", systems=(), enroll_by="id")
+    opened = replace(opened, filter=study.filter).costing(*study.costs)
+    for place in _workspaces_of(study, now):
+        with suppress(InputError):
+            workspace = load_workspace(place)
+            if own := computed_by(workspace, study.entries):
+                unit = own[0].origin.run["enroll_by"]  # a trial list may have others
+                return replace(
+                    opened,
+                    workspace=link_to(place),
+                    systems=tuple(workspace.system(entry.name) for entry in own),
+                    enroll_by=unit if unit in UNITS.values() else "id",
+                )
+    return opened
+
+
+def _workspaces_of(study: Study, now: View) -> list[Path]:
+    """Where its workspace may be: on show, where it was, or under the same name."""
+    recorded = [workspace_of(entry) for entry in study.entries if entry.origin.run]
+    found = []
+    for link in dict.fromkeys([now.workspace, *map(str, recorded)] if recorded else []):
+        with suppress(InputError):
+            found.append(resolve(WORKSPACES, link))
+    names = {folder.name for folder in recorded}
+    return found + [folder for folder in workspaces() if folder.name in names]
 
 
 def shown(entry: Entry) -> Entry:

@@ -11,7 +11,7 @@ import streamlit as st
 from ipdf_core.common.progress import Progress
 from ipdf_core.workspace.locations import APP_FOLDER
 from ipdf_core.workspace.training import jobs
-from pages.widgets.common import address, edits, keeping, links, places, session, visitor
+from pages.widgets.common import address, edits, places, session, visitor
 from pages.widgets.common.dialogs import show_dialog
 from pages.widgets.common.failures import messages, safely
 from pages.widgets.common.markup import text
@@ -32,6 +32,43 @@ PAGES = [
 ]
 
 _STYLE = Path(__file__).with_name("style.css")
+_SCRIPT = """<script>
+if (!window.ipdfGuarded) {
+  window.ipdfGuarded = true;
+
+  // After the first click of two, the next thing to remove slides under the pointer. That
+  // holds for chips, and inside any container or button whose key starts with "remove".
+  document.addEventListener("click", (event) => {
+    const removers = "[class*=st-key-remove], [data-testid=stMultiSelect]";
+    if (event.detail > 1 && event.target.closest(removers)) event.stopPropagation();
+  }, true);
+
+  // A figure's camera copies its layout as the click is handled. Lend it one for white paper, in a
+  // font that other programs have too: in a wider one they would cut the legend.
+  document.addEventListener("click", (event) => {
+    const plot = event.target.closest("[data-title^=Download]")?.closest(".js-plotly-plot");
+    if (!plot) return;
+    const shown = plot.layout;
+    const inked = (key, value) => /font$/.test(key)
+      ? { ...value, color: "#222222", family: "Arial, Helvetica, sans-serif" } : value;
+    const paper = JSON.parse(JSON.stringify({ font: {}, ...shown }, inked));
+    plot.layout = { ...paper, paper_bgcolor: "white", plot_bgcolor: "white" };
+    setTimeout(() => { plot.layout = shown; });
+  }, true);
+
+  // Streamlit adds a step to the history for each change to the URL, and the menu makes two. Back
+  // would stop at the half-made one. One action makes one step.
+  let acted = false;
+  for (const action of ["click", "keydown"]) {
+    document.addEventListener(action, () => { acted = true; }, true);
+  }
+  const push = history.pushState.bind(history);
+  history.pushState = (...step) => {
+    if (acted) push(...step); else history.replaceState(...step);
+    acted = false;
+  };
+}
+</script>"""
 
 
 def navigate() -> None:
@@ -51,9 +88,7 @@ def navigate() -> None:
     ]
 
     def go_home() -> None:
-        st.switch_page(
-            menu[0], query_params={key: st.query_params.get_all(key) for key in st.query_params}
-        )
+        st.switch_page(menu[0], query_params=address.query())
 
     # Streamlit serves the first page at the root alone; its own name should lead there too.
     st.navigation(
@@ -74,8 +109,8 @@ def page(title: str, question: str) -> Iterator[None]:
         st.title(title, anchor=False, width="content")
         st.caption(question)
     with st.sidebar.container(key="scripts"):
-        visitor.greet()
-        keeping.guard_browser()
+        visitor.give_cookie()
+        st.html(_SCRIPT, unsafe_allow_javascript=True)
     with st.sidebar:
         visitor.class_notice()
     if not _opened(title):  # nothing else may stand in for what the link names
@@ -96,8 +131,7 @@ def page(title: str, question: str) -> Iterator[None]:
 def _opened(title: str) -> bool:
     """Whether all that the view names is there."""
     with messages():
-        if (query := address.arrival(title)) is not None:
-            links.follow(query)
+        address.arrive(title)
         address.publish()
         session.study_folder()
         session.workspace()

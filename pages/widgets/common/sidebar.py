@@ -1,19 +1,24 @@
-"""What every page says of the open workspace and study."""
+"""The open workspace and study, on every page. Nothing else writes to a saved study."""
+
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
+from ipdf_core.study import saving
+from ipdf_core.study.library import STUDIES
 from ipdf_core.workspace.locations import DEMOS, Demo, demo_in
-from pages.widgets.common import controls, edits, places, session
+from pages.widgets.common import address, controls, dialogs, edits, places, session
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text
-from pages.widgets.common.saving import save_button
 
 
 def sidebar() -> None:
     workspace = session.workspace()
     table, demo = workspace.utterances, demo_in(workspace.folder)
-    save_button()
+    _save_button()
     if demo:
         _demo_switch(demo)
     st.caption(
@@ -35,9 +40,63 @@ def _demo_switch(demo: Demo) -> None:
     st.radio(
         "Demo",
         list(DEMOS),
-        list(DEMOS).index(demo.name),
         format_func=lambda name: DEMOS[name].title,
         help="\n\n".join(f"**{each.title}.** {each.summary}" for each in DEMOS.values()),
         key=controls.showing("demo", demo.name),
+        persist_state="session",
         on_change=safely(lambda: edits.open_workspace(DEMOS[st.session_state["demo"]].folder)),
     )
+
+
+def _save_button() -> None:
+    """With the study's name, and whether what is on show differs from it."""
+    now, saved = address.view(), session.study_folder()
+    now = replace(now, systems=now.systems and tuple(session.systems()))  # as they are named here
+    changed = saved is None or places.view_of_study(saved, now) != now
+    if saved:
+        state = ", with unsaved changes" * changed
+        st.caption(f"**Study**: {text(places.library().title(saved))}{state}")
+    st.button(
+        "Save the study",
+        icon=":material/save:",
+        width="stretch",
+        help="Keeps these systems' scores, the cost and the filter under a name.",
+        disabled=not session.names(),
+        on_click=lambda: dialogs.ask("Save the study", partial(_name_form, [])),
+    )
+
+
+def _name_form(given: list[str]) -> None:
+    """`given` has the names submitted so far."""
+    library, saved = places.library(), session.study_folder()
+    with st.form("save the study", border=False):
+        st.caption(f"It holds the scores of {text(', '.join(session.names()))}.")
+        title = st.text_input("Name", library.title(saved) if saved else "", max_chars=80)
+        if st.form_submit_button("Save", type="primary"):
+            given.append(title.strip())
+    if given:
+        _save(given[-1])
+
+
+def _save(title: str) -> None:
+    """Asks first, if that would replace another study or cost this one any scores."""
+    if not title:
+        raise InputError("Give the study a name.")
+    library, study = places.library(), session.study(warn=False)
+    if not study.entries:
+        raise InputError("None of these systems has scores. Add one that runs, or a score list.")
+    namesakes = (item for item in library.items(STUDIES) if item.inside and item.title == title)
+    folder = next((item.folder for item in namesakes), None)
+    lost = saving.lost_by(folder, study.entries) if folder else []
+    if asked := bool(folder and (lost or folder != session.study_folder())):
+        loss = f" It would lose its scores of {', '.join(lost)}." if lost else ""
+        st.warning(text(f"A study called {title} is saved already.{loss} Another name keeps both."))
+        if not st.button("Replace it"):
+            return
+    folder = folder or library.new_folder(STUDIES, title)
+    with st.spinner("Saving", show_time=True):
+        saving.write_study(folder, study.entries, study.filter, study.costs, replace=asked)
+        library.enter(folder, title)
+        places.drafts().supersede(address.view().draft, "")
+        edits.open_study(folder)
+    dialogs.answered()

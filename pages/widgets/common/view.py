@@ -24,7 +24,7 @@ _NUMBERS = re.compile(r"p ([^,]+)(?:, miss (\S+), fa (\S+))?")  # as in `Cost.na
 
 @dataclass(frozen=True)
 class View:
-    """Pages are drawn from a view, and a control gives a new one. Nothing else decides a figure.
+    """Pages are drawn from a view, and a control gives a new one. Nothing else decides a result.
 
     `workspace`, `study` and `draft` are links, which `places` resolves. The score lists on show
     are the draft's or, without one, the saved study's. A choice that the visitor never made is

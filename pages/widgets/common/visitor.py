@@ -9,7 +9,7 @@ import os
 import re
 import secrets
 import tempfile
-import threading
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,6 @@ from ipdf_core.workspace.locations import APP_FOLDER
 _COOKIE = "ipdf_browser"
 _COOKIE_SECONDS = 365 * 24 * 3600
 _MOST_REMEMBERED = 200  # browsers; the one unseen for longest is forgotten first
-_memories: dict[str, dict[str, Any]] = {}
-_lock = threading.Lock()
 
 
 def is_local() -> bool:
@@ -57,20 +55,15 @@ def identity() -> str:
     return hashlib.sha256(_secret().encode()).hexdigest()[:32]
 
 
-def greet() -> None:
-    """Give the browser its cookie. Call it once in each run."""
+def give_cookie() -> None:
+    """Call it once in each run."""
     cookie = f"{_COOKIE}={_secret()}; path=/; max-age={_COOKIE_SECONDS}; SameSite=Strict"
     st.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
 
 
 def memory() -> dict[str, Any]:
     """This browser's own values, kept across tabs, pages and reloads until the server stops."""
-    name = identity()
-    with _lock:
-        _memories[name] = _memories.pop(name, {})
-        for forgotten in list(_memories)[:-_MOST_REMEMBERED]:
-            del _memories[forgotten]
-        return _memories[name]
+    return _memory_of(identity())
 
 
 def home() -> Path:
@@ -92,6 +85,12 @@ def _secret() -> str:
     return st.session_state["browser"]
 
 
-@st.cache_resource(show_spinner=False)
+# Neither of these is in a cache of Streamlit's, which any visitor's browser may clear for everyone.
+@lru_cache(_MOST_REMEMBERED)
+def _memory_of(browser: str) -> dict[str, Any]:
+    return {}
+
+
+@cache
 def _classroom() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="ipdf-")

@@ -1,19 +1,22 @@
 """Asking for files: by upload, or by path where the visitor owns the machine."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.io.audio.calls import from_zero, side_names
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.reading import Kind
-from pages.widgets.common.keeping import Shelf, existing_shelves, shelf
+from pages.widgets.common import controls
 from pages.widgets.common.readings import checked
+from pages.widgets.common.uploads import UploadStore, upload_store, upload_stores
 from pages.widgets.common.visitor import is_local
 
 Way = Literal["Upload", "Upload a folder", "Path"]
 _MOST_UPLOADS = 500
+_SIDES = dict(enumerate(side_names((0, 1)), 1))
 
 
 def way_picker(key: str, folders: bool = False) -> Way:
@@ -35,7 +38,7 @@ def way_picker(key: str, folders: bool = False) -> Way:
 
 def files(label: str, key: str, way: Way, help: str, several: bool = False) -> list[Source]:
     """No file is filtered by its extension: real ones are named "scores"."""
-    field_key = f"{key} {way} {st.session_state.get(f'{key} taken', 0)}"
+    field_key = f"{controls.clearable(key)} {way}"
     if way == "Path" and is_local():
         field = st.text_area if several else st.text_input
         hint = "One path a line" if several else None
@@ -44,10 +47,9 @@ def files(label: str, key: str, way: Way, help: str, several: bool = False) -> l
     if way == "Upload a folder":  # too many files to list one by one
         given = st.file_uploader(label, accept_multiple_files="directory", key=field_key, help=help)
         return [Source(file.name, file.getvalue()) for file in given]
-    waiting = shelf(f"data {key}", _MOST_UPLOADS if several else 1)
-    waiting.letter_box(st.file_uploader, label, accept_multiple_files=several, help=help)
-    waiting.contents()
-    return [upload.source for upload in waiting.uploads]
+    store = upload_store(f"data {key}", _MOST_UPLOADS if several else 1)
+    uploads = store.draw(st.file_uploader, label, accept_multiple_files=several, help=help)
+    return [upload.source for upload in uploads]
 
 
 def one_file(label: str, key: str, way: Way, help: str) -> Source | None:
@@ -63,14 +65,30 @@ def one_table(label: str, key: str, way: Way, help: str, kind: Kind) -> Source |
 def taken(*keys: str) -> None:
     """Empty these fields, so that their files are not applied to whatever comes next."""
     for key in keys:
-        st.session_state[f"{key} taken"] = st.session_state.get(f"{key} taken", 0) + 1
-    for waiting in uploads_of(*keys):
-        waiting.clear()
+        controls.clear(key)
+    for store in uploads_of(*keys):
+        store.clear()
 
 
-def uploads_of(*keys: str) -> list[Shelf]:
+def uploads_of(*keys: str) -> list[UploadStore]:
     """For a background job, which can empty them only once it has read them."""
-    return existing_shelves(f"data {key}" for key in keys)
+    return [store for key in keys if (store := upload_stores().get(f"data {key}"))]
+
+
+def side_field(key: str, on: Any = st) -> int | None:
+    """One side, from 0, for all the calls of a corpus."""
+    chosen = controls.select(
+        "Side of calls",
+        _SIDES,
+        key,
+        None,
+        on,
+        format_func=_SIDES.get,
+        placeholder="Not chosen",
+        help="Needed for recordings with a person on each side, unless a manifest names each one's "
+        "side in a column `channel`, as A or B. Without it, stereo of one source is mixed.",
+    )
+    return from_zero(chosen)
 
 
 def unquoted(typed: str) -> str:

@@ -6,7 +6,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.cautions import reversal_warnings
 from ipdf_core.io.tables.reading import SCALES
 from ipdf_core.study.entries import Entry, from_classes, from_lists
-from pages.widgets.common import edits, session
+from pages.widgets.common import controls, edits, session
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text
 from pages.widgets.common.readings import checked
@@ -20,7 +20,7 @@ _LABELS = "What unusual labels mean. Words such as target and impostor, and 1 an
 
 
 def list_form() -> None:
-    round_ = st.session_state.setdefault("lists round", 0)  # a new round empties the whole form
+    form = controls.clearable("lists")
     with st.container(horizontal=True, vertical_alignment="center"):
         way = way_picker("lists way")
         by_class = st.toggle("One file a class", help="Target and non-target scores lie apart.")
@@ -37,23 +37,23 @@ def list_form() -> None:
         list(SCALES),
         None,
         lambda name: SCALES[name].capitalize(),
-        f"scale {round_}",
+        f"scale of {form}",
         _SCALE,
         placeholder="As titled, or natural logs",
         persist_state="session",
     )
     labels = right.text_input(
         "Labels",
-        key=f"labels {round_}",
+        key=f"labels of {form}",
         help=_LABELS,
         placeholder="target=1,nontarget=2,spoof=0",
         disabled=by_class,
         persist_state="session",
     )
     lower = st.checkbox(
-        "Lower is better: the scores are distances", key=f"lower {round_}", persist_state="session"
+        "Lower is better: the scores are distances", key=f"lower of {form}", persist_state="session"
     )
-    given = checked(f"lists {round_}", "scores", lists, key, scale=scale, labels=labels)
+    given = checked(form, "scores", lists, key, scale=scale, labels=labels)
     if not st.button("Add the lists", type="primary", icon=":material/add:"):
         return
     if not lists:
@@ -66,7 +66,6 @@ def list_form() -> None:
             entries = from_lists(given, key, lower_is_better=lower)
     edits.add_lists(entries)
     taken("targets", "nontargets", "lists", "key")
-    st.session_state["lists round"] += 1
     st.rerun()
 
 

@@ -12,27 +12,31 @@ from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.folders import unwrapped
 from ipdf_core.io.models.mixtures import load_gmm
+from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.hub import SUGGESTED
+from ipdf_core.io.networks.network import Network
 from ipdf_core.io.source import Source
 from ipdf_core.study.library import WORKSPACES
 from ipdf_core.workspace.training.copies import MAX_COPIES, Degradation
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.imports import Materials, import_workspace
+from ipdf_core.workspace.training.networks import add_network, network_in
 from ipdf_core.workspace.training.settings import TrainingSettings
-from pages.widgets.common import places
+from pages.widgets.common import places, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.visitor import is_local
+from pages.widgets.data.front_ends import front_end_fields
 from pages.widgets.data.inputs import (
     Way,
     as_path,
     files,
     one_file,
     one_table,
+    side_field,
     uploads_of,
     way_picker,
 )
 from pages.widgets.data.jobs import begin, check_idle
-from pages.widgets.data.networks import network_fields
-from pages.widgets.data.sides import side_field
 from pages.widgets.data.speakers import are_in_place, speakers_found
 
 # From the inputs' paths, the folder that confines them, and where to write; gives warnings.
@@ -59,11 +63,15 @@ def training_form() -> None:
         "UBM components", [2**n for n in range(2, 12)], None, placeholder="To suit the corpus"
     )
     settings = TrainingSettings(components=components, channel=channel, degradation=_degradation())
-    network_step = network_fields()
+    model, told = _network_fields()
 
     def build(paths: list[Path], within: Path | None, out: Path, progress: Progress) -> list[str]:
-        corpus, add_network = read_corpus(paths[0], within, reading), network_step(progress)
-        add_network(train(corpus, out, settings, progress))
+        corpus = read_corpus(paths[0], within, reading)
+        # The network is opened first, so that a wrong one wastes no training.
+        network = _fetched(model, told, progress) if model else None
+        workspace = train(corpus, out, settings, progress)
+        if network:
+            add_network(workspace, network, progress)
         return []
 
     _launcher("Train", "Training", corpus, way, build, "corpus")
@@ -94,6 +102,35 @@ def _degradation() -> Degradation:
             persist_state="session",
         )
     return Degradation(copies, trials, tuple(channels)) if copies or trials else Degradation()
+
+
+def _network_fields() -> tuple[str, Told]:
+    """A network is a program for this server to run, so a class's visitors cannot name one."""
+    if not is_local():
+        return "", Told()
+    model = st.text_input(
+        "A speaker network beside the GMM, if you like",
+        placeholder=f"Such as {SUGGESTED}",
+        help="An ONNX file, a folder with one, or a Hugging Face name, which is then downloaded.",
+        key="network",
+        persist_state="session",
+    ).strip()
+    told, workspace = front_end_fields(disabled=not model), session.workspace()
+
+    def add(progress: Progress) -> tuple[Path, Sequence[str]]:
+        add_network(workspace, _fetched(model, told, progress, workspace.folder), progress)
+        return workspace.folder, []
+
+    if model and "path" in workspace.utterances and st.button("Add it to the open workspace"):
+        check_idle()
+        begin("Adding the network", add)
+        st.rerun()
+    return model, told
+
+
+def _fetched(model: str, told: Told, progress: Progress, workspace: Path | None = None) -> Network:
+    progress("Fetching the network", 0, 1)
+    return Network.open(model, told, network_in(workspace) if workspace else None)
 
 
 def import_form() -> None:
@@ -140,7 +177,7 @@ def _launcher(
     if not sources:
         raise InputError("Choose the files first.")
     check_idle()
-    first, library, waiting = Path(sources[0].name), places.library(), uploads_of(*fields)
+    first, library, stores = Path(sources[0].name), places.library(), uploads_of(*fields)
     name = first.parts[0] if way == "Upload a folder" else first.stem
     out = as_path(typed).resolve() if typed else library.new_folder(WORKSPACES, name)
 
@@ -157,8 +194,8 @@ def _launcher(
                 library.discard(out)
             raise
         library.enter(out)
-        for each in waiting:
-            each.clear()
+        for store in stores:
+            store.clear()
         return out, warnings
 
     begin(f"{title} {out.name}", work)

@@ -1,15 +1,20 @@
-"""The open workspace, and opening another."""
+"""What the open workspace holds, and evaluating it on a trial list of the visitor's own."""
 
 import pandas as pd
 import streamlit as st
 
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
+from ipdf_core.evaluation.trials import UNKNOWN_SESSIONS
+from ipdf_core.io.trial_lists import read_trials
 from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
-from pages.widgets.common import places, session
+from pages.widgets.common import edits, places, session
 from pages.widgets.common.markup import text
+from pages.widgets.common.own_trials import trial_list_notice
 from pages.widgets.common.visitor import discreet
+from pages.widgets.data.inputs import one_table, taken, way_picker
 
 _SPLITS = {"train": "Training", "enroll": "Enrolment", "test": "Test"}
 _MEANINGS = {
@@ -18,6 +23,10 @@ _MEANINGS = {
     "Sessions": "How many occasions of recording there are, such as calls or chapters",
     "Utterances": "How many recordings, or stretches of them, there are",
 }
+_LIST = (
+    "Lines of enrolment id and test id, with or without labels. An enrolment id may name an "
+    "utterance, a speaker or a session of this workspace."
+)
 
 
 def workspace_summary() -> None:
@@ -26,7 +35,7 @@ def workspace_summary() -> None:
     st.subheader(f"Workspace: {name}", anchor=False)
     st.markdown(model_sentence(workspace))
     tips = {name: st.column_config.Column(help=tip) for name, tip in _MEANINGS.items()}
-    st.dataframe(_splits(workspace.utterances), hide_index=True, column_config=tips)
+    st.dataframe(_splits(workspace), hide_index=True, column_config=tips)
     if front_end := workspace.front_end:
         st.caption(
             f"Features: {front_end.cepstra} cepstra from {front_end.filters} mel filters at "
@@ -41,6 +50,24 @@ def workspace_summary() -> None:
             st.dataframe(reasons, hide_index=True)
 
 
+def trial_list_form() -> None:
+    trial_list_notice()
+    if listed := session.workspace().listed:
+        for warning in listed.trials.warnings:
+            st.warning(text(warning))
+    with st.expander("Evaluate this workspace on your own trial list"):
+        given = one_table(
+            "Your trial list", "own trials", way_picker("own trials way"), _LIST, "trials"
+        )
+        if not st.button("Use this list", icon=":material/checklist:"):
+            return
+        if given is None:
+            raise InputError("Choose the trial list first.")
+        edits.use_trials(read_trials(given))
+        taken("own trials")
+        st.rerun()
+
+
 def model_sentence(workspace: Workspace) -> str:
     own, *added = map(workspace.representation, workspace.representations)
     more = (f"The representation **{text(each.name)}** has {_contents(each)}." for each in added)
@@ -53,9 +80,11 @@ def _contents(representation: Representation) -> str:
     return f"{text(representation.label)}, with U of rank **{u}** and V of rank **{v}**"
 
 
-def _splits(utterances: pd.DataFrame) -> pd.DataFrame:
-    parts = {title: utterances[utterances["split"] == split] for split, title in _SPLITS.items()}
-    return pd.DataFrame(
+def _splits(workspace: Workspace) -> pd.DataFrame:
+    """Where the sessions are not known, each file stands in for one, so they are not counted."""
+    rows = workspace.utterances
+    parts = {title: rows[rows["split"] == split] for split, title in _SPLITS.items()}
+    table = pd.DataFrame(
         {
             "Used for": title,
             "Speakers": part["speaker"].nunique(),
@@ -64,3 +93,4 @@ def _splits(utterances: pd.DataFrame) -> pd.DataFrame:
         }
         for title, part in parts.items()
     )
+    return table.drop(columns="Sessions") if UNKNOWN_SESSIONS in workspace.notes else table
