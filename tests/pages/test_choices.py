@@ -3,6 +3,7 @@
 import logging
 
 import pytest
+from streamlit.elements.lib import policies
 
 from tests.small_workspaces import embedding_workspace
 from tests.synthetic_trials import synthetic
@@ -108,3 +109,17 @@ def test_a_fault_of_ours_is_a_sentence_and_a_way_on(small_start, monkeypatch, ca
     monkeypatch.undo()
     caplog.clear()
     assert "ridge" not in press(app, "Go back to the usual choices").query_params
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("compare", {"system": ONE, "cost": "custom", "comparison": "kl", "sum_with": "weights"}),
+        ("geometry", {"space": "3-D", "frames": 5}),
+    ],
+)
+def test_no_control_has_both_a_default_and_a_state(name, query, small_start, monkeypatch):
+    """Streamlit warns of that, but only once in a process."""
+    monkeypatch.setattr(policies, "_shown_default_value_warning", False)
+    page(name, **query)
+    assert not policies._shown_default_value_warning

@@ -67,7 +67,7 @@ def test_the_speakers_are_shown_before_training_with_copies(monkeypatch, manifes
     monkeypatch.setattr(training, "begin", lambda title, work: work(silent))
     app = opened(monkeypatch, local=True)
     app.segmented_control(key="corpus way").set_value("Path").run()
-    app.text_input(key="corpus Path 0").set_value(str(manifest))
+    app.text_input(key="corpus 0 Path").set_value(str(manifest))
     app.number_input(key="copies").set_value(2)
     app.checkbox(key="degrade trials").check().run()
     assert any("72 utterances of 18 speakers" in each.value for each in app.markdown)
