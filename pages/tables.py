@@ -76,9 +76,7 @@ def _choices() -> Choices:
 with page("Paper's tables", "Do the paper's tables and findings hold on this data?"):
     on_pick(add_picked)
     chosen = _choices()
-    tabs = controls.tabs(_TABS, "table")
+    tab, draw = controls.open_tab(_TABS, "table")
     glossary()
-    for tab, draw in zip(tabs, _TABS.values(), strict=True):
-        if tab.open:  # only the tab in sight computes
-            with tab, messages():
-                draw(chosen)
+    with tab, messages():
+        draw(chosen)

@@ -14,9 +14,9 @@ from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
-from pages.widgets.common.keeping import Upload
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar, show
+from pages.widgets.common.uploads import Upload
 from pages.widgets.voices.input import many_uploads, show_warnings, take_picker
 from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, picked

@@ -1,4 +1,4 @@
-"""Getting recordings from a visitor. Their audio stays on their own browser's shelves."""
+"""Getting recordings from a visitor. Their audio stays with their own browser's uploads."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,15 @@ import numpy as np
 import streamlit as st
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.progress import counting
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verifier import Verifier, verifier_of
 from pages.widgets.common import controls
-from pages.widgets.common.keeping import Upload, shelf
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar
+from pages.widgets.common.uploads import Upload, upload_store
 from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, Pick
 from pages.widgets.voices.sides import chosen_side
@@ -39,31 +40,28 @@ def take_picker(label: str, pick: Pick, rows: Array, example: int | None) -> Tak
         return None if row is None else Take.of_row(row)
     if origin is None:
         return None
-    held = shelf(f"{pick.key}_{origin}")
+    store = upload_store(f"{pick.key}_{origin}")
     if origin == Origin.UPLOAD:
         options = {"max_upload_size": MAX_MEGABYTES, "label_visibility": "collapsed"}
-        held.letter_box(st.file_uploader, f"{label}: file", **options)
+        files = store.draw(st.file_uploader, f"{label}: file", **options)
     else:
-        held.letter_box(st.audio_input, f"{label}: record", label_visibility="collapsed")
-    held.contents()
-    return chosen_side(held.uploads[0], pick.key) if held.uploads else None
+        files = store.draw(st.audio_input, f"{label}: record", label_visibility="collapsed")
+    return chosen_side(files[0], pick.key) if files else None
 
 
 def many_uploads(label: str, key: str) -> dict[Upload, Recording]:
     """Each file is analysed once. One that cannot be used is left out, with a warning."""
-    held = shelf(key, MAX_FILES, namesakes=True)  # each speaker may have a 1.wav
+    store = upload_store(key, MAX_FILES, same_names=True)  # each speaker may have a 1.wav
     whole = st.toggle("Upload a whole folder", key=f"{key}_whole")
-    held.letter_box(
+    files = store.draw(
         st.file_uploader,
         label,
         accept_multiple_files="directory" if whole else True,
         max_upload_size=MAX_MEGABYTES,
     )
-    held.contents()
     recordings, refusals = {}, []
     with progress_bar() as progress:
-        for done, upload in enumerate(held.uploads):
-            progress("Recordings", done, len(held.uploads))
+        for upload in counting(files, "Recordings", progress):
             result = chosen_side(upload, key).without_sound()
             if isinstance(result, Recording):
                 recordings[upload] = result
@@ -100,11 +98,12 @@ def _chosen_row(label: str, pick: Pick, rows: Array, example: int | None) -> int
     st.selectbox(
         f"{label}: utterance",
         list(listed["id"]),
-        None if row is None else list(listed["id"]).index(table["id"].iloc[row]),
+        None if row is None else 0,
         format_func=dict(zip(listed["id"], titles, strict=True)).__getitem__,
         placeholder="Choose an utterance",
         label_visibility="collapsed",
         key=controls.showing(key, None if row is None else table["id"].iloc[row]),
+        persist_state="session",
         on_change=lambda: pick.choose(Origin.WORKSPACE, st.session_state[key]),
     )
     return row

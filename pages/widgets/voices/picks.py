@@ -49,7 +49,7 @@ class Pick:
             st.segmented_control(
                 f"{label}: source",
                 offered,
-                default=chosen,
+                persist_state="session",
                 format_func=str.capitalize,
                 required=True,
                 label_visibility="collapsed",

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ipdf_core.io.audio.calls import from_zero, side_names, sides_of
 from pages.widgets.common import controls
-from pages.widgets.common.keeping import Upload
 from pages.widgets.common.markup import text
+from pages.widgets.common.uploads import Upload
 from pages.widgets.voices.takes import Take
 
 

@@ -11,7 +11,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Degraded, Simulator
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.verifier.recordings import Recording, from_audio, from_row
-from pages.widgets.common.keeping import Upload
+from pages.widgets.common.uploads import Upload
 from pages.widgets.voices.model import voice_workspace
 
 MAX_MINUTES = 5
@@ -20,7 +20,7 @@ CLEAN = "clean"
 
 @dataclass(frozen=True)
 class Take:
-    """It keys caches that all visitors share. A path lies on one browser's own shelf."""
+    """It keys caches that all visitors share. A path lies among one browser's own uploads."""
 
     model: tuple[Path, str]  # the workspace's folder and revision
     name: str
