@@ -33,7 +33,9 @@ Count = Annotated[Whole, Parameter(validator=Number(gte=1))]
 Commas = Annotated[tuple[str, ...], Parameter(converter=_split)]
 REQUIRED = Parameter(required=True)  # at least one, of an argument that takes any number
 
-JsonFlag = Annotated[bool, Parameter("--json", help="Print only JSON; rates are fractions.")]
+JsonFlag = Annotated[
+    bool, Parameter("--json", help="Print only JSON; rates are fractions.", allow_repeating=True)
+]
 # A command with an output must have this. `destinations.guarding` is what reads it.
 ForceFlag = Annotated[
     bool,
