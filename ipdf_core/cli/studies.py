@@ -158,12 +158,9 @@ class TableOptions:
     show: Commas = ()
 
     def question(self, intervals: bool = False) -> "Question":
-        from ipdf_core.evaluation.thresholds import Decision
         from ipdf_core.study.rows import Question
 
-        return Question(
-            intervals, self.by, Decision.of(self.threshold, self.false_alarm), self.show
-        )
+        return Question.of(intervals, self.by, self.threshold, self.false_alarm, self.show)
 
 
 @Parameter(name="*", group=Group.create_ordered("Output"))

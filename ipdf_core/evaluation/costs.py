@@ -15,7 +15,7 @@ from ipdf_core.common.errors import InputError
 class Plan:
     """What an evaluation lays down besides priors and costs, in terms of its key's columns."""
 
-    name: str
+    name: str = ""
     partitions: tuple[str, ...] = ()  # each combination of their values weighs the same
     track: tuple[str, str] | None = None  # only trials with this value in this column count
     checked: bool = True  # against the organisers' plan or scorer; else results do not bear `name`
@@ -40,7 +40,7 @@ class Cost:
     p_target: float | tuple[float, ...] = 0.01
     c_miss: float = 1.0
     c_fa: float = 1.0
-    plan: Plan | None = field(default=None, kw_only=True, repr=False)
+    plan: Plan = field(default=Plan(), kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         if not all(isinstance(value, Real) for value in (*self.priors, self.c_miss, self.c_fa)):
@@ -103,7 +103,7 @@ class Cost:
     @property
     def label(self) -> str:
         """What results call it. A challenge's name is a claim, so an unchecked one is withheld."""
-        if not self.plan or self.plan.checked:
+        if self.plan.checked:
             return self.name
         return " by ".join(filter(None, [self.numbers, "+".join(self.plan.partitions)]))
 

@@ -35,7 +35,7 @@ class Role(IntEnum):
     EXTRA = auto()  # not in groups; a page hides it beside intervals or a threshold
     RARE = auto()  # not in groups; a page hides it until asked
     TRIALS = auto()  # a count, which a page hides until asked
-    CAUTION = auto()  # a count, which a table has only where it puts the others in doubt
+    CAUTION = auto()  # a count, which a table has only where the others need it
 
 
 @dataclass(frozen=True)

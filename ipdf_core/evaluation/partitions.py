@@ -74,7 +74,7 @@ def as_planned(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -
     Conditions to `equalise` replace the evaluation's own partitions. Where the trials lack the
     columns of those, they stay pooled, and `plan_warning` says so.
     """
-    plan = cost.plan or Plan("")
+    plan = cost.plan
     partitions, excluded = _partitions(result, plan, equalise), _excluded(result, plan, equalise)
     counted = _without(result, excluded) if excluded else result
     if excluded and counted.table.empty:
@@ -86,7 +86,7 @@ def as_planned(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -
 
 def weights_note(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -> str:
     """How the trials are weighted; empty if each counts once."""
-    plan = cost.plan or Plan("")
+    plan = cost.plan
     if partitions := _partitions(result, plan, equalise):
         start = "Each" if equalise else f"For {cost.name if plan.checked else cost.numbers}, each"
         return f"{start} partition by {', '.join(partitions)} weighs the same within a class."
@@ -95,7 +95,7 @@ def weights_note(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ())
 
 def plan_warning(result: ScoredTrials, cost: Cost, equalise: Sequence[str] = ()) -> str | None:
     """What sets the results apart from the evaluation's own, or from those of the whole list."""
-    plan = cost.plan or Plan("")
+    plan = cost.plan
     if (absent := _absent(result, plan)) and not equalise:
         return (
             f"{result.name}: its trials are pooled, so these are not NIST's figures for "

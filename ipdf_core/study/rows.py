@@ -35,6 +35,18 @@ class Question:
         for key in self.show:
             measure_named(key)
 
+    @classmethod
+    def of(
+        cls,
+        intervals: bool,
+        by: str | Sequence[str],
+        threshold: float | str | None,
+        false_alarm: float | None,
+        show: str | Sequence[str],
+    ) -> "Question":
+        """From what a user gave."""
+        return cls(intervals, as_names(by), Decision.of(threshold, false_alarm), as_names(show))
+
     @property
     def shown(self) -> list[Measure]:
         return [MEASURES[key] for key in self.show]
@@ -87,6 +99,10 @@ class Row:
                 texts = (format(scale * end, style) for end in ends if end is not None)
                 cells[f"{measure.label} interval"] = " to ".join(texts)
         return cells
+
+
+def as_names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def rows_of(result: ScoredTrials, cost: Cost, question: Question) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""The public face of a study."""
+"""The public face of a study: what it holds. What it can be asked is in `answers`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,33 +6,24 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from ipdf_core.common.errors import InputError, as_path
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.cautions import refuse_missing
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_costs
-from ipdf_core.evaluation.thresholds import Decision
 from ipdf_core.io.tables.labels import labels_text
 from ipdf_core.io.tables.reading import ReadingLike, as_reading
 from ipdf_core.study import saving
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.answers import Answers
 from ipdf_core.study.entries import Entry, Listed, as_metadata, described, from_lists
 from ipdf_core.study.filtering import Filter
-from ipdf_core.study.results import results
-from ipdf_core.study.rows import Question
-from ipdf_core.study.verdicts import StudyVerdict
-from ipdf_core.workspace.outputs import check_output, writing
+from ipdf_core.study.rows import as_names
 
 if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-    from ipdf_core.evaluation.audit.findings import Audit
-    from ipdf_core.study.auditing import Ids
     from ipdf_core.workspace.store import Workspace
 
 
-class Study:
+class Study(Answers):
     """Scored trials from any sources, and the tables, verdicts and figures that compare them.
 
     A trial is a pair of recordings with a score; it is a target if one speaker made both. Add
@@ -176,103 +167,6 @@ class Study:
             raise InputError(f"No system is called {name!r}. There are: {', '.join(self.names)}.")
         self.entries = [entry for entry in self.entries if entry.name != name]
 
-    def table(
-        self,
-        *,
-        intervals: bool = False,
-        by: str | Sequence[str] = (),
-        threshold: float | str | None = None,
-        false_alarm: float | None = None,
-        show: str | Sequence[str] = (),
-    ) -> pd.DataFrame:
-        """The error rates: a row for each system and cost. The columns are the JSON keys.
-
-        Rates are fractions. `intervals` adds 95% intervals, found by resampling speakers, and each
-        system's paired difference from the best. `by` names conditions, and gives a row for each
-        group, whose values are in the column `group`. `threshold` is a number, "eer" or "min_dcf",
-        and `false_alarm` a wanted rate; either adds threshold, p_miss and p_fa. `show` chooses the
-        measures, as in `["eer", "cllr"]`.
-        """
-        decision = Decision.of(threshold, false_alarm)
-        question = Question(intervals, _names(by), decision, _names(show))
-        return pd.DataFrame(results(self.analysis, question).records())
-
-    def export(
-        self,
-        path: PathLike[str] | str,
-        *,
-        intervals: bool = False,
-        by: str | Sequence[str] = (),
-        threshold: float | str | None = None,
-        false_alarm: float | None = None,
-        show: str | Sequence[str] = (),
-    ) -> None:
-        """Write the table that `table` describes as .tex, .md or .csv, as `--out` does."""
-        decision = Decision.of(threshold, false_alarm)
-        question = Question(intervals, _names(by), decision, _names(show))
-        results(self.analysis, question).sheet().write(self._output(path))
-
-    def verdict(
-        self,
-        system: str | None = None,
-        rival: str | None = None,
-        *,
-        measure: str = "eer",
-        threshold: float | str | None = None,
-        false_alarm: float | None = None,
-    ) -> StudyVerdict:
-        """Whether one system is really better than another, by a paired test over speakers.
-
-        `measure` is the key of any measure of `table`, such as "min_dcf" or "cllr". For "p_miss"
-        and "p_fa", `threshold` or `false_alarm` says where. Systems that are not named are those
-        with the lowest EERs. The result has a `sentence`, a `winner`, a `difference` and its
-        `interval`.
-        """
-        return self.analysis.verdict(system, rival, measure, Decision.of(threshold, false_alarm))
-
-    def det(self, *systems: str, bands: bool = False) -> "go.Figure":
-        """A Plotly figure of misses against false alarms, for the systems named or for all.
-
-        `bands` adds a 95% interval around each curve.
-        """
-        from ipdf_core.study.plots import Plots
-
-        return Plots(self.analysis).det(systems, bands)
-
-    def figure(
-        self,
-        path: PathLike[str] | str,
-        *systems: str,
-        plot: str | None = None,
-        by: str | Sequence[str] = (),
-        bands: bool = False,
-    ) -> None:
-        """Write a figure for one column of a paper, as .pdf, .svg or .png.
-
-        It shows the systems named, or all. `plot` is "det", "bayes", "tippett" or "distribution";
-        by default it is the one that the file's name mentions, or else the DET. `by` names
-        conditions, and gives a curve for each group. `bands` adds 95% intervals to a DET.
-        """
-        from ipdf_core.study.figures.print_files import format_of, plot_of
-        from ipdf_core.study.plots import Plots
-
-        plots, path = Plots(self.analysis), self._output(path)
-        content = plots.printed(plot or plot_of(path), format_of(path), systems, _names(by), bands)
-        with writing(path) as file:
-            file.write(content)
-
-    def audit(self, system: str | None = None, *, trained_on: "Ids | None" = None) -> "Audit":
-        """What the EER of a system, by default of each, hides. Print it, or loop over it.
-
-        Each finding has a `kind`, a `sentence`, the measure's `value` and its value `without` the
-        defect; the most important comes first. `trained_on` gives the speakers or recordings of
-        the training data, as ids, a file of them or a workspace's folder, for the check of leakage.
-        """
-        from ipdf_core.evaluation.audit.findings import Audit
-        from ipdf_core.study.auditing import audits
-
-        return Audit.of_all(list(audits(self.analysis, system, trained_on)))
-
     def calibrate(
         self,
         *systems: str,
@@ -295,31 +189,12 @@ class Study:
         if load and (development or quality):
             raise InputError("A saved calibration is not fitted again. Give only the systems.")
         saved = read_calibration(Path(load).expanduser()) if load else None
-        made = calibrate(self.analysis, systems, _names(development), prior, _names(quality), saved)
+        made = calibrate(
+            self.analysis, systems, as_names(development), prior, as_names(quality), saved
+        )
         if save:
             write_calibration(self._output(save), made.calibration)
         return self.extend([made.entry])[0]
-
-    def report(
-        self,
-        path: PathLike[str] | str,
-        system: str | None = None,
-        rival: str | None = None,
-        *,
-        by: str | Sequence[str] = (),
-        threshold: float | str | None = None,
-        false_alarm: float | None = None,
-        show: str | Sequence[str] = (),
-        trained_on: "Ids | None" = None,
-    ) -> None:
-        """Write one HTML file with every result. It opens with the verdict on the two named.
-
-        `trained_on` is as in `audit`. The other arguments shape its tables, as they do in `table`.
-        """
-        from ipdf_core.study.report import write_report
-
-        question = Question(False, _names(by), Decision.of(threshold, false_alarm), _names(show))
-        write_report(self.analysis, self._output(path), system, rival, question, trained_on)
 
     def save(self, folder: PathLike[str] | str, *, replace: bool = True) -> None:
         """Write the study to a new folder, or over a saved study. It needs its sources no more.
@@ -360,7 +235,7 @@ class Study:
         if not isinstance(self.where, Mapping):
             raise InputError('where maps conditions to values, as in {"sex": "f"}.')
         where = tuple((str(column), str(value)) for column, value in self.where.items())
-        return Filter(where, bool(self.common), _names(self.equalise))
+        return Filter(where, bool(self.common), as_names(self.equalise))
 
     @property
     def costs(self) -> tuple[Cost, ...]:
@@ -379,21 +254,11 @@ class Study:
     def _analysis(self, entries: tuple[Entry, ...], chosen: Filter, *costs: Cost) -> Analysis:
         return Analysis(entries, chosen, *costs)
 
-    def _output(self, given: PathLike[str] | str) -> Path:
-        """Refused if it is a file that a system came from."""
-        files = [name for entry in self.entries for name in entry.origin.files]
-        check_output(path := as_path(given, "An output"), map(Path, files))
-        return path
-
 
 def unused(name: str, taken: Sequence[str]) -> str:
     """`name`, or else the first of "name (2)", "name (3)" and so on that is not taken."""
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
     return next(choice for choice in (name, *numbered) if choice not in taken)
-
-
-def _names(given: str | Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _titles(columns: Sequence[str] | None) -> Sequence[str] | None:

@@ -64,8 +64,8 @@ class Benchmark:
     @cached_property
     def share(self) -> Array:
         """Each trial's share of the weight of its class, (n,)."""
-        weights = weights_in(self.table)
-        return weights / np.where(self.target, weights @ self.target, weights @ ~self.target)
+        weights, kind = weights_in(self.table), self.target.astype(np.intp)
+        return weights / np.bincount(kind, weights)[kind]
 
     @cached_property
     def wrong(self) -> Array:

@@ -60,7 +60,7 @@ def same_person(bench: Benchmark) -> Iterator[Finding]:
 
 @memoised()
 def _suspects(systems: Systems) -> Array:
-    """The trials whose labels are in doubt, (n,)."""
+    """The trials whose labels may be wrong, (n,)."""
     score, target = _consensus(systems), systems[0].table["target"].to_numpy()
     agreed = np.all([errors_of(system) for system in systems], axis=0)
     suspect = np.zeros(len(score), bool)

@@ -1,0 +1,158 @@
+"""What a study can be asked: its tables, verdicts, figures, audit and report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ipdf_core.common.errors import as_path
+from ipdf_core.evaluation.thresholds import Decision
+from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.entries import Entry
+from ipdf_core.study.results import results
+from ipdf_core.study.rows import Question, as_names
+from ipdf_core.study.verdicts import StudyVerdict
+from ipdf_core.workspace.outputs import check_output, writing
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from ipdf_core.evaluation.audit.findings import Audit
+    from ipdf_core.study.auditing import Ids
+
+
+class Answers(ABC):
+    """The methods of `Study` that leave it as it is."""
+
+    entries: list[Entry]
+
+    @property
+    @abstractmethod
+    def analysis(self) -> Analysis: ...
+
+    def table(
+        self,
+        *,
+        intervals: bool = False,
+        by: str | Sequence[str] = (),
+        threshold: float | str | None = None,
+        false_alarm: float | None = None,
+        show: str | Sequence[str] = (),
+    ) -> pd.DataFrame:
+        """The error rates: a row for each system and cost. The columns are the JSON keys.
+
+        Rates are fractions. `intervals` adds 95% intervals, found by resampling speakers, and each
+        system's paired difference from the best. `by` names conditions, and gives a row for each
+        group, whose values are in the column `group`. `threshold` is a number, "eer" or "min_dcf",
+        and `false_alarm` a wanted rate; either adds threshold, p_miss and p_fa. `show` chooses the
+        measures, as in `["eer", "cllr"]`.
+        """
+        question = Question.of(intervals, by, threshold, false_alarm, show)
+        return pd.DataFrame(results(self.analysis, question).records())
+
+    def export(
+        self,
+        path: PathLike[str] | str,
+        *,
+        intervals: bool = False,
+        by: str | Sequence[str] = (),
+        threshold: float | str | None = None,
+        false_alarm: float | None = None,
+        show: str | Sequence[str] = (),
+    ) -> None:
+        """Write the table that `table` describes as .tex, .md or .csv, as `--out` does."""
+        question = Question.of(intervals, by, threshold, false_alarm, show)
+        results(self.analysis, question).sheet().write(self._output(path))
+
+    def verdict(
+        self,
+        system: str | None = None,
+        rival: str | None = None,
+        *,
+        measure: str = "eer",
+        threshold: float | str | None = None,
+        false_alarm: float | None = None,
+    ) -> StudyVerdict:
+        """Whether one system is really better than another, by a paired test over speakers.
+
+        `measure` is the key of any measure of `table`, such as "min_dcf" or "cllr". For "p_miss"
+        and "p_fa", `threshold` or `false_alarm` says where. Systems that are not named are those
+        with the lowest EERs. The result has a `sentence`, a `winner`, a `difference` and its
+        `interval`.
+        """
+        return self.analysis.verdict(system, rival, measure, Decision.of(threshold, false_alarm))
+
+    def det(self, *systems: str, bands: bool = False) -> "go.Figure":
+        """A Plotly figure of misses against false alarms, for the systems named or for all.
+
+        `bands` adds a 95% interval around each curve.
+        """
+        from ipdf_core.study.plots import Plots
+
+        return Plots(self.analysis).det(systems, bands)
+
+    def figure(
+        self,
+        path: PathLike[str] | str,
+        *systems: str,
+        plot: str | None = None,
+        by: str | Sequence[str] = (),
+        bands: bool = False,
+    ) -> None:
+        """Write a figure for one column of a paper, as .pdf, .svg or .png.
+
+        It shows the systems named, or all. `plot` is "det", "bayes", "tippett" or "distribution";
+        by default it is the one that the file's name mentions, or else the DET. `by` names
+        conditions, and gives a curve for each group. `bands` adds 95% intervals to a DET.
+        """
+        from ipdf_core.study.figures.print_files import format_of, plot_of
+        from ipdf_core.study.plots import Plots
+
+        plots, path = Plots(self.analysis), self._output(path)
+        content = plots.printed(
+            plot or plot_of(path), format_of(path), systems, as_names(by), bands
+        )
+        with writing(path) as file:
+            file.write(content)
+
+    def audit(self, system: str | None = None, *, trained_on: "Ids | None" = None) -> "Audit":
+        """What the EER of a system, by default of each, hides. Print it, or loop over it.
+
+        Each finding has a `kind`, a `sentence`, the measure's `value` and its value `without` the
+        defect; the most important comes first. `trained_on` gives the speakers or recordings of
+        the training data, as ids, a file of them or a workspace's folder, for the check of leakage.
+        """
+        from ipdf_core.evaluation.audit.findings import Audit
+        from ipdf_core.study.auditing import audits
+
+        return Audit.of_all(list(audits(self.analysis, system, trained_on)))
+
+    def report(
+        self,
+        path: PathLike[str] | str,
+        system: str | None = None,
+        rival: str | None = None,
+        *,
+        by: str | Sequence[str] = (),
+        threshold: float | str | None = None,
+        false_alarm: float | None = None,
+        show: str | Sequence[str] = (),
+        trained_on: "Ids | None" = None,
+    ) -> None:
+        """Write one HTML file with every result. It opens with the verdict on the two named.
+
+        `trained_on` is as in `audit`. The other arguments shape its tables, as they do in `table`.
+        """
+        from ipdf_core.study.report import write_report
+
+        question = Question.of(False, by, threshold, false_alarm, show)
+        write_report(self.analysis, self._output(path), system, rival, question, trained_on)
+
+    def _output(self, given: PathLike[str] | str) -> Path:
+        """Refused if it is a file that a system came from."""
+        files = [name for entry in self.entries for name in entry.origin.files]
+        check_output(path := as_path(given, "An output"), map(Path, files))
+        return path
