@@ -15,7 +15,7 @@ from ipdf_core.io.source import Source, check_size
 
 MAX_ARRAYS = 2_000_000
 _HDF5 = b"\x89HDF\r\n\x1a\n"
-_PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _PICKLE = (
     "it holds a pickle, and pickles are never loaded. Save plain arrays with numpy.savez, and any "
     "text in them with dtype=str."
@@ -23,7 +23,7 @@ _PICKLE = (
 
 
 def is_container(source: Source) -> bool:
-    return source.head().startswith((_HDF5, b"\x93NUMPY", b"PK\x03\x04", b"MATLAB", *_PICKLES))
+    return source.head().startswith((_HDF5, b"\x93NUMPY", b"PK\x03\x04", b"MATLAB", *PICKLES))
 
 
 def is_hdf5(source: Source) -> bool:
@@ -39,7 +39,7 @@ def names_its_arrays(source: Source) -> bool:
 def read_arrays(source: Source) -> dict[str, Array]:
     """Members of groups and structs are named "outer/inner". A lone array is named "array"."""
     head = source.head()
-    if head.startswith(_PICKLES):
+    if head.startswith(PICKLES):
         raise source.error(_PICKLE)
     try:
         with source.open() as raw:

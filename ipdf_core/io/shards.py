@@ -12,8 +12,7 @@ import pyarrow as pa
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.audio.reading import decodes
 from ipdf_core.io.source import Source, is_file
-from ipdf_core.io.tables.manifest import SPLITS, role_of
-from ipdf_core.io.tables.vocabulary import AUDIO
+from ipdf_core.io.tables.vocabulary import AUDIO, SPLITS, role_of
 
 _BATCH = 16  # recordings that are held at one time
 _LONGEST_NAME = 60  # characters, of up to four bytes each
@@ -67,14 +66,10 @@ def _audio_column(source: Source) -> str:
 
 
 def _batches(source: Source) -> Iterator[pa.Table]:
-    import pyarrow.parquet as pq
+    from ipdf_core.io.tables import parquet
 
-    try:
-        for batch in pq.ParquetFile(pa.BufferReader(source.buffer())).iter_batches(_BATCH):
-            batch.validate(full=True)
-            yield pa.Table.from_batches([batch]).flatten()
-    except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
-        raise source.error("this Parquet file is damaged or cut short. Copy it again.") from error
+    with parquet.opened(source) as content:
+        yield from parquet.batches(content, _BATCH)
 
 
 def _split(shard: Source) -> str:

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import json
 import mmap
 import os
 import zlib
@@ -72,6 +73,18 @@ class Source:
                 yield stream
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise self.error("the file is damaged or cut short. Copy it again.") from error
+
+    @contextmanager
+    def decoded(self) -> Iterator[io.TextIOWrapper]:
+        """UTF-8, 16 or 32. Any other byte is kept as an escape, so that ids stay distinct."""
+        encoding = json.detect_encoding(self.head())
+        with self.open() as stream:
+            yield io.TextIOWrapper(stream, encoding, errors="backslashreplace")
+
+    def text(self, size: int = MAX_BYTES + 1) -> str:
+        with self.decoded() as stream:
+            check_size(self.name, len(text := stream.read(size)))
+        return text
 
     def head(self, size: int = 1024) -> bytes:
         with self.open() as stream:

@@ -16,7 +16,7 @@ from time import process_time
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.source import Source
-from ipdf_core.io.tables import gathering, metadata
+from ipdf_core.io.tables import delimited, metadata
 from ipdf_core.io.tables.reading import KINDS, Reading, told
 from ipdf_core.io.tables.review import review
 from ipdf_core.io.tables.scores import read_classes
@@ -84,7 +84,7 @@ def damaged(data, rng):
 
 
 def use(parser, file, rng):
-    gathering._LONG = rng.choice((2, 1000))  # half are read as long tables are
+    delimited._BATCH = rng.choice((2, 1000))  # half are read as long tables are
     if parser == "reading":
         file = told(LIST, Reading.open(file))
     rng.choice(

@@ -1,8 +1,10 @@
 """Each dialect is written with drawn ids and scores, stored some way, and read back."""
 
 import gzip
+import re
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,10 +13,12 @@ from hypothesis import strategies as st
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.dialects import DIALECTS
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.manifest import TITLES, read_labels, utterances
+from ipdf_core.io.tables.manifest import read_labels, utterances
 from ipdf_core.io.tables.reading import told
 from ipdf_core.io.tables.review import review
+from ipdf_core.io.tables.rules import RULES
 from ipdf_core.io.tables.scores import read_key
+from ipdf_core.io.tables.vocabulary import UTTERANCE_TITLES
 from tests.read_tables import read_lists, read_trial_list
 from tests.stored_tables import as_json_lines, as_parquet, as_text, as_workbook
 
@@ -35,9 +39,9 @@ UNTITLED = TEXT | st.sampled_from([as_workbook, lambda rows: gzip.compress(as_te
 TITLED = UNTITLED | st.sampled_from([as_json_lines, as_parquet])
 
 
-def each(*kinds):
-    found = [dialect for dialect in DIALECTS if dialect.kind in kinds]
-    return pytest.mark.parametrize("dialect", found, ids=lambda d: f"{d.name} {d.kind} {d.columns}")
+def each(kind):
+    found = [dialect for dialect in DIALECTS if kind in dialect.kinds]
+    return pytest.mark.parametrize("dialect", found, ids=lambda d: f"{d.name} {d.columns}")
 
 
 def roles_of(dialect):
@@ -135,6 +139,24 @@ def test_manifests(dialect, speakers, places, store):
     ]
     file = in_dialect(dialect, clips, store)
     assert review(file, "manifest").reading.dialect == dialect.name
-    found = utterances(read_table(file, TITLES), "manifest")[0]
+    found = utterances(read_table(file, UTTERANCE_TITLES), "manifest")[0]
     for role in {*roles_of(dialect)} - {"-"}:
         assert found[role].tolist() == [clip[role] for clip in clips]
+
+
+def printed(heading):
+    text = (Path(__file__).parents[2] / "docs/tables.md").read_text()
+    return text.split(f"### {heading}\n")[1].split("\n#")[0]
+
+
+def test_the_manual_prints_every_dialect():
+    rows = re.findall(r"^\| (.+) \| (.+) \| `(.+)` \|$", printed("Dialects"), re.M)
+    assert [(name, kinds.replace(",", ""), roles) for name, kinds, roles in rows] == DIALECTS
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind"), [("Rules for trials", "scores"), ("Rules for utterances", "manifest")]
+)
+def test_the_manual_prints_every_rule_in_its_order(heading, kind):
+    items = re.findall(r"^\d+\. (.*(?:\n   .*)*)", printed(heading), re.M)
+    assert [item.split() for item in items] == [rule.__doc__.split() for rule in RULES[kind]]

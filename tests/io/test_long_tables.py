@@ -1,31 +1,39 @@
 """The quick ways in which long tables are read give what the plain ways do."""
 
-from unittest.mock import patch
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ipdf_core.io.tables import cells, codebook, delimited, gathering
+from ipdf_core.io.tables import cells, delimited
 from ipdf_core.io.tables.layout import Layout
+from ipdf_core.io.tables.matching import combined, repeats_of
 from tests.io.test_score_lists import KEY, SCORES, file, load_scores, written
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None)
 TEXTS = st.builds(str.__add__, st.sampled_from(["", "a" * 7, "a" * 15]), st.text("abë", max_size=3))
 
 
-@pytest.mark.slow
-@seeded
+@settings(seeded, max_examples=30)
 @given(st.lists(st.lists(TEXTS, min_size=1, max_size=90), min_size=1, max_size=4))
-def test_codes_are_those_of_a_python_dictionary(blocks):
-    book, known = codebook.Codebook(), {}
+def test_a_column_is_encoded_in_batches_as_arrow_encodes_it_whole(blocks):
+    column = delimited._Column()
     for block in blocks:
-        with patch.object(codebook, "_FEWEST_SLOTS", 2):  # so that it has to grow
-            codes = book.codes(pa.array(["cut off", *block])[1:])
-        assert codes.tolist() == [known.setdefault(text, len(known)) for text in block]
-    assert book.values.to_pylist() == list(known)
+        column.add(pa.array(["cut off", *block])[1:])
+        column.encode()
+    assert column.whole().chunk(0) == pa.array([*chain(*blocks)]).dictionary_encode()
+
+
+@pytest.mark.parametrize("count", [3, 1 << 30])
+def test_repeats_are_found_however_many_values_the_columns_have(count):
+    codes = np.random.default_rng(0).choice([0, 1, count - 1], (60, 3))
+    earlier, later = repeats_of(combined([(column, count) for column in codes.T], len(codes)))
+    assert sorted(later) == np.flatnonzero(pd.DataFrame(codes).duplicated()).tolist()
+    assert (codes[earlier] == codes[later]).all() and (earlier < later).all()
 
 
 CELLS = st.sampled_from(["a", "b1", "0.5", "x", "y", "title"] * 4 + ["", " a", "a b", "#", "a\tb"])
@@ -52,5 +60,5 @@ def test_a_coded_table_reads_as_one_of_text(scores, key, monkeypatch):
     files = file(scores), key and file(key)
     plain = load_scores(*files).table
     monkeypatch.setattr(delimited, "_BLOCK", 90)
-    monkeypatch.setattr(gathering, "_LONG", 2)
+    monkeypatch.setattr(delimited, "_BATCH", 2)
     pd.testing.assert_frame_equal(load_scores(*files).table, plain)

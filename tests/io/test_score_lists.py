@@ -8,7 +8,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.io import source
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables import delimited, table
-from ipdf_core.io.tables.dialects import AmbiguousColumns
+from ipdf_core.io.tables.roles import AmbiguousColumns
 from ipdf_core.io.tables.scores import distinct_names, read_classes
 from tests.read_tables import read_lists, read_trial_list
 
@@ -140,6 +140,11 @@ def test_scores_and_labels_need_no_ids(header, row, label):
     result = load_scores(file(written(row.replace("@", label), header + "\n")))
     assert result.targets.tolist() == [2.5, 0.25, 1.5]
     assert result.nontargets.tolist() == [-1.25, 0.5, -3]
+
+
+def test_rows_above_ids_that_look_like_paths_are_not_a_header():
+    text = "ann x target\nann y nontarget\nb/c x nontarget\nb/c y target\n"
+    assert len(read_trial_list(file(text))) == 4
 
 
 def test_row_numbers_are_not_ids():

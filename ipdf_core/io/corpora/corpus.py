@@ -1,7 +1,7 @@
 """A corpus of recordings: a manifest, a folder of speaker folders or a Kaldi data folder."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -20,9 +20,10 @@ from ipdf_core.io.corpora.repeats import repeats_in
 from ipdf_core.io.corpora.sides import calls_in, on_channel
 from ipdf_core.io.shards import shards_in
 from ipdf_core.io.source import Source, shown
-from ipdf_core.io.tables import manifest
 from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.reading import SUFFIX, Reading, told
+from ipdf_core.io.tables.rules import propose
+from ipdf_core.io.tables.vocabulary import UTTERANCE_TITLES
 from ipdf_core.io.unpacking import is_archive, is_packed, unpacked, unpacked_beside
 from ipdf_core.scoring.trials.sessions import with_sessions
 
@@ -146,15 +147,11 @@ def corpus_for(workspace: Path, path: Path) -> Corpus:
 
 def look_at(path: Path, channel: int | None = None) -> Corpus:
     """As training would understand it. It is unpacked only for as long as that takes."""
-    if not is_packed(path):
-        return _noting_calls(read_corpus(path).on_side(channel).understood)
-    with unpacked([Source.of(path)], limited=False) as folder:
-        return _noting_calls(_unpacked_corpus(folder).on_side(channel).understood)
-
-
-def _noting_calls(corpus: Corpus) -> Corpus:
-    first = [str(refusal) for _, refusal in islice(calls_in(corpus.table), 1)]
-    return replace(corpus, warnings=(*corpus.warnings, *first))
+    with unpacked([Source.of(path)], limited=False) if is_packed(path) else nullcontext() as folder:
+        corpus = _unpacked_corpus(folder) if folder else read_corpus(path)
+        corpus = corpus.on_side(channel).understood
+        calls = [str(refusal) for _, refusal in islice(calls_in(corpus.table), 1)]
+    return replace(corpus, warnings=(*corpus.warnings, *calls))
 
 
 def _unpacked_corpus(folder: Path) -> Corpus:
@@ -234,8 +231,8 @@ def _columns(source: Source) -> set[str]:
     Without titles, what stands beside the paths may be words, so folders are believed first.
     """
     with suppress(InputError):
-        table = read_table(source, manifest.TITLES, top=True)
+        table = read_table(source, UTTERANCE_TITLES, top=True)
         if len(table.columns) > 1:
-            names = set(manifest.propose(table, "manifest").columns)
+            names = set(propose(table, "manifest").columns)
             return names if table.header or table.reading.columns else names - {"speaker"}
     return set()

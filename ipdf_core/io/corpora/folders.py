@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NoReturn
 
 import pandas as pd
 
@@ -14,8 +15,8 @@ from ipdf_core.common.wording import counted
 from ipdf_core.io.audio.reading import decodes
 from ipdf_core.io.corpora.manifests import ids_of
 from ipdf_core.io.source import Source, confine, is_file, shown
-from ipdf_core.io.tables.manifest import SEXES, SPLITS, settle_splits
-from ipdf_core.io.tables.vocabulary import AUDIO
+from ipdf_core.io.tables.manifest import settle_splits
+from ipdf_core.io.tables.vocabulary import AUDIO, SEXES, SPLITS
 
 Parts = tuple[str, ...]  # of a file's path
 
@@ -128,23 +129,24 @@ def visible(folder: Path) -> list[Path]:
     try:
         return sorted(entry for entry in folder.iterdir() if not _hidden(entry.name))
     except OSError as error:
-        raise InputError(f"{shown(folder)}: it cannot be read ({error.strerror}).") from error
+        _refuse(error)
 
 
 def files_below(root: Path, within: Path | None) -> Iterator[Parts]:
     """In order. Links are followed, but no folder is entered twice."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{shown(Path(error.filename))}: it cannot be read ({error.strerror}).")
-
     seen = set()
-    for folder, inner, names in os.walk(root, onerror=refuse, followlinks=True):
+    for folder, inner, names in os.walk(root, onerror=_refuse, followlinks=True):
         real = confine(Path(folder), within, shown(Path(folder), within)).resolve()
         inner[:] = [] if real in seen else sorted(name for name in inner if not _hidden(name))
         if real not in seen:
             above = Path(folder).relative_to(root).parts
             yield from ((*above, name) for name in sorted(names) if not _hidden(name))
         seen.add(real)
+
+
+def _refuse(error: OSError) -> NoReturn:
+    folder = shown(Path(error.filename))
+    raise InputError(f"{folder}: it cannot be read ({error.strerror}).") from error
 
 
 def _hidden(name: str) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
-from ipdf_core.io.audio.reading import read_header
+from ipdf_core.io.corpora.sides import header_of
 from ipdf_core.io.source import Source, confine, is_file, is_inside, shown
 from ipdf_core.io.tables.delimited import text_lines
 from ipdf_core.scoring.trials.sessions import with_sessions
@@ -94,20 +94,13 @@ def _sides(calls: Entries, paths: dict[str, Path]) -> dict[str, float]:
     numbers = "01" if "0" in named.values() else "12"
     sides = {}
     for name, side in named.items():
-        if _is_mono(paths[name]):
+        if (header := header_of(paths[name])) and header.channels == 1:
             sides[name] = math.nan
         elif side in (known := {"A": 0.0, "B": 1.0, numbers[0]: 0.0, numbers[1]: 1.0}):
             sides[name] = known[side]
         else:
             raise InputError(f"{calls[name][1]}: the side is {side[:20]!r}. Write A or B.")
     return sides
-
-
-def _is_mono(path: Path) -> bool:
-    try:
-        return read_header(path).channels == 1
-    except InputError:
-        return False  # the file is listed later, with the others that are skipped
 
 
 def _segment(text: str, where: str) -> tuple[str, float, float, int | None]:

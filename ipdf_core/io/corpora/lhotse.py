@@ -12,8 +12,8 @@ import pandas as pd
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.manifests import base_of
 from ipdf_core.io.source import Source, confine, shown
-from ipdf_core.io.tables.manifest import SEXES, role_of
 from ipdf_core.io.tables.records import first_record, json_records
+from ipdf_core.io.tables.vocabulary import SEXES, role_of
 from ipdf_core.scoring.trials.sessions import with_sessions
 
 Record = dict[str, Any]

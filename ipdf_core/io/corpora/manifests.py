@@ -9,12 +9,12 @@ import pandas as pd
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import EXTENSION
 from ipdf_core.io.audio.reading import read_audio, sample_rate
-from ipdf_core.io.corpora.sides import listed_channels
+from ipdf_core.io.corpora.sides import header_of, listed_channels
 from ipdf_core.io.source import Source, confine, is_file, is_inside
 from ipdf_core.io.tables import manifest
 from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.table import Table
-from ipdf_core.io.tables.vocabulary import AUDIO
+from ipdf_core.io.tables.vocabulary import AUDIO, UTTERANCE_TITLES
 
 _ROOT = r"^(?:\$data_root|\$\{data_root\}|\{data_root\})/"  # SpeechBrain's, for its data folder
 _TRIED = 50  # paths, to find the folder that they start from
@@ -25,7 +25,7 @@ def read_manifest(
     source: Source, folder: Path, within: Path | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row an utterance, with absolute paths and times in seconds; and any warnings."""
-    table = read_table(source, manifest.TITLES)
+    table = read_table(source, UTTERANCE_TITLES)
     frame, warnings = manifest.utterances(table, "manifest")
     written = frame["path"].str.replace("\\", "/").str.replace(_ROOT, "", regex=True)
     base = base_of(written.tolist(), folder, within)
@@ -101,13 +101,7 @@ def _in_seconds(frame: pd.DataFrame) -> pd.DataFrame:
     counted = {f"{end}_sample": end for end in ("start", "end") if f"{end}_sample" in frame}
     if not counted:
         return frame
-    rates = frame["path"].map({path: _rate(path) for path in frame["path"].unique()})
+    headers = {path: header_of(path) for path in frame["path"].unique()}
+    rates = frame["path"].map({path: h.rate if h else 1 for path, h in headers.items()})
     seconds = {end: frame[column] / rates for column, end in counted.items()}
     return frame.drop(columns=list(counted)).assign(**seconds)
-
-
-def _rate(path: str) -> int:
-    try:
-        return sample_rate(Path(path))
-    except InputError:
-        return 1  # the file is listed later, with the others that are skipped

@@ -19,7 +19,7 @@ _OPENING_SECONDS = 0.25  # tells nearly all recordings apart, so few are decoded
 _COMPARED_SECONDS = 4
 _BAND_HZ = (200, 1500)  # which every codec keeps
 _PADDING_SECONDS = 0.3  # that a codec may add
-_ALIKE = 0.35  # the correlation of two prints; other takes of the same word stay below 0.15
+_ALIKE = 0.35  # the correlation of two fingerprints; other takes of the same word stay below 0.15
 
 
 def repeats_in(table: pd.DataFrame) -> dict[str, str]:
@@ -49,7 +49,9 @@ def _converted(rows: pd.DataFrame) -> dict[str, str]:
     The largest file is kept, as it has lost least.
     """
     rows = rows.sort_values("path", key=lambda paths: -paths.map(_size), kind="stable")
-    seconds, prints = map(np.array, zip(*in_threads(_print, rows.to_dict("records")), strict=True))
+    seconds, prints = map(
+        np.array, zip(*in_threads(_fingerprint, rows.to_dict("records")), strict=True)
+    )
     ids, forms, found = rows["id"].to_numpy(), rows["form"].to_numpy(), dict[str, str]()
     for at, name in enumerate(ids):
         fits = (forms[:at] != forms[at]) & (abs(seconds[:at] - seconds[at]) < _PADDING_SECONDS)
@@ -64,14 +66,14 @@ def _size(path: str) -> int:
 
 def _digest(row: Row, seconds: float = np.inf) -> tuple[int, bytes | None]:
     """The rate, and a hash of the samples."""
-    if (audio := _heard(row, seconds)) is None:
+    if (audio := _audio(row, seconds)) is None:
         return 0, None
     return audio.rate, hashlib.sha256(audio.samples.tobytes()).digest()
 
 
-def _print(row: Row) -> tuple[float, Array]:
+def _fingerprint(row: Row) -> tuple[float, Array]:
     """The length, and the fine ripple of the spectrum, which a codec's delay hardly moves."""
-    audio = _heard(row) or Audio(np.zeros(1, np.float32), _BAND_HZ[1] * 2)
+    audio = _audio(row) or Audio(np.zeros(1, np.float32), _BAND_HZ[1] * 2)
     size = _COMPARED_SECONDS * audio.rate
     low, high = (_COMPARED_SECONDS * hertz for hertz in _BAND_HZ)
     start = np.pad(audio.samples[:size], (0, max(size - len(audio.samples), 0)))
@@ -79,7 +81,7 @@ def _print(row: Row) -> tuple[float, Array]:
     return audio.seconds, ripple / (np.linalg.norm(ripple) or 1)
 
 
-def _heard(row: Row, seconds: float = np.inf) -> Audio | None:
+def _audio(row: Row, seconds: float = np.inf) -> Audio | None:
     """None for a file that cannot be read, which training lists with its cause."""
     known = {name: value for name, value in row.items() if not pd.isna(value)}
     start, side = known.get("start", 0), known.get("channel")

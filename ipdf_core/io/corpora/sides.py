@@ -1,6 +1,7 @@
 """Which side of its file each row of a corpus is."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.io.audio.calls import SeveralSides, sides_of
-from ipdf_core.io.audio.reading import read_header
+from ipdf_core.io.audio.reading import Header, read_header
 from ipdf_core.io.source import shown
 from ipdf_core.io.tables.manifest import SIDES
 
@@ -52,7 +53,8 @@ def listed_channels(frame: pd.DataFrame, name: str) -> pd.Series:
     numbers = pd.to_numeric(frame["channel"], errors="coerce")
     given = frame[["path"]].assign(number=numbers).dropna().drop_duplicates()
     if given["number"].min() > 0:
-        if any(_lacks(path, number) for path, number in given.itertuples(index=False)):
+        headers = map(header_of, given["path"])
+        if any(h and n >= h.channels for h, n in zip(headers, given["number"], strict=True)):
             numbers -= 1
         elif given["number"].max() == 1:
             raise InputError(
@@ -62,8 +64,8 @@ def listed_channels(frame: pd.DataFrame, name: str) -> pd.Series:
     return numbers.fillna(frame["channel"].map(SIDES)).astype(float)
 
 
-def _lacks(path: str, channel: int) -> bool:
-    try:
-        return channel >= read_header(Path(path)).channels
-    except InputError:
-        return False  # the file is listed later, with the others that are skipped
+def header_of(path: Path | str) -> Header | None:
+    """None for a file that cannot be read, which training lists with its cause."""
+    with suppress(InputError):
+        return read_header(Path(path))
+    return None

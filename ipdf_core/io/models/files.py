@@ -94,9 +94,8 @@ class Files:
             return (Utterance(*entry) for entry in kaldi.read_archive(source))
         if _SCRIPT.match(source.head()):
             return self._scripted(path)
-        if htk.is_htk(source):
-            return iter([Utterance(name, htk.read_htk(source))])
-        return None
+        frames = htk.read_htk(source)
+        return None if frames is None else iter([Utterance(name, frames)])
 
     def _scripted(self, path: Path) -> Iterator[Utterance]:
         """Kaldi keeps every frame in feats.scp, and marks those of speech in vad.scp."""

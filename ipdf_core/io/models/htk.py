@@ -1,6 +1,7 @@
 """HTK feature files: plain or compressed to 16 bits (_C), with or without a checksum (_K)."""
 
 import struct
+from mmap import mmap
 
 import numpy as np
 
@@ -11,16 +12,11 @@ _COMPRESSED, _CHECKSUM = 0o2000, 0o10000
 _INTEGER_KINDS = (0, 5, 10)  # waveforms, integer reflection coefficients and VQ symbols
 
 
-def is_htk(source: Source) -> bool:
-    """The format has no signature, but its header gives the file's length."""
-    return _byte_order(source) is not None
-
-
-def read_htk(source: Source) -> Array:
-    """(T, D) float32."""
-    if (order := _byte_order(source)) is None:
-        raise source.error("its length is not that which an HTK header gives. Copy it again.")
+def read_htk(source: Source) -> Array | None:
+    """(T, D) float32, or None for any other file."""
     data = source.buffer()
+    if (order := _byte_order(data)) is None:
+        return None
     frames, _, width, kind = struct.unpack(order + "iiHH", data[:12])
     if kind & 0o77 in _INTEGER_KINDS:
         raise source.error("this HTK file holds no feature vectors. Make them with HCopy.")
@@ -34,8 +30,8 @@ def read_htk(source: Source) -> Array:
         return ((packed + offset) / scale).astype(np.float32)
 
 
-def _byte_order(source: Source) -> str | None:
-    data = source.buffer()
+def _byte_order(data: bytes | mmap) -> str | None:
+    """The format has no signature, but its header gives the file's length."""
     for order in "><" if len(data) >= 12 else "":
         frames, _, width, kind = struct.unpack(order + "iiHH", data[:12])
         size, least = (2, 4) if kind & _COMPRESSED else (4, 0)

@@ -11,7 +11,8 @@ from ipdf_core.io.models.text import is_table
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables import manifest
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.vocabulary import IGNORE
+from ipdf_core.io.tables.rules import propose
+from ipdf_core.io.tables.vocabulary import IGNORE, UTTERANCE_TITLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +42,8 @@ def read_speakers(source: Source) -> Labels:
         speakers = strings(arrays[0])
         frame = pd.DataFrame({"id": _row_ids(len(speakers)), "speaker": speakers})
         return Labels(source.name, frame, [])
-    table = read_table(source, manifest.TITLES)
-    names = list(manifest.propose(table, "labels").columns)
+    table = read_table(source, UTTERANCE_TITLES)
+    names = list(propose(table, "labels").columns)
     if len(names) == 1 and names[0] not in ("id", "path"):
         names = ["speaker"]
         if len(table.columns[0].unique()) == len(table):

@@ -9,8 +9,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.io.containers import numeric, strings
 from ipdf_core.io.models.utterance import Utterance
 from ipdf_core.io.source import Source
-from ipdf_core.io.tables.manifest import role_of
-from ipdf_core.io.tables.vocabulary import word
+from ipdf_core.io.tables.vocabulary import role_of, word
 
 Arrays = dict[str, Array]
 

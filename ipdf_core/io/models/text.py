@@ -7,14 +7,11 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.wording import counted
-from ipdf_core.io.models.margins import counting_columns, summary_rows
-from ipdf_core.io.source import MAX_BYTES, Source, check_size
-from ipdf_core.io.tables.delimited import decoded
+from ipdf_core.io.source import Source
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.manifest import TITLES, role_of
 from ipdf_core.io.tables.records import json_records
 from ipdf_core.io.tables.table import Table
-from ipdf_core.io.tables.vocabulary import NUMBER, WRAPPED
+from ipdf_core.io.tables.vocabulary import NUMBER, UTTERANCE_TITLES, WRAPPED, role_of, word
 
 _OPENING = r"\s*(?:tensor\(|array\()?\["
 _PRINTED = re.compile(_OPENING + r"[\s\[]*(?:[-+.\d]|nan)[^\"]*\Z", re.IGNORECASE)
@@ -22,6 +19,10 @@ _FRACTIONS = re.compile(r"(?:\s*[-+]?\d*\.\d+(?:[eE][-+]?\d+)?(?=\s|\Z))+\s*")
 _BY_ID = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\[[\s\[]*[-\d]')
 _STORED = (b"PAR1", b"PK\x03\x04", b"\xff\xfe", b"\xfe\xff")  # tables that have NUL bytes
 _SEEN = 20  # rows, to tell a column of numbers
+_SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg"}
+_FEWEST = 4  # rows or columns; among fewer, a sum or a count may be chance
+_LAST = 5  # rows that may be totals
+_ROUNDING = 0.02  # of the rows' spread, by which a total may be off
 
 
 def is_table(source: Source) -> bool:
@@ -43,31 +44,27 @@ def read_text(source: Source, notes: list[str], fewest: int = 2) -> dict[str, Ar
     matrix = arrays[matrices[0]]
     matrix = matrix.reshape(len(matrix), -1)
     labels = [array for array in arrays.values() if array.dtype == object]
-    kept = ~summary_rows(matrix, labels)
+    kept = ~_summary_rows(matrix, labels)
     if not kept.all():
         notes.append(f"{source.name}: left out {counted((~kept).sum(), 'row')} of totals or means.")
         arrays = {name: array[kept] for name, array in arrays.items()}
-    if (counting := counting_columns(matrix[kept])).any():
+    if (counting := _counting_columns(matrix[kept])).any():
         notes.append(f"{source.name}: left out a column that only numbers the rows.")
         arrays[matrices[0]] = matrix[kept][:, ~counting]
     return arrays
 
 
 def _arrays(source: Source, fewest: int) -> dict[str, Array]:
-    with decoded(source) as stream:
-        start = stream.read(1024)
+    start = source.text(1024)
     if _BY_ID.match(start) and (arrays := _by_id(source)):
         return arrays
     first_line = start.strip().partition("\n")[0]
     if _PRINTED.match(start) or _FRACTIONS.fullmatch(" ".join(first_line.split()[:30])):
-        with decoded(source) as stream:
-            text = stream.read(MAX_BYTES + 1)
-        check_size(source.name, len(text))
-        if (array := _numbers(text)) is not None:
+        if (array := _numbers(source.text())) is not None:
             return {"array": array} if max(array.shape[-1], array.size) >= fewest else {}
         if _PRINTED.match(start):
             raise source.error("it is not a whole vector or matrix of numbers. Save it again.")
-    return _from_table(read_table(source, TITLES, one_column=True), fewest)
+    return _from_table(read_table(source, UTTERANCE_TITLES, one_column=True), fewest)
 
 
 def _by_id(source: Source) -> dict[str, Array]:
@@ -156,3 +153,35 @@ def _span(table: Table, cells: list[list[str]]) -> list[int]:
 def _has_fraction(cells: list[str]) -> bool:
     bare = (re.sub(WRAPPED, r"\1\2", cell) for cell in cells)
     return any(NUMBER.fullmatch(cell) and re.search("[.,]|[eE][-+]", cell) for cell in bare)
+
+
+def _summary_rows(matrix: Array, labels: list[Array]) -> Array:
+    """A mask, (n,), of the last rows: from one that is named as a total, or works out as one."""
+    rows = np.arange(len(matrix))
+    for row in rows[_FEWEST:][-_LAST:]:
+        texts = [word(column[row]) for column in labels]
+        named = any(texts) and all(text in _SUMMARIES or not text for text in texts)
+        if named or _sums_up(matrix[row], matrix[:row]):
+            return rows >= row
+    return rows < 0
+
+
+def _counting_columns(matrix: Array) -> Array:
+    """A mask, (D,), of those that go 0, 1, 2 or 1, 2, 3."""
+    counts = (np.diff(matrix, axis=0) == 1).all(axis=0) & np.isin(matrix[:1], (0, 1)).all(axis=0)
+    return counts & (len(matrix) >= _FEWEST) & ~counts.all()
+
+
+def _sums_up(row: Array, above: Array) -> bool:
+    data = ~_counting_columns(above)
+    row, above = row[data], above[:, data]
+    if len(row) < _FEWEST or not row.any():  # zeros are also the mean of centred vectors
+        return False
+    with np.errstate(all="ignore"):  # what is not finite is listed later
+        mean = above.mean(axis=0)
+        room = _ROUNDING * np.linalg.norm(above.std(axis=0))
+        misses = (
+            np.linalg.norm(row - mean),
+            np.linalg.norm(row - mean * len(above)) / len(above) ** 0.5,
+        )
+        return bool(min(misses) < room)

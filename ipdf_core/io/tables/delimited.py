@@ -1,10 +1,7 @@
 """Text whose cells lie between tabs, commas, semicolons, bars or spaces."""
 
-import io
-import json
 from array import array
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -12,27 +9,19 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.parallel import for_each, in_threads
 from ipdf_core.common.wording import counted
 from ipdf_core.io.source import Source, check_size
 from ipdf_core.io.tables.cells import parse_block
-from ipdf_core.io.tables.gathering import Gathered
 from ipdf_core.io.tables.layout import NAMES, find_layout
 from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.table import TOP, Table, check_shape
+from ipdf_core.io.tables.vocabulary import NUMBER
 
 MAX_LINE = 100_000
-_BLOCK = 1 << 21
-
-
-@contextmanager
-def decoded(source: Source) -> Iterator[io.TextIOWrapper]:
-    """UTF-8, 16 or 32. Any other byte is kept as an escape, so that ids stay distinct."""
-    encoding = json.detect_encoding(source.head())
-    with source.open() as stream:
-        yield io.TextIOWrapper(stream, encoding, errors="backslashreplace")
+_BLOCK = 1 << 21  # characters that are cut into cells at one time
+_BATCH = 600_000  # rows that are held as plain text, before they are encoded
 
 
 def text_lines(source: Source) -> Iterator[str]:
@@ -47,7 +36,6 @@ def read_delimited(
     titles: Collection[str],
     one_column: bool = False,
     top: bool = False,
-    coded: bool = False,
 ) -> Table:
     blocks = _blocks(source)
     first = next(blocks, "")
@@ -64,24 +52,19 @@ def read_delimited(
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
     parse = partial(parse_block, layout=layout, name=source.name)
-    gathered = [Gathered(coded) for _ in range(layout.width)]
-    numbers = array("I")
-
-    def gather(parsed: tuple[list[pa.Array], Array, int]) -> int:
-        columns, kept, comments = parsed
-        for column, cells in zip(gathered, columns, strict=True):
-            column.add(cells)
+    columns, numbers, commented = [_Column() for _ in range(layout.width)], array("I"), 0
+    for parsed, kept, comments in in_threads(parse, numbered()):
         numbers.frombytes(kept.astype(np.uint32).tobytes())
         check_shape(source.name, len(numbers), layout.width)
-        return comments
-
-    # One thread gathers the blocks in order, while later ones are being read and cut.
-    commented = sum(in_threads(gather, in_threads(parse, numbered()), jobs=1))
+        commented += comments
+        for column, cells in zip(columns, parsed, strict=True):
+            column.add(cells)
+        for_each(_Column.encode, [column for column in columns if column.is_full])
 
     warnings = []
-    if layout.doubtful:
+    if layout.skipped_row:
         warnings.append(
-            f"{source.name}: took {layout.doubtful[:60]!r} for a title, and left it out."
+            f"{source.name}: took {layout.skipped_row[:60]!r} for a title, and left it out."
         )
     if commented:
         warnings.append(f"{source.name}: left out {counted(commented, 'row')} starting with #.")
@@ -90,12 +73,52 @@ def read_delimited(
     return Table(
         source.name,
         layout.header,
-        [column.whole() for column in gathered],
+        [column.whole() for column in columns],
         np.frombuffer(numbers, np.uint32),
         replace(reading, separator=NAMES[layout.separator], header=header),
         f"{below}split at {NAMES[layout.separator]}",
         warnings=tuple(warnings),
     )
+
+
+class _Column:
+    """Gathered block by block. A long one of ids or labels becomes an Arrow dictionary."""
+
+    def __init__(self) -> None:
+        self.waiting = pa.chunked_array([], pa.string())
+        self.texts, self.codes = pa.array([], pa.string()), array("i")
+
+    def add(self, cells: pa.Array) -> None:
+        self.waiting = pa.chunked_array([*self.waiting.chunks, cells])
+
+    @property
+    def is_full(self) -> bool:
+        """Known texts are hashed again with each batch, so batches outgrow them."""
+        if len(self.waiting) < max(_BATCH, 4 * len(self.texts)):
+            return False
+        top = self.waiting[:20].to_pylist()
+        are_scores = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in top)
+        return bool(self.codes) or not are_scores
+
+    def encode(self) -> None:
+        """As `dictionary_encode` does, but grouping takes half its time on shuffled ids."""
+        fits = self.texts.nbytes + self.waiting.nbytes < 1 << 31
+        cells = pa.chunked_array([self.texts, *self.waiting.cast(self.texts.type).chunks])
+        cells = cells if fits else cells.cast(pa.large_string())
+        codes = np.arange(len(cells), dtype=np.int32)
+        groups = pa.table({"text": cells, "row": codes}).group_by("text", use_threads=False)
+        found = groups.aggregate([("row", "list"), ("row", "min")]).sort_by("row_min")
+        rows = found["row_list"].combine_chunks()
+        codes[rows.flatten()] = rows.value_parent_indices()
+        self.codes.frombytes(codes[len(self.texts) :].data.cast("B"))
+        self.texts, self.waiting = found["text"].combine_chunks(), pa.chunked_array([], pa.string())
+
+    def whole(self) -> pa.ChunkedArray:
+        if not self.codes:
+            return self.waiting
+        self.encode()
+        codes = np.frombuffer(self.codes, np.int32)
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, self.texts, safe=False)])
 
 
 def _top(block: str, source: Source, reading: Reading) -> list[str]:
@@ -116,7 +139,7 @@ def _too_long(source: Source) -> InputError:
 
 def _blocks(source: Source) -> Iterator[str]:
     """Whole lines, a few megabytes at a time."""
-    with decoded(source) as text:
+    with source.decoded() as text:
         size = 0
         while block := text.read(_BLOCK):
             rest = text.readline(MAX_LINE)

@@ -9,8 +9,9 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.io.tables import matching
-from ipdf_core.io.tables.dialects import MATRIX, how_to_name
+from ipdf_core.io.tables.dialects import MATRIX
 from ipdf_core.io.tables.listing import Listing
+from ipdf_core.io.tables.roles import how_to_name
 from ipdf_core.io.tables.vocabulary import NONTARGET, TARGET
 
 
@@ -32,10 +33,9 @@ def join(scores: Listing, key: Listing, warnings: list[str], several_keys: bool)
     wanted[match.repeated] = False
     warnings += _lost(scores, key, ~found & wanted)
     if match.unused.size and not several_keys and scores.reading.dialect != MATRIX:
-        first = match.unused.min()
         warnings.append(
             f"{scores.name}: {len(match.unused):,} of its trials are not in the key and are left "
-            f"out, such as {scores.trial(first)} ({scores.place(first)})."
+            f"out, {scores.example(match.unused[0])}."
         )
     if "label" in scores.frame:
         own = scores.frame["label"].to_numpy()[match.rows]
@@ -53,18 +53,16 @@ def _repeats(listing: Listing, rows: Array) -> list[str]:
         return []
     return [
         f"{listing.name}: {counted(len(rows), 'row')} {agreeing(len(rows), 'repeats', 'repeat')} "
-        f"an earlier one, such as {listing.trial(rows.min())} ({listing.place(rows.min())}). Each "
-        "trial counts once."
+        f"an earlier one, {listing.example(rows.min())}. Each trial counts once."
     ]
 
 
 def _lost(scores: Listing, key: Listing, lost: Array) -> list[str]:
     if not lost.any():
         return []
-    first = int(lost.argmax())
     return [
         f"{scores.name}: {lost.sum():,} of the key's {len(lost):,} trials have no score and are "
-        f"left out, such as {key.trial(first)} ({key.place(first)})."
+        f"left out, {key.example(int(lost.argmax()))}."
     ]
 
 

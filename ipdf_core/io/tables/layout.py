@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from ipdf_core.io.tables.reading import SEPARATORS, Reading
-from ipdf_core.io.tables.vocabulary import AUDIO, FLAGS, INFINITIES, MISSING, NUMBER, WORDS, word
+from ipdf_core.io.tables.vocabulary import AUDIO, FLAGS, NO_NUMBER, NUMBER, WORDS, word
 
 BLANKS = SEPARATORS["spaces"]  # stands for any run of spaces and tabs
 NAMES = {separator: name for name, separator in SEPARATORS.items()}
@@ -25,7 +25,7 @@ class Layout:
     width: int
     header: tuple[str, ...]  # empty without one
     start: int  # how many lines lie above the first row
-    doubtful: str = ""  # a line up there that may have been meant as a row
+    skipped_row: str = ""  # a line up there that may have been meant as a row
 
 
 class _Split:
@@ -67,9 +67,9 @@ class _Split:
             if word(cell) in titles
         )
 
-    def below(self, at: int, doubtful: str = "") -> Layout:
+    def below(self, at: int, skipped_row: str = "") -> Layout:
         """With line `at` as its header."""
-        return Layout(self.separator, len(self.rows[at]), tuple(self.rows[at]), at + 1, doubtful)
+        return Layout(self.separator, len(self.rows[at]), tuple(self.rows[at]), at + 1, skipped_row)
 
 
 def find_layout(
@@ -125,7 +125,7 @@ def _names_columns(row: Row, below: list[tuple[str, ...]], titles: Collection[st
         return not _has_number(row)
     if len(pairs) > 2 and not row[0] and all(row[1:]) and all(below[0]):
         return all(_are_numbers(cells) for cells in below[1:]) or not _has_number(row)
-    missing = all(cell.lower() in MISSING + INFINITIES for cell in above)
+    missing = all(cell.lower() in NO_NUMBER for cell in above)
     # "oops target" is a damaged row, and "score target" a header.
     labelled = any(all(c.lower().endswith("target") for c in (cell, *rest)) for cell, rest in pairs)
     labelled &= not any(word(cell) in titles for cell in above)
@@ -138,8 +138,14 @@ def _above_files(rows: list[Row], below: list[tuple[str, ...]]) -> int | None:
         if all(map(_FILE.search, cells)):
             above = takewhile(lambda row: not _FILE.search(row[j]), rows)  # noqa: B023
             worded = [at for at, row in enumerate(above) if not re.search(r"\d", row[j])]
-            return next((at for at in reversed(worded) if not _has_number(rows[at])), None)
+            return next((at for at in reversed(worded) if _may_be_titles(rows[at], below)), None)
     return 0 if any(word(cell) in ("path", "filename") for cell in rows[0]) else None
+
+
+def _may_be_titles(row: Row, below: list[tuple[str, ...]]) -> bool:
+    """No title is a number, or a value of its own column."""
+    recurs = any(cell in cells for cell, cells in zip(row, below, strict=False) if cell)
+    return not (recurs or _has_number(row))
 
 
 def _heads_labels(title: str, cells: Collection[str]) -> bool:
@@ -182,7 +188,7 @@ def _has_number(row: Row) -> bool:
 
 
 def _are_numbers(cells: Collection[str]) -> bool:
-    return all(NUMBER.fullmatch(cell) or cell.lower() in MISSING + INFINITIES for cell in cells)
+    return all(NUMBER.fullmatch(cell) or cell.lower() in NO_NUMBER for cell in cells)
 
 
 def _are_labels(cells: Collection[str]) -> bool:

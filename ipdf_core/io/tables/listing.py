@@ -10,6 +10,8 @@ from ipdf_core.io.tables.reading import Reading
 
 IDS = ("enroll", "test", "side", "image")  # together they say which trial a row is
 
+MARKS = "/-_"  # that may follow the speaker at the start of an id
+
 
 @dataclass(frozen=True, eq=False)
 class Listing:
@@ -30,6 +32,15 @@ class Listing:
     def trial(self, row: int) -> str:
         sides = [side for side in ("enroll", "test") if side in self.frame]
         return " ".join(repr(self.frame[side].iloc[row]) for side in sides)
+
+    def example(self, row: int) -> str:
+        return f"such as {self.trial(row)} ({self.place(row)})"
+
+
+def prefixes(ids: pd.Series, mark: str) -> pd.Series:
+    """Of categorical ids, the part before `mark`, which may name the speaker."""
+    found = pd.Categorical(ids.cat.categories.str.replace(f"{mark}.*", "", regex=True))
+    return pd.Series(found[ids.cat.codes.to_numpy()])
 
 
 def same_text(left: pd.Series, right: pd.Series) -> Array:

@@ -1,5 +1,6 @@
 """Finding each trial of a key in a score list, by its ids."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import for_each, in_threads
 from ipdf_core.io.tables.listing import IDS, Listing
 from ipdf_core.io.tables.vocabulary import AUDIO
-
-_BLOCK = 1 << 16
 
 
 class OtherTrials(InputError):
@@ -50,109 +48,90 @@ def _stems(ids: pd.Index) -> pd.Index:
 
 
 def match(scores: Listing, key: Listing) -> Match:
-    """Both sides are coded as one integer a trial and sorted, so that look-ups run in order."""
-    roles = [*IDS, "channel"]
-    (listed, by_listed), (wanted, by_wanted) = in_threads(in_order, _codes(scores, key, roles))
+    """The key's rows and then the list's are taken as one table, in which a match is a repeat."""
+    count, roles = len(key.frame), [*IDS, "channel"]
     texts = [listing.frame.select_dtypes("category").columns for listing in (key, scores)]
-    shared = [name for name in texts[0] if name in texts[1] and name not in roles]
-    if shared and again_in(wanted).size:
+    shared = [name for name in texts[0] if name in texts[1]]
+    earlier, later = repeats_of(_joint_codes(key, scores, [n for n in roles if n in shared]))
+    if set(shared) - set(roles) and (later < count).any():
         # What else both files say of a trial, such as its phrase, may tell two apart.
-        codes = _codes(scores, key, [*roles, *shared])
-        (listed, by_listed), (wanted, by_wanted) = in_threads(in_order, codes)
-    twice = again_in(wanted)
-    _refuse_conflicts(key, "label", twice, by_wanted)
-
-    rows, in_key = np.empty(len(wanted), np.int32), np.zeros(len(listed), bool)
-
-    def look_up(part: slice) -> None:
-        low, high = listed.searchsorted(wanted[part][[0, -1]]).clip(max=len(listed) - 1)
-        places = low + listed[low:high].searchsorted(wanted[part])
-        found = listed[places] == wanted[part]
-        rows[by_wanted[part]] = np.where(found, by_listed[places], -1)
-        in_key[places[found]] = True
-
-    for_each(look_up, blocks(len(wanted), _BLOCK))
-    if not in_key.any():
+        earlier, later = repeats_of(_joint_codes(key, scores, shared))
+    twice, found = later < count, (earlier < count) & (later >= count)
+    _refuse_conflicts(key, "label", earlier[twice], later[twice])
+    if not found.any():
         raise OtherTrials(
             f"{scores.name}: none of its trials is in the key {key.name}. It starts with "
             f"{scores.trial(0)} and the key with {key.trial(0)}. Give the key of this list, with "
             "the same ids in the same order."
         )
-    again = again_in(listed)
-    again = again[in_key[listed.searchsorted(listed[again])]]
-    in_key[again + 1] = True
-    _refuse_conflicts(scores, "score", again, by_listed)
-    relisted = by_listed[again[~np.isin(listed[again], wanted[twice])] + 1]
-    return Match(rows, by_listed[~in_key], _repeated(key, twice, by_wanted), relisted)
+
+    # A trial's rows make a chain, whose first link is in the key if the trial is.
+    starts = np.append(True, earlier[1:] != later[:-1])
+    first = earlier[starts][np.cumsum(starts, dtype=np.int32) - 1]
+    again = (first < count) & (earlier >= count)
+    _refuse_conflicts(scores, "score", earlier[again] - count, later[again] - count)
+    rows, unused = np.full(count, -1, np.int32), np.ones(len(scores.frame), bool)
+    rows[first[found]] = later[found] - count
+    rows[later[twice]] = rows[first[twice]]
+    unused[later[found | again] - count] = False
+
+    suspects = np.union1d(earlier[twice], later[twice])  # under two conditions, they are two trials
+    repeated = suspects[key.frame.iloc[suspects].duplicated().to_numpy()]
+    relisted = later[again][~np.isin(first[again], first[twice])] - count
+    return Match(rows, np.flatnonzero(unused), repeated, relisted)
 
 
-def again_in(codes: Array) -> Array:
-    """The places in sorted codes that have the same code after them."""
-    return np.flatnonzero(codes[1:] == codes[:-1])
+def combined(columns: Iterable[tuple[Array, int]], rows: int) -> Array:
+    """(rows,) a number for each combination of values, from each column's codes and their count."""
+    codes, size = np.zeros(rows, np.int64), 1
+    for own, count in columns:
+        if size * count * rows >= 1 << 61:  # `repeats_of` needs room for the row's number
+            codes, size = pd.factorize(codes, sort=True)[0], rows
+        codes *= count
+        codes += own
+        size *= count
+    return codes if size * rows < 1 << 61 else pd.factorize(codes, sort=True)[0]
 
 
-def _repeated(key: Listing, again: Array, rows: Array) -> Array:
-    """A trial that is listed under two conditions is not repeated."""
-    suspects = np.union1d(rows[again], rows[again + 1])
-    return suspects[key.frame.iloc[suspects].duplicated().to_numpy()]
+def repeats_of(codes: Array) -> tuple[Array, Array]:
+    """The pairs of an earlier row and the next one with the same code. `codes` is used up.
 
-
-def in_order(codes: Array) -> tuple[Array, Array]:
-    """The codes in order, and their rows. `codes` is used up."""
-    bits = len(codes).bit_length()
-    if int(codes.max()).bit_length() + bits > 62:
-        order = np.argsort(codes, kind="stable")
-        return codes[order], order
-    rows = np.arange(len(codes), dtype=np.int32)
+    Sorting is five times as fast here as the hash tables behind pandas' `duplicated` and `merge`.
+    """
+    rows, bits = np.arange(len(codes), dtype=np.int32), len(codes).bit_length()
     codes <<= bits  # with its row in the low bits: sort is far quicker than argsort
     codes |= rows
     codes.sort()
     np.bitwise_and(codes, (1 << bits) - 1, out=rows, casting="unsafe")
     codes >>= bits
-    return codes, rows
+    again = codes[1:] == codes[:-1]
+    del codes
+    return rows[:-1][again], rows[1:][again]
 
 
-def _codes(scores: Listing, key: Listing, roles: list[str]) -> tuple[Array, Array]:
-    """A number for each trial, the same in both tables; -1 for ids that the key lacks."""
-    listed, wanted = np.zeros(len(scores.frame), np.int64), np.zeros(len(key.frame), np.int64)
-    absent, size = np.zeros(len(listed), bool), 1
-    for role in roles:
-        if role not in scores.frame or role not in key.frame:
-            continue
-        ours, theirs = scores.frame[role], key.frame[role]
-        if ours.dtype != "category" or theirs.dtype != "category":
-            continue
-        if (size := size * len(theirs.cat.categories)) >= 1 << 62:
-            dense = pd.factorize(np.concatenate([listed, wanted]))[0]
-            listed, wanted = np.split(dense, [len(listed)])
-            size = len(dense) * len(theirs.cat.categories)
-        if role in ("side", "channel"):
-            ours, theirs = (c.str.lower().astype("category") for c in (ours, theirs))
+def _joint_codes(key: Listing, scores: Listing, names: list[str]) -> Array:
+    def coded(name: str) -> tuple[Array, int]:
+        theirs, ours = key.frame[name], scores.frame[name]
+        if name in ("side", "channel"):
+            theirs, ours = (c.str.lower().astype("category") for c in (theirs, ours))
         known = theirs.cat.categories
-        codes = find_ids(ours.cat.categories, known).astype(np.int32)[ours.array.codes]
-        absent |= codes < 0
-        for total, own in ((listed, codes), (wanted, theirs.array.codes)):
-            total *= len(known)
-            total += own
-    listed[absent] = -1
-    return listed, wanted
+        places = find_ids(ours.cat.categories, known).astype(np.int32)
+        places[places < 0] = len(known)  # a code that the key lacks
+        return np.concatenate([theirs.array.codes, places[ours.array.codes]]), len(known) + 1
+
+    return combined(map(coded, names), len(key.frame) + len(scores.frame))
 
 
-def _refuse_conflicts(listing: Listing, role: str, again: Array, rows: Array) -> None:
+def _refuse_conflicts(listing: Listing, role: str, earlier: Array, later: Array) -> None:
     """A trial may be listed twice, but not with two values."""
     values = listing.frame[role].to_numpy()
-    first, second = values[rows[again]], values[rows[again + 1]]
+    first, second = values[earlier], values[later]
     differ = (first != second) & ~(np.isnan(first) & np.isnan(second))
     if differ.any():
-        at = again[np.argmax(differ)]
-        earlier, later = sorted(rows[at : at + 2])
-        other = (
-            ""
-            if listing.lines is None
-            else f" from that on {listing.unit} {listing.lines[earlier]}"
-        )
+        row, lines = later[differ][0], listing.lines
+        other = "" if lines is None else f" from that on {listing.unit} {lines[earlier[differ][0]]}"
         raise InputError(
-            f"{listing.place(later)}: the trial {listing.trial(later)} is listed twice, with a "
+            f"{listing.place(row)}: the trial {listing.trial(row)} is listed twice, with a "
             f"different {role}{other}. Keep one of them, or name the column that tells them apart "
             "(system, or image for a third id)."
         )

@@ -10,14 +10,13 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.io.containers import is_hdf5, read_arrays, strings
 from ipdf_core.io.source import MAX_ROWS, Source
-from ipdf_core.io.tables.content import Column
+from ipdf_core.io.tables.columns import Column
 from ipdf_core.io.tables.dialects import MATRIX
 from ipdf_core.io.tables.listing import Listing
-from ipdf_core.io.tables.manifest import SEXES
 from ipdf_core.io.tables.matching import find_ids
-from ipdf_core.io.tables.proposal import Known
+from ipdf_core.io.tables.roles import KeyIds
 from ipdf_core.io.tables.table import Table
-from ipdf_core.io.tables.vocabulary import MISSING, SYSTEM, TITLES, word
+from ipdf_core.io.tables.vocabulary import MISSING, SEXES, SYSTEM, TITLES, word
 
 _MARK = r"[-_/\\]"  # between the parts of an id
 _MOST_PARTS = 12
@@ -31,7 +30,7 @@ _IN_MATLAB = {
 }
 
 
-def is_matrix(table: Table, key: Known) -> bool:
+def is_matrix(table: Table, key: KeyIds) -> bool:
     """Whether every column but the first holds scores, under a title that is an id."""
     if table.reading.columns or table.reading.dialect:
         return word(table.reading.dialect) == MATRIX and not table.reading.columns
@@ -50,7 +49,7 @@ def is_matrix(table: Table, key: Known) -> bool:
     return bool(max(known, alike) >= 0.5 or not (ids.word or ids.is_serial or named))
 
 
-def from_matrix(table: Table, key: Known) -> Listing:
+def from_matrix(table: Table, key: KeyIds) -> Listing:
     """With a key, any cell may be a trial. Without one, the ids must name their speakers."""
     table = _filled(table)
     rows, columns = _ids(table)
@@ -157,7 +156,7 @@ def _same_speaker(
     )
 
 
-def _known(enroll: pd.Index, test: pd.Index, key: Known) -> float:
+def _known(enroll: pd.Index, test: pd.Index, key: KeyIds) -> float:
     return float(
         np.mean(find_ids(enroll, key["enroll"]) >= 0) * np.mean(find_ids(test, key["test"]) >= 0)
     )

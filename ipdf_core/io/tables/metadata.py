@@ -13,11 +13,12 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.trials import OWN_COLUMNS, ScoredTrials
 from ipdf_core.io.source import Source, SourceLike
-from ipdf_core.io.tables.dialects import given_names
+from ipdf_core.io.tables.listing import MARKS, prefixes
 from ipdf_core.io.tables.loading import read_table
+from ipdf_core.io.tables.manifest import spelt_twice
 from ipdf_core.io.tables.matching import find_ids
 from ipdf_core.io.tables.reading import Reading, said_of
-from ipdf_core.io.tables.table import Table
+from ipdf_core.io.tables.rules import distinct_titles, propose
 from ipdf_core.io.tables.vocabulary import IGNORE, MISSING, NUMBER, word
 
 MIXED, UNKNOWN = "mixed", "unknown"
@@ -42,22 +43,15 @@ def read_metadata(source: SourceLike) -> Metadata:
     table = read_table(source)
     if len(table.columns) < 2:
         raise source.error("it has one column. Give the ids, and a column for each thing known.")
-    reading = propose(table)
-    names = reading.columns or _distinct(list(map(table.title, range(len(table.columns)))))
-    columns = zip(names, table.columns, strict=True)
-    cells = pd.DataFrame({name: column.to_pandas() for name, column in columns if name != IGNORE})
+    reading = propose(table, "metadata")
+    names = reading.columns or distinct_titles(list(map(table.title, range(len(table.columns)))))
+    cells = pd.DataFrame(
+        {name: table.strings(at) for at, name in enumerate(names) if name != IGNORE}
+    )
     if cells.empty:
         raise source.error("all its columns are ignored. Name the ids, and what is known of them.")
     titled = bool(table.header) or said_of(source).header is not None
     return Metadata(source.name, cells, titled, table.warnings, reading)
-
-
-def propose(table: Table) -> Reading:
-    """Its titles name its columns. Whether text above text is a header is settled by the trials."""
-    reading = replace(table.reading, header=table.reading.header or None)
-    if reading.columns:
-        return reading.but(columns=given_names(table, {}, "metadata"))
-    return reading.but(columns=_distinct(list(map(table.title, range(len(table.header))))))
 
 
 def joined(result: ScoredTrials, metadata: Metadata) -> ScoredTrials:
@@ -74,7 +68,7 @@ def joined(result: ScoredTrials, metadata: Metadata) -> ScoredTrials:
     grouping = [name for name in others if name not in measured and _makes_groups(facts[name])]
     warnings = [*metadata.warnings, *_unlisted(result, facts, metadata.name)]
     facts = facts.assign(**{name: facts[name].str.normalize("NFC") for name in grouping})
-    warnings += [w for name in grouping for w in _near_twins(facts[name], metadata.name)]
+    warnings += [w for name in grouping for w in spelt_twice(facts[name], metadata.name, "value")]
     if taken := [name for name in grouping if name in (*result.table, *OWN_COLUMNS)]:
         warnings.append(
             f"{metadata.name}: {result.name} has its own {', '.join(taken)}, and keeps it."
@@ -127,14 +121,10 @@ def facts_about(result: ScoredTrials, metadata: Metadata) -> pd.DataFrame:
 def rows_of(table: pd.DataFrame, side: str, known: pd.Index) -> Array:
     """Where `known` has each trial's side, or -1: by its id, its speaker, or its id's beginning."""
     rows = np.full(len(table), -1)
-    lookups = [(side, ""), (f"{side}_speaker", ""), *((side, mark) for mark in "/-_")]
-    for name, mark in lookups:
+    for name, mark in [(side, ""), (f"{side}_speaker", ""), *((side, mark) for mark in MARKS)]:
         if name in table and (rows < 0).any():
-            ids = table[name].cat.categories
-            ids = ids.str.replace(f"{mark}.*", "", regex=True) if mark else ids
-            codes, distinct = pd.factorize(ids)
-            places = find_ids(distinct, known)[codes]
-            rows = np.where(rows < 0, places[table[name].cat.codes.to_numpy()], rows)
+            ids = (prefixes(table[name], mark) if mark else table[name]).array
+            rows = np.where(rows < 0, find_ids(ids.categories, known)[ids.codes], rows)
     return rows
 
 
@@ -153,7 +143,7 @@ def _with_titles(cells: pd.DataFrame, at: int, result: ScoredTrials, file: str) 
     common = any((rest[name] == first[name]).any() for name in cells if first[name])
     if not (common or _names_anyone(result.table, first.iloc[at])):
         titles = [title or name for name, title in first.items()]
-        return rest.set_axis(_distinct(titles), axis=1)
+        return rest.set_axis(distinct_titles(titles), axis=1)
     kaldi = re.fullmatch(r"(?:utt|spk)2(\w+)", PurePath(file).name)
     return cells.rename(columns={"column 2": kaldi[1]}) if kaldi else cells
 
@@ -169,10 +159,6 @@ def _names_anyone(table: pd.DataFrame, name: str) -> bool:
         ):
             return True
     return False
-
-
-def _distinct(titles: list[str]) -> list[str]:
-    return [f"{t} (column {at + 1})" if t in titles[:at] else t for at, t in enumerate(titles)]
 
 
 def _is_measured(values: pd.Series) -> bool:
@@ -196,15 +182,6 @@ def _column(codes: Array, levels: list[str]) -> pd.Categorical:
     """Only the values that occur, each once: a table may itself say "mixed"."""
     used = np.bincount(codes, minlength=len(levels)) > 0
     return pd.Categorical(np.array(levels, object)[used])[(np.cumsum(used) - 1)[codes]]
-
-
-def _near_twins(values: pd.Series, file: str) -> list[str]:
-    distinct = values.drop_duplicates()
-    folded = distinct.str.normalize("NFKC").str.casefold().str.rstrip(".")
-    if not folded.duplicated().any():
-        return []
-    first, second = distinct[folded == folded[folded.duplicated()].iloc[0]].iloc[:2]
-    return [f"{file}: {first!r} and {second!r} count as two values. Spell one value one way."]
 
 
 def _unlisted(result: ScoredTrials, facts: pd.DataFrame, file: str) -> list[str]:

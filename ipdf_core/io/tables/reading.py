@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -145,23 +145,21 @@ def told(source: SourceLike, reading: ReadingLike = None, **options: Any) -> Sou
         said = {"titles": ()} | said
     if not said:
         return source
-    return Told(source.name, source.content, said_of(source).but(**said), followed(source))
+    before = with_reading(source)
+    return replace(before, reading=before.reading.but(**said))
+
+
+def with_reading(source: Source) -> Told:
+    """With the reading that it was given, or else the one that is saved beside it."""
+    if isinstance(source, Told):
+        return source
+    if saved := saved_beside(source):
+        return Told(source.name, source.content, Reading.open(saved), saved.name)
+    return Told(source.name, source.content, Reading())
 
 
 def said_of(source: Source) -> Reading:
-    """What was told of the file, or else what is saved beside it."""
-    if isinstance(source, Told):
-        return source.reading
-    saved = saved_beside(source)
-    return Reading.open(saved) if saved else Reading()
-
-
-def followed(source: Source) -> str:
-    """The name of the saved reading that `said_of` rests on, if there is one."""
-    if isinstance(source, Told):
-        return source.saved
-    saved = saved_beside(source)
-    return saved.name if saved else ""
+    return with_reading(source).reading
 
 
 def saved_beside(source: Source) -> Source | None:

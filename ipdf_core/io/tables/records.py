@@ -1,19 +1,16 @@
-"""Tables that name their own columns: JSON, JSON lines and Parquet."""
+"""Tables in JSON and JSON lines, whose records name their own columns."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ipdf_core.io.source import MAX_BYTES, Source, check_size
-from ipdf_core.io.tables.delimited import decoded
+from ipdf_core.io.source import Source, check_size
 from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.table import TOP, Table, check_shape
 
@@ -26,11 +23,8 @@ Numbered = tuple[int, Any]
 
 def read_json(source: Source, reading: Reading, top: bool) -> Table:
     """A record a line, or one document of records or columns. Nested keys are joined by dots."""
-    with decoded(source) as stream:
-        text = stream.read(MAX_BYTES + 1)
-    check_size(source.name, len(text))
     try:
-        records, unit, stored = _records(text, source)
+        records, unit, stored = _records(source.text(), source)
         parts, lines = [], []
         records = islice(records, TOP if top else None)
         while batch := list(islice(records, _BATCH)):
@@ -45,17 +39,13 @@ def read_json(source: Source, reading: Reading, top: bool) -> Table:
         raise source.error(cause) from error
     except (RecursionError, UnicodeError, OverflowError) as error:
         raise source.error("its JSON nests too deeply, or holds broken text.") from error
-    cells = pa.concat_tables(parts, promote_options="default") if parts else pa.table({})
-    return _table(source, cells, np.array(lines, np.uint32), reading, stored, unit)
+    return Table.of_named(source.name, parts, np.array(lines, np.uint32), reading, stored, unit)
 
 
 def json_records(source: Source) -> Iterator[tuple[str, Any]]:
     """Each record whole, for files whose nesting matters, with what messages call its place."""
-    with decoded(source) as stream:
-        text = stream.read(MAX_BYTES + 1)
-    check_size(source.name, len(text))
     try:
-        for line, value in _values(text, source):
+        for line, value in _values(source.text(), source):
             if isinstance(value, list):
                 yield from ((f"{source.name}, record {n}", each) for n, each in enumerate(value, 1))
             else:
@@ -66,7 +56,7 @@ def json_records(source: Source) -> Iterator[tuple[str, Any]]:
 
 def first_record(source: Source) -> dict[str, Any]:
     """Of JSON lines or of a list, with no more read than that takes. Empty for any other file."""
-    with decoded(source) as stream:
+    with source.decoded() as stream:
         text = _GAP.sub("", stream.read(4096), count=1).lstrip("[ \t\r\n")
         while text.startswith("{") and len(text) < _LONGEST_RECORD:
             with suppress(ValueError, RecursionError):
@@ -75,43 +65,6 @@ def first_record(source: Source) -> dict[str, Any]:
                 break
             text += more
     return {}
-
-
-def read_parquet(source: Source, reading: Reading, top: bool) -> Table:
-    import pyarrow.parquet as pq
-
-    from ipdf_core.io.tables.parquet_size import rows_at_once
-
-    try:
-        file = pq.ParquetFile(content := pa.py_buffer(source.buffer()))
-        check_shape(source.name, file.metadata.num_rows, len(file.schema_arrow))
-        parts, size, step = [], 0, rows_at_once(source.name, content, TOP if top else _BATCH)
-        for batch in islice(file.iter_batches(step), 1 if top else None):
-            batch.validate(full=True)
-            cells = pa.Table.from_batches([batch]).flatten()
-            parts.append(pa.table(list(map(_as_text, cells.columns)), cells.column_names))
-            check_size(source.name, size := size + parts[-1].nbytes)
-    except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
-        raise source.error("this Parquet file is damaged or cut short. Copy it again.") from error
-    cells = pa.concat_tables(parts) if parts else pa.table({})
-    rows = np.arange(1, len(cells) + 1, dtype=np.uint32)
-    return _table(source, cells, rows, reading, "in Parquet, read", "row")
-
-
-def _table(
-    source: Source, cells: pa.Table, lines: Any, reading: Reading, stored: str, unit: str
-) -> Table:
-    check_shape(source.name, len(cells), cells.num_columns)
-    header = tuple(re.sub(r"^__index_level_\d+__$", "", title) for title in cells.column_names)
-    columns = [pc.utf8_trim_whitespace(column.fill_null("")) for column in cells.columns]
-    reading = replace(reading, sheet="", separator="", header=None)
-    return Table(source.name, header, columns, lines[: len(cells)], reading, stored, unit)
-
-
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_binary(column.type) or pa.types.is_nested(column.type):
-        return pa.chunked_array([[_cell(value) for value in column.to_pylist()]], pa.string())
-    return column.cast(pa.string())
 
 
 def _records(text: str, source: Source) -> tuple[Iterator[Numbered], str, str]:
@@ -166,10 +119,10 @@ def _flat(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
         elif isinstance(value, list) and list(map(type, value)) == [str, str]:  # a trial's two ids
             yield from ((f"{prefix}{key}.{side}", text) for side, text in enumerate(value, 1))
         else:
-            yield f"{prefix}{key}", _cell(value)
+            yield f"{prefix}{key}", as_cell(value)
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
     """A list stays as its JSON."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")

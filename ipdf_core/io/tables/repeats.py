@@ -11,7 +11,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.io.tables.listing import IDS, Listing, same_text
-from ipdf_core.io.tables.matching import again_in, in_order
+from ipdf_core.io.tables.matching import combined, repeats_of
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import CONDITION, IGNORE, ROLES, SYSTEM_TITLES, TARGET, word
 
@@ -36,9 +36,9 @@ def system_column(frame: pd.DataFrame, shared: Collection[str]) -> str | None:
             return name
     if not found or not _names_recordings(frame):
         return None
-    trials = _distinct(_codes(frame, IDS))
+    trials = _distinct(frame, IDS)
     for name in found if trials < len(frame) else ():
-        own = _distinct(_codes(frame, [*IDS, name]))
+        own = _distinct(frame, [*IDS, name])
         if own > trials and own >= 0.6 * trials * len(frame[name].cat.categories):
             return name
     return None
@@ -62,14 +62,11 @@ def checked(listing: Listing, table: Table) -> Listing:
     frame = listing.frame
     if listing.lines is None or not _names_recordings(frame):
         return listing
-    distinct = _distinct(_codes(frame, IDS))
-    if distinct == len(frame):
+    if (distinct := _distinct(frame, IDS)) == len(frame):
         return listing
-    codes, rows = in_order(_codes(frame, list(frame.select_dtypes("category"))))
-    again = again_in(codes)
-    if not again.size:
+    first, second = _repeats(frame, list(frame.select_dtypes("category")))
+    if not first.size:
         return listing
-    first, second = rows[again], rows[again + 1]
     scores = frame["score"].to_numpy()
     differ = np.abs(scores[first] - scores[second]) > 1e-4 * np.abs(scores[first]) + 1e-6
     differ &= ~_otherwise_apart(listing, table, listing.lines[first], listing.lines[second])
@@ -87,9 +84,9 @@ def checked(listing: Listing, table: Table) -> Listing:
             ),
         )
     warning = (
-        f"{listing.name}: {counted(len(again), 'row')} "
-        f"{agreeing(len(again), 'repeats', 'repeat')} the ids of another, such as "
-        f"{listing.trial(second[0])} ({listing.place(second[0])}). Each counts as a trial."
+        f"{listing.name}: {counted(len(first), 'row')} "
+        f"{agreeing(len(first), 'repeats', 'repeat')} the ids of another, "
+        f"{listing.example(second[0])}. Each counts as a trial."
     )
     return replace(listing, warnings=(*listing.warnings, warning))
 
@@ -125,18 +122,10 @@ def _each_has_both_classes(frame: pd.DataFrame, name: str) -> bool:
     return bool(shares.between(0, 1, inclusive="neither").all())
 
 
-def _codes(frame: pd.DataFrame, names: Collection[str]) -> Array:
-    """(rows,) a number for each combination of these columns' values."""
-    codes, size = np.zeros(len(frame), np.int64), 1
-    for column in (frame[name].cat for name in names if name in frame):
-        if size * len(column.categories) >= 1 << 62:
-            codes, size = pd.factorize(codes)[0], len(frame)
-        codes *= len(column.categories)
-        codes += column.codes.to_numpy()
-        size *= len(column.categories)
-    return codes
+def _repeats(frame: pd.DataFrame, names: Collection[str]) -> tuple[Array, Array]:
+    columns = (frame[name].array for name in names if name in frame)
+    return repeats_of(combined(((c.codes, len(c.categories)) for c in columns), len(frame)))
 
 
-def _distinct(codes: Array) -> int:
-    codes.sort()
-    return 1 + int(np.count_nonzero(codes[1:] != codes[:-1]))
+def _distinct(frame: pd.DataFrame, names: Collection[str]) -> int:
+    return len(frame) - len(_repeats(frame, names)[0])

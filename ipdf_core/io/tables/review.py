@@ -9,16 +9,17 @@ import pandas as pd
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.containers import names_its_arrays
 from ipdf_core.io.source import Source, SourceLike
-from ipdf_core.io.tables import manifest, metadata, trials
-from ipdf_core.io.tables.dialects import MATRIX, AmbiguousColumns
+from ipdf_core.io.tables import manifest, trials
+from ipdf_core.io.tables.dialects import MATRIX
 from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.matrices import is_matrix
-from ipdf_core.io.tables.proposal import propose
 from ipdf_core.io.tables.reading import KINDS, Kind, Reading, said_of
+from ipdf_core.io.tables.roles import AmbiguousColumns
+from ipdf_core.io.tables.rules import propose
 from ipdf_core.io.tables.scores import read_key
 from ipdf_core.io.tables.table import Table
-from ipdf_core.io.tables.vocabulary import HEADINGS, ROLES
+from ipdf_core.io.tables.vocabulary import HEADINGS, ROLES, UTTERANCE_ROLES, UTTERANCE_TITLES
 
 OPEN = "?"  # stands for the name of a column that is in doubt
 _ROWS = 3
@@ -49,7 +50,7 @@ class Review:
 def roles_of(kind: str) -> Sequence[str]:
     """The names that mean something in this kind of table. Any other makes a condition."""
     if kind in ("manifest", "labels"):
-        return manifest.ROLES
+        return list(UTTERANCE_ROLES)
     return [] if kind == "metadata" else [r for r in ROLES if r != "score" or kind == "scores"]
 
 
@@ -66,12 +67,15 @@ def review(source: Source, kind: str, key: Listing | None = None) -> Review:
     try:
         if names_its_arrays(source):
             raise source.error("it names its own arrays, so there is no reading to choose.")
-        titles = {"manifest": manifest.TITLES, "labels": manifest.TITLES, "metadata": ()}
-        table = read_table(source, titles.get(kind, HEADINGS), coded=kind not in titles)
+        titles = {"manifest": UTTERANCE_TITLES, "labels": UTTERANCE_TITLES, "metadata": ()}
+        table = read_table(source, titles.get(kind, HEADINGS))
         found = _first_look(table)
-        found = replace(found, reading=_proposed(table, kind, key))
-        if found.reading.dialect == MATRIX and not found.reading.columns:
-            found = replace(found, rows=found.rows.iloc[:, :_MATRIX_COLUMNS])
+        if kind == "scores" and is_matrix(table, trials.ids_of(key)):
+            reading = replace(table.reading, dialect=MATRIX)
+            found = replace(found, reading=reading, rows=found.rows.iloc[:, :_MATRIX_COLUMNS])
+        else:
+            reading = propose(table, kind, trials.ids_of(key))
+            found = replace(found, reading=replace(reading, titles=table.header))
         return _tried(found, table, kind, key)
     except InputError as question:
         return replace(found, question=question)
@@ -97,18 +101,6 @@ def _first_look(table: Table) -> Review:
     rows = pd.DataFrame(cells).rename(columns=table.title)
     account = f"{len(table):,} rows {table.stored} into {len(table.columns):,} columns."
     return Review(replace(table.reading, titles=table.header), rows, account, table.warnings)
-
-
-def _proposed(table: Table, kind: Kind, key: Listing | None) -> Reading:
-    if kind in ("manifest", "labels"):
-        reading = manifest.propose(table, kind)
-    elif kind == "metadata":
-        reading = metadata.propose(table)
-    elif kind == "scores" and is_matrix(table, trials.ids_of(key)):
-        return replace(table.reading, dialect=MATRIX)
-    else:
-        reading = propose(table, kind, trials.ids_of(key))
-    return replace(reading, titles=table.header)
 
 
 def _tried(found: Review, table: Table, kind: Kind, key: Listing | None) -> Review:

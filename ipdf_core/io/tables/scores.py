@@ -14,15 +14,13 @@ from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.io.tables.joining import join
 from ipdf_core.io.tables.labels import HOW_TO_LABEL, is_countermeasure
-from ipdf_core.io.tables.listing import Listing, same_text
+from ipdf_core.io.tables.listing import MARKS, Listing, prefixes, same_text
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.proposal import propose
 from ipdf_core.io.tables.reading import Reading
-from ipdf_core.io.tables.scales import natural_logs, scale_of
-from ipdf_core.io.tables.trials import TARGETS_ONLY, read_listing, read_listings
-from ipdf_core.io.tables.vocabulary import SPOOF, TARGET, TITLES, word
+from ipdf_core.io.tables.rules import propose
+from ipdf_core.io.tables.trials import TARGETS_ONLY, natural_logs, read_listing, read_listings
+from ipdf_core.io.tables.vocabulary import SPOOF, TARGET, TITLES, scale_of, word
 
-Names = Sequence[str] | None  # the user's own names for a file's columns, in order
 _GIVE_A_KEY = Remedy(
     "Give a key, with --key. Or, if it does hold labels, name its columns in order, as in "
     "--columns enroll,test,label,score.",
@@ -91,7 +89,7 @@ def read_classes(
     targets = Source.of(targets)
     for label, source in ((1, targets), (0, Source.of(nontargets))):
         table = read_table(source, TITLES, one_column=True)
-        readings[source.name] = reading = propose(table, "scores", {})
+        readings[source.name] = reading = propose(table, "scores")
         if reading.columns.count("score") > 1:
             raise source.error("it has the scores of several systems. Give one system's.")
         at = (
@@ -182,16 +180,11 @@ def with_speakers(frame: pd.DataFrame, genuine: Array | slice = slice(None)) -> 
     """Ids such as id10270/clip/1.wav give their speaker, if that explains every genuine label."""
     if "enroll_speaker" in frame or not {"enroll", "test"} <= set(frame):
         return frame
-    for mark in "/-_":
-        speakers = {f"{side}_speaker": _prefixes(frame[side], mark) for side in ("enroll", "test")}
+    for mark in MARKS:
+        speakers = {f"{side}_speaker": prefixes(frame[side], mark) for side in ("enroll", "test")}
         if (same_text(*speakers.values()) == frame["target"].to_numpy())[genuine].all():
             return frame.assign(**speakers)
     return frame
-
-
-def _prefixes(ids: pd.Series, mark: str) -> pd.Series:
-    prefixes = pd.Categorical(ids.cat.categories.str.replace(f"{mark}.*", "", regex=True))
-    return pd.Series(prefixes[ids.cat.codes.to_numpy()])
 
 
 def _counts(trials: ScoredTrials) -> str:

@@ -1,5 +1,6 @@
 """A table's cells, which stay text until their column's role is known."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,13 +28,25 @@ _IF_TITLES = Remedy(
 class Table:
     name: str
     header: tuple[str, ...]  # empty without one
-    columns: list[pa.ChunkedArray]
+    columns: list[pa.ChunkedArray]  # those of a long table may be dictionaries
     lines: Array  # (rows,) where in the file each row came from, counted in `unit`
     reading: Reading  # what the user said, and the sheet, separator and header that were used
     stored: str  # in words, such as "split at commas"
     unit: str = "line"
     warnings: tuple[str, ...] = ()
     saved: str = ""  # the file beside it whose reading was followed
+
+    @classmethod
+    def of_named(
+        cls, name: str, parts: list[pa.Table], lines: Array, given: Reading, stored: str, unit: str
+    ) -> "Table":
+        """From batches of text whose columns have names, so that no header has to be found."""
+        cells = pa.concat_tables(parts, promote_options="default") if parts else pa.table({})
+        check_shape(name, *cells.shape)
+        header = tuple(re.sub(r"^__index_level_\d+__$", "", title) for title in cells.column_names)
+        columns = [pc.utf8_trim_whitespace(column.fill_null("")) for column in cells.columns]
+        reading = replace(given, sheet="", separator="", header=None)
+        return cls(name, header, columns, lines[: len(cells)], reading, stored, unit)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -47,6 +60,9 @@ class Table:
 
     def error(self, row: int, message: str, remedy: Remedy | None = None) -> InputError:
         return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {message}", remedy)
+
+    def strings(self, column: int) -> pd.Series:
+        return self.columns[column].cast(pa.large_string()).to_pandas()
 
     def text(self, column: int) -> pd.Categorical:
         return self.columns[column].dictionary_encode().to_pandas().array

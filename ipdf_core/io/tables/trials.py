@@ -11,18 +11,18 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.wording import counted
+from ipdf_core.evaluation.curve import INFINITE
 from ipdf_core.evaluation.groups import NO_ATTACK
 from ipdf_core.evaluation.trials import WEIGHT
 from ipdf_core.io.containers import names_its_arrays
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables import matrices, repeats
-from ipdf_core.io.tables.dialects import how_to_name
 from ipdf_core.io.tables.labels import NEITHER, is_countermeasure, read_labels, read_marks
 from ipdf_core.io.tables.listing import Listing, same_text
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.proposal import Known, propose
 from ipdf_core.io.tables.reading import SCALES, Kind, Reading, said_of
-from ipdf_core.io.tables.scales import natural_logs, scale_of
+from ipdf_core.io.tables.roles import KeyIds, how_to_name
+from ipdf_core.io.tables.rules import propose
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import (
     HEADINGS,
@@ -32,6 +32,7 @@ from ipdf_core.io.tables.vocabulary import (
     SYSTEM,
     TARGET,
     TITLES,
+    scale_of,
     word,
 )
 
@@ -47,18 +48,18 @@ def read_listing(source: Source, kind: Kind) -> Listing:
     """A key or a trial list."""
     if names_its_arrays(source):
         return _complete(replace(matrices.from_arrays(source), reading=said_of(source)), kind)
-    return listed(read_table(source, HEADINGS, coded=True), kind)
+    return listed(read_table(source, HEADINGS), kind)
 
 
 def listed(table: Table, kind: Kind) -> Listing:
-    return _complete(_from_rows(table, propose(table, kind, {})), kind)
+    return _complete(_from_rows(table, propose(table, kind)), kind)
 
 
 def read_listings(source: Source, key: Listing | None = None) -> list[Listing]:
     """Each system of a score list. A key helps to tell which columns are the ids."""
     if names_its_arrays(source):
         return [_finished(replace(matrices.from_arrays(source), reading=said_of(source)))]
-    listings = systems_in(read_table(source, HEADINGS, coded=True), key)
+    listings = systems_in(read_table(source, HEADINGS), key)
     pa.default_memory_pool().release_unused()  # the text, before matching needs the room
     return listings
 
@@ -79,7 +80,7 @@ def systems_in(table: Table, key: Listing | None) -> list[Listing]:
     return [_finished(each) for each in listings or [listing]]
 
 
-def ids_of(key: Listing | None) -> Known:
+def ids_of(key: Listing | None) -> KeyIds:
     if key is None:
         return {}
     one_sided = is_countermeasure(key.frame["label"].to_numpy()) and key.frame["test"].is_unique
@@ -94,13 +95,13 @@ def _from_rows(table: Table, reading: Reading) -> Listing:
     cells = in_threads(lambda at: _converted(table, at, roles[at], warnings), used.values())
     columns = dict(zip(used, cells, strict=True))
     if not (table.reading.columns or reading.dialect):
-        warnings += _guesses(table, roles)
+        warnings += _taken_without_title(table, roles)
     frame = pd.DataFrame(_measurements(table, roles) | columns, copy=False)
     if "pair" in frame:
         frame = _with_pair_split(frame, table)
     _leave_out_unscored(frame, table, warnings)
     if roles.count("score") == 1:
-        reading = reading.but(scale=reading.scale or scale_of(table.title(used["score"])) or "")
+        reading = reading.but(scale=reading.scale or scale_of(table.title(used["score"])))
     names = ", ".join(role if role != IGNORE else "(ignored)" for role in roles)
     account = f"{len(table):,} rows {table.stored} into {names}"
     account += f" (the {reading.dialect} dialect)" * bool(reading.dialect)
@@ -127,7 +128,7 @@ def _converted(table: Table, at: int, role: str, warnings: list[str]) -> Array |
     return cells
 
 
-def _guesses(table: Table, roles: list[str]) -> list[str]:
+def _taken_without_title(table: Table, roles: list[str]) -> list[str]:
     """Beside titles that we know, one that we do not may be a duration or any other flag."""
     words = list(map(word, table.header))
     titled = [
@@ -178,7 +179,7 @@ def _leave_out_unscored(frame: pd.DataFrame, table: Table, warnings: list[str]) 
 
 
 def _of_column(listing: Listing, table: Table, at: int) -> Listing:
-    reading = listing.reading.but(scale=listing.reading.scale or scale_of(table.title(at)) or "")
+    reading = listing.reading.but(scale=listing.reading.scale or scale_of(table.title(at)))
     frame = listing.frame.assign(score=table.numbers(at))
     return replace(listing, frame=frame, reading=reading, system=table.title(at))
 
@@ -193,6 +194,20 @@ def _finished(listing: Listing) -> Listing:
     listing.frame["score"] = pd.Series(logs, listing.frame.index, copy=False)
     said = f", with its scores read as {SCALES[scale]}" if scale else ""
     return replace(listing, account=listing.account + said)
+
+
+def natural_logs(scores: Array, scale: str) -> Array:
+    """(n,) -> (n,). NaN stays, and infinities become the finite ones that rank at the ends."""
+    if scale == "ratio" and (scores < 0).any():
+        raise InputError(
+            f"{scores[scores < 0][0]:g} cannot be a plain likelihood ratio, which is 0 or more.",
+            Remedy("If these are logs, add --scale ln or --scale log10.", "Choose another scale."),
+        )
+    with np.errstate(divide="ignore", over="ignore"):
+        if scale in ("ratio", "log10"):
+            scores = np.log(scores) if scale == "ratio" else scores * np.log(10)
+    infinite = np.isinf(scores)
+    return np.where(infinite, np.copysign(INFINITE, scores), scores) if infinite.any() else scores
 
 
 def _label_by_speakers(frame: pd.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""What people call the columns and classes of a list of trials, and how they write values."""
+"""What people call columns and classes, and how they write values."""
 
 import re
 from unicodedata import normalize
@@ -18,12 +18,32 @@ NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # One number as PyTorch and NumPy print it: tensor(0.5), tensor([0.5]), [0.5], np.float32(0.5).
 WRAPPED = r"^(?:(?:tensor|array|np\.float\d+)\(\[*([^\[\]()]*)\]*\)|\[+([^\[\]]*)\]+)$"
 MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "none", "null")
-INFINITIES = tuple(sign + name for sign in ("", "+", "-") for name in ("inf", "infinity"))
+NO_NUMBER = (*MISSING, *(sign + name for sign in ("", "+", "-") for name in ("inf", "infinity")))
 
 
 def word(title: str) -> str:
     """A column's title without case, units or punctuation: "Speaker ID" is "speakerid"."""
     return re.sub(r"[(\[].*[)\]]|[\W_]", "", normalize("NFKC", title[:200]).lower())
+
+
+def scale_of(title: str) -> str:
+    """The scale of likelihood ratios that a title states, as "log10_LR" and "LR (log10)" do."""
+    whole = word(re.sub(r"[()\[\]]", "", title))
+    if re.fullmatch(r"(log10|lg)(l?lr|likelihoodratio)?|(l?lr|loglr)(log|base)?10", whole):
+        return "log10"
+    return "ratio" if re.fullmatch(r"lrs?|likelihoodratios?", whole) else ""
+
+
+def unit_of(title: str) -> str:
+    """The ending of a time's role, such as "_ms" for "Start (ms)". Empty for seconds."""
+    found = re.search(r"[(\[](\w+)[)\]]", title.lower())
+    units = {"ms": "_ms", "msec": "_ms", "milliseconds": "_ms", "samples": "_sample"}
+    return units.get(found[1], "") if found else ""
+
+
+def role_of(title: str) -> str:
+    """What a manifest's column of this title holds, such as "speaker". Empty for an unknown one."""
+    return UTTERANCE_TITLES.get(word(title), "")
 
 
 def _titles(stems: str, endings: str = "") -> list[str]:
@@ -101,3 +121,37 @@ FLAGS = {  # True marks a target
 }
 YES_OR_NO = FLAGS | {"t": True, "y": True, "f": False, "n": False}  # under a title that asks
 SCORED = {"scored": True, "unscored": False, "notscored": False, "noscore": False}
+
+# The columns of a manifest. Where a file has several titles for one role, the earliest here wins.
+UTTERANCE_ROLES = {
+    "id": _titles("id utteranceid uttid utterance utt segmentid segment"),
+    "path": _titles("path filepath audiopath wavpath audiofilepath audiofile wavfile file filename")
+    + _titles("wav audio"),
+    "speaker": _titles("speaker speakerid spk spkid speakername subjectid clientid"),
+    "label": _titles("label class"),
+    "session": _titles("session sessionid"),
+    "sex": _titles("sex gender"),
+    "split": _titles("split"),
+    "start": _titles("start starttime begin offset onset startsec startseconds"),
+    "end": _titles("end endtime stop stoptime endsec endseconds"),
+    "start_ms": _titles("startms"),
+    "end_ms": _titles("endms stopms"),
+    "start_sample": _titles("startsample wavstart"),
+    "end_sample": _titles("endsample stopsample wavstop"),
+    "channel": _titles("channel side"),
+}
+UTTERANCE_TITLES = {title: role for role, titles in UTTERANCE_ROLES.items() for title in titles}
+# These may mean something else, so they count only in a manifest that names no speakers otherwise.
+PEOPLE = _titles(
+    "talker student pupil participant person subject reader actor voice who fullname name"
+)
+SEXES = {
+    **dict.fromkeys(("m", "male", "man", "men", "male_masculine"), "m"),
+    **dict.fromkeys(("f", "female", "woman", "women", "female_feminine"), "f"),
+}
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("enroll", "enrol", "enrollment", "enrolment"), "enroll"),
+    **dict.fromkeys(("test", "testing", "probe", "eval", "evaluation"), "test"),
+}

@@ -1,7 +1,7 @@
 """What a column holds, judged from a sample of its cells, and so which roles it can have."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -11,16 +11,21 @@ from ipdf_core.evaluation.groups import MAX_LEVELS, NO_ATTACK
 from ipdf_core.io.tables.labels import classes_of, parse_labels
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import (
+    CONDITION,
     FLAGS,
-    INFINITIES,
-    MISSING,
+    IGNORE,
+    MEASUREMENT,
+    NO_NUMBER,
     NONTARGET,
     NUMBER,
     SCORED,
     SPOOF,
+    SYSTEM_TITLES,
     TARGET,
+    TITLES,
     WRAPPED,
     YES_OR_NO,
+    scale_of,
     word,
 )
 
@@ -60,7 +65,7 @@ class Column:
 
     @cached_property
     def given(self) -> list[str]:
-        return [cell for cell in self.sample if cell.lower() not in MISSING + INFINITIES]
+        return [cell for cell in self.sample if cell.lower() not in NO_NUMBER]
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -73,6 +78,28 @@ class Column:
     def is_fractional(self) -> bool:
         whole = all(cell.lstrip("+-−").removesuffix(".0").isdigit() for cell in self.numbers)
         return not whole and not self.is_flag
+
+    def matches(self, pattern: str) -> bool:
+        return bool(self.given) and all(re.search(pattern, cell) for cell in self.given)
+
+    @property
+    def is_numeric(self) -> bool:
+        return len(self.numbers) == len(self.given)
+
+    @property
+    def is_measurement(self) -> bool:
+        return bool(MEASUREMENT.search(self.word) and self.numbers)
+
+    @property
+    def is_titled_as_no_id(self) -> bool:
+        return (
+            bool(self.is_measurement or CONDITION.fullmatch(self.word))
+            or self.word in SYSTEM_TITLES
+        )
+
+    @property
+    def makes_groups(self) -> bool:
+        return self.variety <= MAX_LEVELS and any(self.sample) and not self.is_fractional
 
     @property
     def has_odd_fractions(self) -> bool:
@@ -138,44 +165,29 @@ class Column:
         return any(self.sample) and not (self.is_fractional or self.is_label or self.is_flag)
 
 
-def _suits_score(column: Column, others: list[Column]) -> bool:
-    """Whole numbers will do, if all are numbers and nothing else looks more like a score."""
-    whole = len(column.numbers) == len(column.given) > 0 and not (column.is_flag or column.is_label)
-    rivals = (other.is_fractional or other.has_odd_fractions for other in others)
-    return column.is_fractional or (whole and not any(rivals))
-
-
-def _suits_label(column: Column, others: list[Column]) -> bool:
-    """Beside labels in words, flags are a system's decisions."""
-    if column.is_label:
-        return column in most_telling([c for c in others if c.is_label])
-    return column.is_flag and not any(c.is_label for c in others)
-
-
-def _suits_enroll(column: Column, others: list[Column]) -> bool:
-    """A countermeasure judges one recording, and enrols nobody."""
-    labels = most_telling([c for c in others if c.is_label])
-    return _suits_id(column, others) and not any(c.is_countermeasure for c in labels)
-
-
-def _suits_id(column: Column, others: list[Column]) -> bool:
-    return column.is_id and not column.is_pair
-
-
-def most_telling(labels: list[Column]) -> list[Column]:
-    """Beside a column of bona fide and spoof, the one that also tells targets from non-targets."""
+def label_columns(columns: list[Column]) -> list[Column]:
+    """Beside a column of bona fide and spoof, only one that also tells targets from non-targets."""
+    labels = [column for column in columns if column.is_label]
     most = max((len(column.classes) for column in labels), default=0)
     return [column for column in labels if len(column.classes) == most or most < 3]
 
 
-# Whether a column, among all those of its table, can have a role. Other roles suit any column.
-SUITS: dict[str, Callable[[Column, list[Column]], bool]] = {
-    "score": _suits_score,
-    "label": _suits_label,
-    "enroll": _suits_enroll,
-    **dict.fromkeys(("test", "enroll_speaker", "test_speaker"), _suits_id),
-    "pair": lambda column, _: column.is_pair,
-    "side": lambda column, _: column.is_side,
-    "attack": lambda column, _: column.is_attack,
-    "decision": lambda column, _: column.is_yes_or_no,
-}
+def titled(columns: list[Column], kind: str) -> dict[str, list[Column]]:
+    """For any role, the columns whose title names it and whose content does not rule it out."""
+    labels, found = label_columns(columns), defaultdict(list)
+    for column in columns:
+        role = TITLES.get(column.word)
+        if column.table.header and column.at == 0 and column.word in ("", "unnamed0"):
+            role = IGNORE if all(map(str.isdigit, column.sample)) else None  # pandas' row numbers
+        possible = {
+            # "target" may head the ids of target speakers.
+            "label": column in labels or column.is_yes_or_no or column.is_numbered,
+            "trial_weight": bool(column.numbers),
+            **dict.fromkeys(("scored", "unscored"), column.is_yes_or_no),
+        }
+        if role and possible.get(role, True):
+            found[IGNORE if role == "score" and kind != "scores" else role].append(column)
+    ratios = [c for c in columns if c.word and c.numbers and scale_of(c.title)]
+    if kind == "scores" and ratios:  # "LR" beside "log10 LR" is one system, written twice
+        found.setdefault("score", ratios[-1:])
+    return found
