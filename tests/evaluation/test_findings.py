@@ -50,9 +50,9 @@ def test_an_outline_worked_by_hand():
             "room": pd.Categorical([*"aaaaa", "b"]),
         }
     )
-    rates = outline(ScoredTrials("s", table, 2.0)).rates
-    assert {key: value.eer for key, value in rates.items()} == pytest.approx(
-        {None: 1 / 4, ("room", "a"): 1 / 3}
+    rates = outline(ScoredTrials("s", table, 2.0))
+    assert {key: value["eer"] for key, value in rates.items()} == pytest.approx(
+        {"": 1 / 4, "room=a": 1 / 3}
     )
 
 
