@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ipdf_core.cli import studies
+from ipdf_core.cli import studies, study_tables
 from ipdf_core.cli.costs import CostOptions
 from ipdf_core.common.errors import InputError
 
@@ -11,13 +11,13 @@ def evaluate_lists(
     *scores: Path,
     targets: Path | None = None,
     nontargets: Path | None = None,
-    intervals: studies.IntervalsFlag = False,
+    intervals: study_tables.IntervalsFlag = False,
     lists: studies.ListOptions = studies.ListOptions(),
     entries: studies.EntryOptions = studies.EntryOptions(),
     conditions: studies.ConditionOptions = studies.ConditionOptions(),
     costs: CostOptions = CostOptions(),
-    layout: studies.TableOptions = studies.TableOptions(),
-    output: studies.OutputOptions = studies.OutputOptions(),
+    layout: study_tables.TableOptions = study_tables.TableOptions(),
+    output: study_tables.OutputOptions = study_tables.OutputOptions(),
 ) -> None:
     """Error rates of score lists from any toolkit.
 
@@ -42,4 +42,4 @@ def evaluate_lists(
             "(ipdf eval --targets FILE --nontargets FILE)."
         )
     studies.arrange(study, chosen, conditions, entries)
-    studies.show(study, question, output)
+    study_tables.show(study, question, output)

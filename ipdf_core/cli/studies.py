@@ -1,16 +1,16 @@
-"""The options that make a study, and printing one."""
+"""The options that make a study."""
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from ipdf_core.cli.console import note, print_json, print_table, progress_bars, warn
+from ipdf_core.cli.console import note, progress_bars
 from ipdf_core.cli.destinations import forced
-from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag, Whole
+from ipdf_core.cli.options import Commas, Whole
 from ipdf_core.cli.systems import SystemOptions, chosen_systems
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
@@ -18,7 +18,6 @@ from ipdf_core.common.wording import counted
 if TYPE_CHECKING:
     from ipdf_core.evaluation.costs import Cost
     from ipdf_core.study.entries import Entry
-    from ipdf_core.study.rows import Question
     from ipdf_core.study.study import Study
     from ipdf_core.workspace.store import Workspace
 
@@ -51,7 +50,6 @@ EqualiseOption = Annotated[
     Commas, Parameter(help="Weigh the partitions by these conditions alike, as in a,b.")
 ]
 StrictFlag = Annotated[bool, Parameter(help="Refuse a list that lacks any score.")]
-IntervalsFlag = Annotated[bool, Parameter(help="Add intervals, and say which system is better.")]
 TrainedOnOption = Annotated[
     Path | None,
     Parameter(help="The training speakers or recordings, one id a line; or a workspace."),
@@ -138,59 +136,6 @@ class ConditionOptions:
     metadata: MetadataOption = ()
     where: tuple[str, ...] = ()
     equalise: EqualiseOption = ()
-
-
-@Parameter(name="*", group=Group.create_ordered("The table"))
-@dataclass(frozen=True)
-class TableOptions:
-    """The rows and columns of the table of results.
-
-    Attributes:
-        by: A row for each value of this condition. Repeat it to cross them.
-        threshold: Add the errors at a number, eer or min_dcf.
-        false_alarm: Add the threshold and errors at this rate, as in 0.01.
-        show: The measures, as in eer,min_dcf. [default: the usual ones]
-    """
-
-    by: Commas = ()
-    threshold: str | None = None
-    false_alarm: float | None = None
-    show: Commas = ()
-
-    def question(self, intervals: bool = False) -> "Question":
-        from ipdf_core.study.rows import Question
-
-        return Question.of(intervals, self.by, self.threshold, self.false_alarm, self.show)
-
-
-@Parameter(name="*", group=Group.create_ordered("Output"))
-@dataclass(frozen=True)
-class OutputOptions:
-    """Where the results go.
-
-    Attributes:
-        out: Also save the table, as .csv, .tex or .md.
-        figure: Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett or
-            distribution in it gives that plot, and any other the DET.
-        save: Also save the study, scores and all, in a folder.
-    """
-
-    out: Path | None = None
-    figure: tuple[Path, ...] = ()
-    save: Path | None = None
-    as_json: JsonFlag = False
-    force: ForceFlag = False
-
-    def __post_init__(self) -> None:
-        """A name that cannot be written is refused before any work, or any talk of --force."""
-        if self.out:
-            from ipdf_core.study.export import sheets
-
-            sheets.format_of(self.out)
-        for path in self.figure:
-            from ipdf_core.study.figures import print_files
-
-            print_files.format_of(path)
 
 
 def of_lists(paths: Sequence[Path], given: ListOptions) -> "Study":
@@ -304,35 +249,3 @@ def _renamed(
     if len({entry.name for entry in renamed}) < len(renamed):
         raise wrong
     return renamed
-
-
-def show(study: "Study", question: "Question", output: OutputOptions) -> None:
-    """Print the table or its JSON, after any warnings, and write the files that were asked for."""
-    from ipdf_core.study import saving
-    from ipdf_core.study.export.tables import cells
-    from ipdf_core.study.results import results
-
-    if save := output.save:  # before the intervals, which take long
-        saving.check_destination(save)
-        saving.refuse_loss(save, [] if output.force else saving.lost_by(save, study.entries))
-    analysis = study.analysis
-    warn(analysis.warnings)
-    table = results(analysis, question)
-    sheet = table.sheet()
-    if question.intervals:
-        verdicts = [*["Over all groups together:"] * bool(question.by), *table.verdicts()]
-        sheet = replace(sheet, note="\n".join([sheet.note, *verdicts]))
-    if save:
-        study.save(save, replace=output.force)
-        note(f"Saved the study in {save}")
-    if output.out:
-        sheet.write(output.out)
-        note(f"Wrote {output.out}")
-    for path in output.figure:
-        study.figure(path, by=question.by, bands=question.intervals)
-        note(f"Wrote {path}")
-    if output.as_json:
-        print_json(table.records())
-    else:
-        caption = f"{analysis.scope}\n{sheet.note}".strip()
-        print_table(list(sheet.table.columns), cells(sheet.table), caption)

@@ -1,0 +1,101 @@
+"""The options that shape a study's table, and printing it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Group, Parameter
+
+from ipdf_core.cli.console import note, print_json, print_table, warn
+from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag
+
+if TYPE_CHECKING:
+    from ipdf_core.study.rows import Question
+    from ipdf_core.study.study import Study
+
+IntervalsFlag = Annotated[bool, Parameter(help="Add intervals, and say which system is better.")]
+
+
+@Parameter(name="*", group=Group.create_ordered("The table"))
+@dataclass(frozen=True)
+class TableOptions:
+    """The rows and columns of the table of results.
+
+    Attributes:
+        by: A row for each value of this condition. Repeat it to cross them.
+        threshold: Add the errors at a number, eer or min_dcf.
+        false_alarm: Add the threshold and errors at this rate, as in 0.01.
+        show: The measures, as in eer,min_dcf. [default: the usual ones]
+    """
+
+    by: Commas = ()
+    threshold: str | None = None
+    false_alarm: float | None = None
+    show: Commas = ()
+
+    def question(self, intervals: bool = False) -> "Question":
+        from ipdf_core.study.rows import Question
+
+        return Question.of(intervals, self.by, self.threshold, self.false_alarm, self.show)
+
+
+@Parameter(name="*", group=Group.create_ordered("Output"))
+@dataclass(frozen=True)
+class OutputOptions:
+    """Where the results go.
+
+    Attributes:
+        out: Also save the table, as .csv, .tex or .md.
+        figure: Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett or
+            distribution in it gives that plot, and any other the DET.
+        save: Also save the study, scores and all, in a folder.
+    """
+
+    out: Path | None = None
+    figure: tuple[Path, ...] = ()
+    save: Path | None = None
+    as_json: JsonFlag = False
+    force: ForceFlag = False
+
+    def __post_init__(self) -> None:
+        """A name that cannot be written is refused before any work, or any talk of --force."""
+        if self.out:
+            from ipdf_core.study.export import sheets
+
+            sheets.format_of(self.out)
+        for path in self.figure:
+            from ipdf_core.study.figures import print_files
+
+            print_files.format_of(path)
+
+
+def show(study: "Study", question: "Question", output: OutputOptions) -> None:
+    """Print the table or its JSON, after any warnings, and write the files that were asked for."""
+    from ipdf_core.study import saving
+    from ipdf_core.study.export.tables import cells
+    from ipdf_core.study.results import results
+
+    if save := output.save:  # before the intervals, which take long
+        saving.check_destination(save)
+        saving.refuse_loss(save, [] if output.force else saving.lost_by(save, study.entries))
+    analysis = study.analysis
+    warn(analysis.warnings)
+    table = results(analysis, question)
+    sheet = table.sheet()
+    if question.intervals:
+        verdicts = [*["Over all groups together:"] * bool(question.by), *table.verdicts()]
+        sheet = replace(sheet, note="\n".join([sheet.note, *verdicts]))
+    if save:
+        study.save(save, replace=output.force)
+        note(f"Saved the study in {save}")
+    if output.out:
+        sheet.write(output.out)
+        note(f"Wrote {output.out}")
+    for path in output.figure:
+        study.figure(path, by=question.by, bands=question.intervals)
+        note(f"Wrote {path}")
+    if output.as_json:
+        print_json(table.records())
+    else:
+        caption = f"{analysis.scope}\n{sheet.note}".strip()
+        print_table(list(sheet.table.columns), cells(sheet.table), caption)
