@@ -11,7 +11,7 @@ from ipdf_core.common.progress import Progress, silent
 from ipdf_core.common.wording import counted
 from ipdf_core.io.audio.calls import from_zero
 from ipdf_core.io.corpora.corpus import corpus_for, corpus_of
-from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.front_ends import FrontEndChoice
 from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.parameters import check_setting
 from ipdf_core.verifier.bare_network import workspace_or_network
@@ -78,12 +78,12 @@ def train(
         seed=seed,
         degradation=Degradation(copies, bool(degrade_trials)),
     )
-    folder, told = as_path(out, "The workspace"), Told(network_front_end, network_rate)
+    folder, choice = as_path(out, "The workspace"), FrontEndChoice(network_front_end, network_rate)
     if isinstance(corpus, pd.DataFrame):
         recordings = corpus_of(corpus)
     else:
         recordings = corpus_for(folder, as_path(corpus, "A corpus that is not a DataFrame"))
-    opened = None if network is None else Network.open(network, told, network_in(folder))
+    opened = None if network is None else Network.open(network, choice, network_in(folder))
     workspace = entry.train(recordings, folder, settings, progress)
     if opened:
         add_network(workspace, opened, progress)
@@ -123,7 +123,9 @@ def compare(
 
         print(compare("a.wav", "b.wav").sentence)
     """
-    opened = workspace_or_network(workspace, network, Told(network_front_end, network_rate))
+    opened = workspace_or_network(
+        workspace, network, FrontEndChoice(network_front_end, network_rate)
+    )
     sides = channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
     first, second = (
         named(opened, str(as_path(name, "A recording")), from_zero(side))

@@ -70,9 +70,9 @@ def save(table, path):
 
 
 def write_toolkit_files(folder, workspace):
-    table, model = workspace.utterances, workspace.experiment.model
-    ubm, statistics = model.ubm, workspace.experiment.statistics[:]
-    frames = dict(zip(table["id"], workspace.experiment.frames(table.index), strict=True))
+    table, model = workspace.utterances, workspace.own.model
+    ubm, statistics = model.ubm, workspace.own.data[:]
+    frames = dict(zip(table["id"], workspace.own.frames(table.index), strict=True))
     (folder / "data/train").mkdir(parents=True)
     vectors = {name: values[:5].ravel() for name, values in frames.items()}
     for stem, arrays in (("data/train/feats", frames), ("xvector", vectors)):

@@ -35,8 +35,8 @@ def test_a_data_frame_trains_as_its_manifest_does(manifest, trained, tmp_path, m
 
 
 def test_a_workspace_gives_the_model_that_commands_use(trained):
-    assert trained.model.nuisance.shape[1] < trained.experiment.model.nuisance.shape[1]
-    trials, statistics = trained.experiment.trials_by(), trained.experiment.statistics[:]
+    assert trained.model.nuisance.shape[1] < trained.own.model.nuisance.shape[1]
+    trials, statistics = trained.own.trials_by(), trained.own.data[:]
     scores = trained.model.score("gm/nap/nap", statistics, statistics)
     mine = scores[np.concatenate(trials.models)[trials.model_index], trials.test_rows]
     theirs = trained.run("gm/nap/nap,norm=none").table["score"].to_numpy()

@@ -43,7 +43,7 @@ def embed(
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.io.corpora.unlabelled import read_recordings
     from ipdf_core.io.models.vector_files import check_vector_file, vector_files
-    from ipdf_core.io.networks.front_ends import Told
+    from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.outputs import writing
     from ipdf_core.workspace.training import networks
@@ -54,7 +54,7 @@ def embed(
         raise InputError(f"The script of {out} would be named wav.scp. Choose another name.")
     if out.suffix.lower() == ".ark":
         claim("out", out.with_suffix(".scp"))
-    opened = Network.open(network, Told(network_front_end, network_rate))
+    opened = Network.open(network, FrontEndChoice(network_front_end, network_rate))
     note(f"Running {opened.source or opened.path} at {opened.filterbank.rate} Hz.")
     use_cores(jobs)
     with progress_bars() as progress:

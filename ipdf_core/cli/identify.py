@@ -62,7 +62,7 @@ def identify(
         return
     with progress_bars() as progress:
         measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
-    task.warn([*verifier.leakage(gallery.voices.speakers), *task.workspace.doubts])
+    task.warn([*verifier.leakage(gallery.voices.speakers), *task.workspace.session_warnings])
     _print_accuracy(measured, task, as_json)
 
 

@@ -74,7 +74,7 @@ def train(
     from ipdf_core.common.parallel import in_threads, use_cores
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.io.corpora.corpus import corpus_for
-    from ipdf_core.io.networks.front_ends import Told
+    from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.locations import HEADER
     from ipdf_core.workspace.store import Workspace
@@ -104,8 +104,8 @@ def train(
         recordings = corpus_for(out, corpus).on_side(side)
         note(recordings.understood.summary())
         warn(recordings.understood.warnings)
-    told = Told(network_front_end, network_rate)
-    opened = None if network is None else Network.open(network, told, networks.network_in(out))
+    choice = FrontEndChoice(network_front_end, network_rate)
+    opened = None if network is None else Network.open(network, choice, networks.network_in(out))
     use_cores(jobs)
     workers = dask_workers(scheduler) if scheduler else nullcontext(in_threads)
     with workers as mapper, progress_bars() as progress:
@@ -142,7 +142,7 @@ def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[st
     for sentence in workspace.notes:
         if sentence not in said:
             note(sentence)
-    components, dimensions = workspace.experiment.model.shape
+    components, dimensions = workspace.own.model.shape
     facts = {
         "utterances": len(workspace.utterances),
         "speakers": workspace.utterances["speaker"].nunique(),

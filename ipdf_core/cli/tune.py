@@ -21,7 +21,7 @@ def tune(workspace: Path, /, *, as_json: JsonFlag = False) -> None:
     warn(omissions := tuning.omissions(opened))
     with progress_bars() as progress:
         tuned = tuning.tune(opened, progress)
-    warn(warnings := [*few_speakers(tuning.target_speakers(opened)), *opened.doubts])
+    warn(warnings := [*few_speakers(tuning.target_speakers(opened)), *opened.session_warnings])
     terms = [replace(term, system=opened.system(term.parsed).text()) for term in tuned.terms]
     if as_json:
         print_json([{**asdict(term), "warnings": [*omissions, *warnings]} for term in terms])

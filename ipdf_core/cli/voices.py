@@ -45,13 +45,13 @@ class VoiceTask:
     """A command's workspace and verifier, with the warnings that it has shown so far."""
 
     def __init__(self, model: ModelOptions) -> None:
-        from ipdf_core.io.networks.front_ends import Told
+        from ipdf_core.io.networks.front_ends import FrontEndChoice
         from ipdf_core.verifier.bare_network import workspace_or_network
         from ipdf_core.verifier.ratios.plain import best_representation
         from ipdf_core.verifier.verifier import model_in_use
 
-        told = Told(model.network_front_end, model.network_rate)
-        self.workspace = workspace_or_network(model.workspace, model.network, told)
+        choice = FrontEndChoice(model.network_front_end, model.network_rate)
+        self.workspace = workspace_or_network(model.workspace, model.network, choice)
         self.warnings: list[str] = []
         with progress_bars() as progress:
             chosen = best_representation(self.workspace, progress)

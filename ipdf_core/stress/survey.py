@@ -83,7 +83,7 @@ def survey(
             "speakers, which explains some of the differences."
         ]
     tables = {name: tests[name](workspace, systems, progress=progress) for name in wanted or tests}
-    return Survey(tables, (*warnings, *workspace.doubts))
+    return Survey(tables, (*warnings, *workspace.session_warnings))
 
 
 def warnings_of(rates: pd.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.front_ends import FrontEndChoice
 from ipdf_core.io.networks.network import Network
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import VectorModel
@@ -26,11 +26,11 @@ def bare_workspace(network: Network) -> Workspace:
 
 
 def workspace_or_network(
-    workspace: Workspace | Path | str | None, network: Path | str | None, told: Told
+    workspace: Workspace | Path | str | None, network: Path | str | None, choice: FrontEndChoice
 ) -> Workspace:
     """The one that is given, the network alone, or else the demo."""
     if network is None:
-        if told != Told():
+        if choice != FrontEndChoice():
             raise InputError("A network's front end or rate was given, but no network. Name one.")
         return workspace if isinstance(workspace, Workspace) else Workspace.open(workspace)
     if workspace is not None:
@@ -38,4 +38,4 @@ def workspace_or_network(
             "Give a workspace or a network, not both. To have ratios from a network, add it to the "
             "workspace: ipdf train WORKSPACE --network MODEL"
         )
-    return bare_workspace(Network.open(network, told))
+    return bare_workspace(Network.open(network, choice))

@@ -115,10 +115,6 @@ class Workspace:
         return states
 
     @property
-    def experiment(self) -> StoredRepresentation:
-        return self.own
-
-    @property
     def extractor(self) -> Extractor | None:
         """Of its own representation; None where that was imported."""
         return self.own.extractor
@@ -129,7 +125,7 @@ class Workspace:
         return self.own.utterances
 
     @property
-    def doubts(self) -> tuple[str, ...]:
+    def session_warnings(self) -> tuple[str, ...]:
         """The notes that go with every error rate: that its sessions are unknown, or a guess."""
         return session_doubts(self.notes)
 
@@ -220,7 +216,7 @@ class Workspace:
         fused = isinstance(system.method, Fusion)
         if fused and (shared := training_overlap(self.own, trials.speakers)):
             found.append(shared.leakage("on which the fusion was tuned."))
-        return tuple(dict.fromkeys([*found, *trials.warnings, *self.doubts]))
+        return tuple(dict.fromkeys([*found, *trials.warnings, *self.session_warnings]))
 
     def audio(self, row: int) -> Audio | None:
         """An utterance's recording, if it is still where training found it."""

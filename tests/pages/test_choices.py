@@ -26,12 +26,12 @@ def systems(app):
 @pytest.mark.slow
 def test_a_small_workspace_follows_the_demo_with_its_own_defaults(trained, touched):
     app = page("compare", system=ONE)
-    assert app.slider("u").value > trained.experiment.nuisance_rank
+    assert app.slider("u").value > trained.own.nuisance_rank
     if touched:
         app.slider("u").set_value(40)
         ran(app.number_input("relevance").set_value(4))
     open_workspace(app, trained.folder)
-    assert app.slider("u").value == trained.experiment.nuisance_rank
+    assert app.slider("u").value == trained.own.nuisance_rank
     assert systems(press(app, "Add")) == [ONE, "gm/fa/fa"]
 
 
@@ -92,7 +92,7 @@ def test_a_typed_threshold_outlasts_a_reload_and_the_slider():
 @pytest.mark.parametrize("value", ["-1", "1e999", "nan", "x", "9" * 30])
 def test_a_number_that_cannot_be_offered_shows_the_default(small_start, trained, value):
     app = page("compare", u=value, relevance=value)
-    assert app.slider("u").value == trained.experiment.nuisance_rank
+    assert app.slider("u").value == trained.own.nuisance_rank
     assert app.number_input("relevance").value == pytest.approx(0.1)
 
 

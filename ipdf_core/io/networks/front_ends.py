@@ -53,7 +53,7 @@ _WHY = "and a wrong one gives poor vectors without any error."
 
 
 @dataclass(frozen=True)
-class Told:
+class FrontEndChoice:
     """What the user says of the front end. It overrules the files."""
 
     maker: str | None = None
@@ -78,7 +78,7 @@ def configs_of(graph: Where) -> list[Where]:
     return [folder / name for folder in folders for name in _CONFIGS]
 
 
-def front_end_of(graph: Path, session: Any, filters: int, told: Told) -> Filterbank:
+def front_end_of(graph: Path, session: Any, filters: int, choice: FrontEndChoice) -> Filterbank:
     metadata = session.get_modelmeta().custom_metadata_map  # sherpa-onnx writes it
     sources = {path.name: _config(path) for path in configs_of(graph) if path.is_file()}
     sources[graph.name] = dict(_flat(metadata))
@@ -88,7 +88,7 @@ def front_end_of(graph: Path, session: Any, filters: int, told: Told) -> Filterb
     makers = _said(sources, "framework") or {
         _MAKERS[key]: name for name, config in sources.items() for key in _MAKERS if key in config
     }
-    maker = told.maker or _agreed(makers or {_EXPORTS.get(ends, ""): graph.name})
+    maker = choice.maker or _agreed(makers or {_EXPORTS.get(ends, ""): graph.name})
     if maker not in FRONT_ENDS:
         choices = " or ".join(FRONT_ENDS)
         raise UnknownFrontEnd(
@@ -99,7 +99,7 @@ def front_end_of(graph: Path, session: Any, filters: int, told: Told) -> Filterb
             ),
         )
     rates = {rate: name for rate, name in _said(sources, *_RATE_KEYS).items() if rate.isdecimal()}
-    if (rate := told.rate or int(_agreed(rates) or 0)) not in RATES:
+    if (rate := choice.rate or int(_agreed(rates) or 0)) not in RATES:
         found = "".join(f" {name} says {rate}." for rate, name in rates.items())
         raise UnknownFrontEnd(
             f"The sample rate that {graph.name} was trained at is not known, {_WHY}{found}",

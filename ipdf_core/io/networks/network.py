@@ -12,12 +12,12 @@ from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.extractor import Extractor, Unusable
 from ipdf_core.frontend.filterbank import Filterbank
-from ipdf_core.io.networks.front_ends import Told, UnknownFrontEnd, front_end_of
+from ipdf_core.io.networks.front_ends import FrontEndChoice, UnknownFrontEnd, front_end_of
 from ipdf_core.io.networks.hub import SUGGESTED
 from ipdf_core.io.networks.model_files import find_model
 from ipdf_core.io.networks.onnx_files import files_of, session_of
 
-UNTOLD = Told()
+UNCHOSEN = FrontEndChoice()
 WINDOW_SECONDS = 30
 _SHORTEST = 0.1  # seconds
 _FEWEST_FRAMES = 50  # fewer are repeated, since pooling a single step has no deviation
@@ -36,18 +36,20 @@ class Network(Extractor):
     source: str = field(default="", repr=False, compare=False)  # OWNER/NAME@COMMIT/FILE on the hub
 
     @classmethod
-    def open(cls, model: Path | str, told: Told = UNTOLD, known: "Network | None" = None) -> Self:
+    def open(
+        cls, model: Path | str, choice: FrontEndChoice = UNCHOSEN, known: "Network | None" = None
+    ) -> Self:
         """From an ONNX file, a folder with one, or a Hugging Face name.
 
-        If it is the `known` network in a new place, its front end need not be told again.
+        If it is the `known` network in a new place, its front end need not be given again.
         """
         path, source = find_model(model)
         files = files_of(path)
         session = session_of(files)
         try:
-            filterbank = front_end_of(path, session, _filters(session, path.name), told)
+            filterbank = front_end_of(path, session, _filters(session, path.name), choice)
         except UnknownFrontEnd:
-            if known is None or known.sha256 != files.sha256 or told != UNTOLD:
+            if known is None or known.sha256 != files.sha256 or choice != UNCHOSEN:
                 raise
             filterbank = known.filterbank
         return cls(files.sha256, filterbank, str(path), path.name, source)

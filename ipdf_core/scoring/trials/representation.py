@@ -45,14 +45,6 @@ class Representation:
     given_cohort: Labelled | None = None
 
     @property
-    def experiment(self) -> Any:
-        return self
-
-    @property
-    def statistics(self) -> Any:
-        return self.data
-
-    @property
     def holds_vectors(self) -> bool:
         return isinstance(self.model, VectorModel)
 

@@ -103,7 +103,7 @@ def open_workspace(folder: Path) -> None:
     now, before, after = view(), session.workspace(), places.load_workspace(folder)
     if after.folder == before.folder:
         return
-    kinds = {(each.kind, each.experiment.usual_norm) for each in (before, after)}
+    kinds = {(each.kind, each.own.usual_norm) for each in (before, after)}
     added, remarks, table = session.added(), [], after.utterances
     try:
         if added.trials:

@@ -52,7 +52,7 @@ def system_picker() -> System | None:
         row[3],
         "Normalisation",
         NORMS,
-        on.experiment.usual_norm,
+        on.usual_norm,
         key_for("add_norm", on),
         help="How scores are put on one scale, by comparing each side with other speakers.",
         disabled=fixed,
@@ -123,7 +123,7 @@ def _cards(system: System) -> list[str]:
     workspace = session.workspace()
     if system.method.normalised_already or (system.on or OWN) not in workspace.representations:
         return cards
-    norm = workspace.representation(system.on).experiment.norm_of(system)
+    norm = workspace.representation(system.on).norm_of(system)
     return [*cards, card(norm, NORMS[norm])]
 
 
@@ -140,8 +140,7 @@ def _summable(on: Representation) -> list[str]:
 
 def _settings(on: Representation) -> tuple[float | None, int | None, int | None, float | None]:
     """Relevance, the two ranks and the ridge; None where a setting is the workspace's own."""
-    experiment = on.experiment
-    model = experiment.model
+    model = on.model
     relevance = controls.number(
         "Relevance factor",
         key_for("relevance", on),
@@ -152,7 +151,7 @@ def _settings(on: Representation) -> tuple[float | None, int | None, int | None,
         format="%g",
         help=r"$d_c = (F_c - N_c m_c) / (N_c + r)$: a larger $r$ trusts few frames less.",
     )
-    nuisance = _rank("Rank of U", key_for("u", on), rank(model.nuisance), experiment.nuisance_rank)
+    nuisance = _rank("Rank of U", key_for("u", on), rank(model.nuisance), on.nuisance_rank)
     speaker = _rank("Rank of V", key_for("v", on), rank(model.speaker), None)
     ridge = controls.number(
         "Ridge",

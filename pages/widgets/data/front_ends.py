@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from ipdf_core.io.networks.front_ends import FRONT_ENDS, Told
+from ipdf_core.io.networks.front_ends import FRONT_ENDS, FrontEndChoice
 
 _RATES = (8000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 
 
-def front_end_fields(disabled: bool = False) -> Told:
+def front_end_fields(disabled: bool = False) -> FrontEndChoice:
     left, right = st.columns(2)
     maker = left.selectbox(
         "Its front end",
@@ -25,4 +25,4 @@ def front_end_fields(disabled: bool = False) -> Told:
         help="The sample rate that it was trained at, where its files do not state it.",
         disabled=disabled,
     )
-    return Told(maker, rate)
+    return FrontEndChoice(maker, rate)

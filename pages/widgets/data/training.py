@@ -12,7 +12,7 @@ from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.folders import unwrapped
 from ipdf_core.io.models.mixtures import load_gmm
-from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.front_ends import FrontEndChoice
 from ipdf_core.io.networks.hub import SUGGESTED
 from ipdf_core.io.networks.network import Network
 from ipdf_core.io.source import Source
@@ -63,12 +63,12 @@ def training_form() -> None:
         "UBM components", [2**n for n in range(2, 12)], None, placeholder="To suit the corpus"
     )
     settings = TrainingSettings(components=components, channel=channel, degradation=_degradation())
-    model, told = _network_fields()
+    model, choice = _network_fields()
 
     def build(paths: list[Path], within: Path | None, out: Path, progress: Progress) -> list[str]:
         corpus = read_corpus(paths[0], within, reading)
         # The network is opened first, so that a wrong one wastes no training.
-        network = _fetched(model, told, progress) if model else None
+        network = _fetched(model, choice, progress) if model else None
         workspace = train(corpus, out, settings, progress)
         if network:
             add_network(workspace, network, progress)
@@ -104,10 +104,10 @@ def _degradation() -> Degradation:
     return Degradation(copies, trials, tuple(channels)) if copies or trials else Degradation()
 
 
-def _network_fields() -> tuple[str, Told]:
+def _network_fields() -> tuple[str, FrontEndChoice]:
     """A network is a program for this server to run, so a class's visitors cannot name one."""
     if not is_local():
-        return "", Told()
+        return "", FrontEndChoice()
     model = st.text_input(
         "A speaker network beside the GMM, if you like",
         placeholder=f"Such as {SUGGESTED}",
@@ -115,22 +115,24 @@ def _network_fields() -> tuple[str, Told]:
         key="network",
         persist_state="session",
     ).strip()
-    told, workspace = front_end_fields(disabled=not model), session.workspace()
+    choice, workspace = front_end_fields(disabled=not model), session.workspace()
 
     def add(progress: Progress) -> tuple[Path, Sequence[str]]:
-        add_network(workspace, _fetched(model, told, progress, workspace.folder), progress)
+        add_network(workspace, _fetched(model, choice, progress, workspace.folder), progress)
         return workspace.folder, []
 
     if model and "path" in workspace.utterances and st.button("Add it to the open workspace"):
         check_idle()
         begin("Adding the network", add)
         st.rerun()
-    return model, told
+    return model, choice
 
 
-def _fetched(model: str, told: Told, progress: Progress, workspace: Path | None = None) -> Network:
+def _fetched(
+    model: str, choice: FrontEndChoice, progress: Progress, workspace: Path | None = None
+) -> Network:
     progress("Fetching the network", 0, 1)
-    return Network.open(model, told, network_in(workspace) if workspace else None)
+    return Network.open(model, choice, network_in(workspace) if workspace else None)
 
 
 def import_form() -> None:

@@ -75,7 +75,7 @@ def model_sentence(workspace: Workspace) -> str:
 
 
 def _contents(representation: Representation) -> str:
-    model = representation.experiment.model
+    model = representation.model
     u, v = rank(model.nuisance), rank(model.speaker)
     return f"{text(representation.label)}, with U of rank **{u}** and V of rank **{v}**"
 

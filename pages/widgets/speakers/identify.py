@@ -71,7 +71,7 @@ def _ranking(verifier: Verifier, gallery: Gallery, recording: Recording) -> None
 def _accuracy(verifier: Verifier, gallery: Gallery) -> None:
     with progress_bar() as progress:
         measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
-    show_warnings(voice_workspace().doubts)
+    show_warnings(voice_workspace().session_warnings)
     for column, (name, share) in zip(st.columns(4), measured.summary.items(), strict=False):
         column.metric(name, f"{share:.1%}")
     show(cmc_figure(measured.cmc), "cmc")

@@ -10,7 +10,7 @@ import pytest
 from ipdf_core import InputError, Workspace
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.io.audio.reading import read_audio
-from ipdf_core.io.networks.front_ends import Told
+from ipdf_core.io.networks.front_ends import FrontEndChoice
 from ipdf_core.io.networks.network import Network
 from tests.synthetic_corpus import utterance
 from tests.synthetic_networks import write_network
@@ -38,7 +38,7 @@ def test_a_real_network_gives_its_makers_vectors(shared):
 
 
 @pytest.mark.parametrize(
-    ("model", "told", "window", "scale"),
+    ("model", "choice", "window", "scale"),
     [
         ({}, None, "hamming", 32768),
         ({"names": ("feature", "embedding")}, None, "povey", 1),
@@ -47,9 +47,9 @@ def test_a_real_network_gives_its_makers_vectors(shared):
         ({"names": ("x", "y")}, "3d-speaker", "povey", 1),
     ],
 )
-def test_each_makers_front_end_is_kaldis(model, told, window, scale, tmp_path):
+def test_each_makers_front_end_is_kaldis(model, choice, window, scale, tmp_path):
     samples = np.append(SPEECH.samples, np.zeros(2000, np.float32))  # there the scale matters
-    vector = Network.open(write_network(tmp_path / "m.onnx", **model), Told(told))(
+    vector = Network.open(write_network(tmp_path / "m.onnx", **model), FrontEndChoice(choice))(
         Audio(samples, 16_000)
     )
     assert vector == pytest.approx(by_kaldi(samples * scale, window), abs=2e-3)
@@ -100,7 +100,7 @@ def test_a_workspace_gains_a_network_and_notices_another(manifest, trained, tmp_
     stored = Workspace.open(folder).representation("network")
     archive = kaldiio.load_scp(str(tmp_path / "v.scp"))
     for vectors in (np.load(tmp_path / "v.npz")["vectors"], np.array([*archive.values()])):
-        assert vectors == pytest.approx(stored.experiment.statistics.values)
+        assert vectors == pytest.approx(stored.data.values)
     assert list(archive) == list(trained.utterances["id"])
 
     moved = model.rename(tmp_path / "moved.onnx")
@@ -178,6 +178,6 @@ def test_no_front_end_is_guessed(tmp_path):
     write_network(model, filters=40, sample_rate="16000")
     with pytest.raises(InputError, match=r"config\.yaml says 8000\. m\.onnx says 16000"):
         Network.open(model)
-    assert Network.open(model, Told(rate=8000)).filterbank.rate == 8000
+    assert Network.open(model, FrontEndChoice(rate=8000)).filterbank.rate == 8000
     with pytest.raises(InputError, match="in hertz"):
-        Told(rate=16)
+        FrontEndChoice(rate=16)
