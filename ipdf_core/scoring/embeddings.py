@@ -44,9 +44,6 @@ class CentredCosine(Scorer):
     def left(self, enroll: Supervectors) -> Array:
         return self.unit(self._extract(enroll))
 
-    def right(self, test: Supervectors) -> Array:
-        return self.left(test)
-
 
 class PldaScorer(Scorer):
     """PLDA on centred unit vectors; `speakers` (n,) has the codes of `training` (n, R)."""

@@ -30,9 +30,9 @@ class Scorer(ABC):
     def left(self, enroll: Any) -> Array:
         """(n, K) from a batch of enrolment utterances."""
 
-    @abstractmethod
     def right(self, test: Any) -> Array:
-        """(n, K) from a batch of test utterances."""
+        """(n, K) from a batch of test utterances. By default they are treated as enrolments are."""
+        return self.left(test)
 
     def product(self, left: Array, right: Array) -> Array:
         """Every pair, (n_left, n_right)."""

@@ -27,9 +27,6 @@ class MixtureWeights(Scorer):
     def left(self, enroll: Supervectors) -> Array:
         return 2 * (np.sqrt(enroll.weights) - self._origin)
 
-    def right(self, test: Supervectors) -> Array:
-        return self.left(test)
-
 
 class WeightedSum(Scorer):
     """A sum of inner products is one inner product, of the vectors side by side."""

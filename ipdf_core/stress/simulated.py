@@ -13,7 +13,7 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import cores
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.kinds import RECIPE, stages_of
@@ -39,7 +39,7 @@ class _Condition:
 
 
 @dataclass(frozen=True)
-class _Cell:
+class Cell:
     labels: dict[str, str | float]
     enroll: _Condition
     test: _Condition
@@ -52,60 +52,32 @@ def has_audio(workspace: Workspace) -> bool:
     return any(Path(path).is_file() for path in paths)
 
 
-def by_channels(
-    workspace: Workspace,
-    systems: Systems,
-    channels: Sequence[str] = RECIPE,
-    *,
-    utterances: int = UTTERANCES,
-    progress: Progress = silent,
-) -> pd.DataFrame:
-    """The EER of each `enroll_channel` against each `test_channel`.
+def channel_cells(channels: Sequence[str]) -> list[Cell]:
+    """Each `enroll_channel` against each `test_channel`.
 
     Each session draws its own room or noise, so the diagonal shares only the kind of channel.
     """
-    names = _distinct(["+".join(stages_of(channel)) for channel in channels], "channels")
-    cells = [
-        _Cell({"enroll_channel": a, "test_channel": b}, _Condition(a), _Condition(b))
+    names = _distinct(["+".join(stages_of(channel)) for channel in channels or RECIPE], "channels")
+    return [
+        Cell({"enroll_channel": a, "test_channel": b}, _Condition(a), _Condition(b))
         for a, b in product(names, names)
     ]
-    return _measured(workspace, systems, cells, utterances, progress)
 
 
-def by_snr(
-    workspace: Workspace,
-    systems: Systems,
-    snrs: Sequence[float] = SNRS,
-    *,
-    utterances: int = UTTERANCES,
-    progress: Progress = silent,
-) -> pd.DataFrame:
-    """The EER of clean enrolments against tests with steady noise at each `snr`, in dB."""
+def snr_cells(snrs: Sequence[float]) -> list[Cell]:
+    """Clean enrolments against tests with steady noise at each `snr`, in dB."""
     if not all(-30 <= snr <= 100 for snr in snrs):
         raise InputError("A signal-to-noise ratio must be from -30 to 100 dB.")
-    cells = [
-        _Cell({"snr": snr}, _Condition(), _Condition("noise", snr=snr))
-        for snr in _distinct(snrs, "levels of noise")
-    ]
-    return _measured(workspace, systems, cells, utterances, progress)
+    levels = _distinct(snrs or SNRS, "levels of noise")
+    return [Cell({"snr": snr}, _Condition(), _Condition("noise", snr)) for snr in levels]
 
 
-def by_duration(
-    workspace: Workspace,
-    systems: Systems,
-    seconds: Sequence[float] = SECONDS,
-    *,
-    utterances: int = UTTERANCES,
-    progress: Progress = silent,
-) -> pd.DataFrame:
-    """The EER of whole enrolments against the middle `seconds` of each test, or all that it has."""
+def duration_cells(seconds: Sequence[float]) -> list[Cell]:
+    """Whole enrolments against the middle `seconds` of each test, or all that it has."""
     if not all(0.1 <= length < math.inf for length in seconds):
         raise InputError("A duration must be at least 0.1 seconds.")
-    cells = [
-        _Cell({"seconds": length}, _Condition(), _Condition(seconds=length))
-        for length in _distinct(seconds, "durations")
-    ]
-    return _measured(workspace, systems, cells, utterances, progress)
+    lengths = _distinct(seconds or SECONDS, "durations")
+    return [Cell({"seconds": each}, _Condition(), _Condition(seconds=each)) for each in lengths]
 
 
 def _distinct(values: Sequence, what: str) -> list:
@@ -115,18 +87,13 @@ def _distinct(values: Sequence, what: str) -> list:
     return distinct
 
 
-def _measured(
-    workspace: Workspace, systems: Systems, cells: list[_Cell], utterances: int, progress: Progress
+def simulated_rates(
+    workspace: Workspace, systems: Systems, cells: list[Cell], utterances: int, progress: Progress
 ) -> pd.DataFrame:
-    """A trial in which no speech is found is rejected, and counted as `unheard`.
+    """The EER in each cell. A trial without speech is rejected, and counted as `unheard`.
 
     Leaving such trials out would make the worst conditions look better than they are.
     """
-    if not has_audio(workspace):
-        raise InputError(
-            "This needs the recordings of the workspace's trials, and they are not at hand. Train "
-            "a workspace on recordings, and leave them where they are."
-        )
     chosen = named(workspace, systems)
     enroll, test, target = _sampled_trials(workspace.utterances, utterances)
     if min(target.sum(), (~target).sum()) < FEWEST_TRIALS:
@@ -169,7 +136,7 @@ def _sampled_trials(table: pd.DataFrame, most: int) -> tuple[Array, Array, Array
         np.lexsort([evaluated["speaker"].factorize()[0], turn])[:most]
     ]
     trials = all_trials(evaluated.loc[rows].reset_index(drop=True))
-    enroll = np.concatenate(trials.models)[trials.model_index]
+    enroll = trials.first_rows[trials.model_index]
     return rows[enroll], rows[trials.test_rows], trials.table["target"].to_numpy()
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.progress import Progress, counting, silent
+from ipdf_core.common.progress import Progress, counting
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
@@ -16,6 +15,8 @@ from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.store import Workspace
 
 _DURATION_BANDS = 5
+
+Division = tuple[list[dict], Array]  # each cell's labels, and the cell of each trial, (n_trials,)
 
 
 def has_channels(workspace: Workspace) -> bool:
@@ -27,36 +28,22 @@ def has_channels(workspace: Workspace) -> bool:
     )
 
 
-def has_durations(workspace: Workspace) -> bool:
-    """Whether its counts are known to be of 10 ms frames."""
-    return workspace.front_end is not None
-
-
-def stored_by_channels(
-    workspace: Workspace, systems: Systems, progress: Progress = silent
-) -> pd.DataFrame:
-    """The EER of each `enroll_channel` against each `test_channel`.
+def by_channels(workspace: Workspace) -> Division:
+    """Each `enroll_channel` against each `test_channel`.
 
     A session has only one channel here, so each cell has other speakers, and few of them.
     """
-    if not has_channels(workspace):
-        raise InputError("This workspace's trials were not put through simulated channels.")
     trials, channel = workspace.own.trials_by(), workspace.utterances[SIMULATED_CHANNEL]
     present = set(channel[workspace.utterances["split"] != "train"])
     names = [kind for kind in KINDS if kind in present] + sorted(present - set(KINDS))
     codes = pd.Index(names).get_indexer(channel)
     enroll = codes[trials.first_rows][trials.model_index]
     cells = [{"enroll_channel": a, "test_channel": b} for a, b in product(names, names)]
-    cell = enroll * len(names) + codes[trials.test_rows]
-    return _by_cell(workspace, systems, cells, cell, progress)
+    return cells, enroll * len(names) + codes[trials.test_rows]
 
 
-def stored_by_duration(
-    workspace: Workspace, systems: Systems, progress: Progress = silent
-) -> pd.DataFrame:
-    """The EER in five equally large bands of tests. `speech_seconds` is a band's median."""
-    if not has_durations(workspace):
-        raise InputError("This workspace was not trained on recordings, so it has no durations.")
+def by_duration(workspace: Workspace) -> Division:
+    """Five equally large bands of tests. `speech_seconds` is a band's median."""
     representation = workspace.own
     tests, place = np.unique(representation.trials_by().test_rows, return_inverse=True)
     parts = (representation.data[tests[block]] for block in blocks(len(tests), 256))
@@ -67,13 +54,13 @@ def stored_by_duration(
         {"speech_seconds": round(float(np.median(seconds[band == b])), 1)}
         for b in range(len(bands))
     ]
-    return _by_cell(workspace, systems, cells, band[place], progress)
+    return cells, band[place]
 
 
-def _by_cell(
-    workspace: Workspace, systems: Systems, cells: list[dict], cell: Array, progress: Progress
+def stored_rates(
+    workspace: Workspace, systems: Systems, division: Division, progress: Progress
 ) -> pd.DataFrame:
-    """`cell` (n_trials,) says which of `cells` each trial is in."""
+    cells, cell = division
     rows = []
     for name, system in counting([*named(workspace, systems).items()], "Systems", progress):
         table = score_store().scored(workspace, system).table

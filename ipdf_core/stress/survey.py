@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,6 +13,16 @@ from ipdf_core.stress.rates import FEWEST_TRIALS, Systems
 from ipdf_core.workspace.store import Workspace
 
 _NO_AUDIO = "This workspace's recordings are not at hand"
+_DIVIDED = (
+    f"{_NO_AUDIO}, so its stored trials are divided up instead. Each figure then has other "
+    "speakers, which explains some of the differences."
+)
+_CELLS: dict[str, Callable[[Any], list[simulated.Cell]]] = {
+    "channel": simulated.channel_cells,
+    "snr": simulated.snr_cells,
+    "duration": simulated.duration_cells,
+}
+_DIVISIONS = {"channel": stored.by_channels, "duration": stored.by_duration}
 
 
 @dataclass(frozen=True)
@@ -60,30 +69,28 @@ def survey(
     values = {"channel": request.channels, "snr": request.snrs, "duration": request.seconds}
     given = [name for name, own in values.items() if own]
     wanted = list(dict.fromkeys([*map(str, request.against), *given]))
-    tests: dict[str, Callable[..., pd.DataFrame]]
     if simulated.has_audio(workspace):
         most = simulated.UTTERANCES if request.utterances is None else request.utterances
-        run = partial(partial, utterances=most)
-        tests = {
-            "channel": run(simulated.by_channels, channels=request.channels or simulated.RECIPE),
-            "snr": run(simulated.by_snr, snrs=request.snrs or simulated.SNRS),
-            "duration": run(simulated.by_duration, seconds=request.seconds or simulated.SECONDS),
+        cells = {name: _CELLS[name](values[name]) for name in wanted or values}
+        tables = {
+            name: simulated.simulated_rates(workspace, systems, own, most, progress)
+            for name, own in cells.items()
         }
-        warnings = []
-    else:
-        tests = _stored_tests(workspace)
-        if given or request.utterances is not None or not tests or set(wanted) - set(tests):
-            offer = f" Its stored trials can show only {' and '.join(tests)}." if tests else ""
-            raise InputError(
-                f"{_NO_AUDIO}, so they cannot be degraded.{offer} Train a workspace on recordings, "
-                "or say where they have moved to with ipdf relocate."
-            )
-        warnings = [
-            f"{_NO_AUDIO}, so its stored trials are divided up instead. Each figure then has other "
-            "speakers, which explains some of the differences."
-        ]
-    tables = {name: tests[name](workspace, systems, progress=progress) for name in wanted or tests}
-    return Survey(tables, (*warnings, *workspace.session_warnings))
+        return Survey(tables, workspace.session_warnings)
+    # Only a front end of ours shows that the counts are of 10 ms frames.
+    possible = {"channel": stored.has_channels(workspace), "duration": workspace.front_end}
+    offered = [name for name, can in possible.items() if can]
+    if given or request.utterances is not None or not offered or set(wanted) - set(offered):
+        offer = f" Its stored trials can show only {' and '.join(offered)}." if offered else ""
+        raise InputError(
+            f"{_NO_AUDIO}, so they cannot be degraded.{offer} Train a workspace on recordings, "
+            "or say where they have moved to with ipdf relocate."
+        )
+    tables = {
+        name: stored.stored_rates(workspace, systems, _DIVISIONS[name](workspace), progress)
+        for name in wanted or offered
+    }
+    return Survey(tables, (_DIVIDED, *workspace.session_warnings))
 
 
 def warnings_of(rates: pd.DataFrame) -> list[str]:
@@ -100,12 +107,3 @@ def warnings_of(rates: pd.DataFrame) -> list[str]:
             "rejected."
         )
     return warnings
-
-
-def _stored_tests(workspace: Workspace) -> dict[str, Callable[..., pd.DataFrame]]:
-    tests: dict[str, Callable[..., pd.DataFrame]] = {}
-    if stored.has_channels(workspace):
-        tests["channel"] = stored.stored_by_channels
-    if stored.has_durations(workspace):
-        tests["duration"] = stored.stored_by_duration
-    return tests

@@ -1,5 +1,5 @@
 from ipdf_core.common.serving import WORKSPACE_VARIABLE
-from ipdf_core.stress.simulated import by_channels
+from ipdf_core.stress.survey import Request, survey
 from tests.small_workspaces import embedding_workspace
 from tests.visits import page
 
@@ -14,7 +14,9 @@ def test_the_page_waits_to_be_asked_and_then_keeps_the_cores_figures(monkeypatch
     app = opened(monkeypatch, trained, **query)
     assert not app.dataframe
     app.main.button[0].click().run()
-    expected = by_channels(trained, ["gm/nap/nap"], query["channels"])
+    expected = survey(trained, ["gm/nap/nap"], Request(channels=query["channels"])).tables[
+        "channel"
+    ]
     assert expected["eer"].notna().all()
     for visit in (app, opened(monkeypatch, trained, **query)):
         assert list(visit.dataframe[0].value["EER %"]) == list(100 * expected["eer"])

@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.progress import silent
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.stress import simulated, stored
+from ipdf_core.stress import stored
 from ipdf_core.stress.probes import Probes
 from ipdf_core.stress.rates import rates_of
+from ipdf_core.stress.survey import Request, survey
 from ipdf_core.study.figures.stress import against, channel_grid
 from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.copies import Degradation
@@ -25,6 +27,11 @@ def mixed(manifest, tmp_path_factory):
     plan = Degradation(trials=True, channels=("clean", "landline"))
     settings = TrainingSettings(8, 2, 2, degradation=plan)
     return train(read_corpus(manifest), tmp_path_factory.mktemp("mixed"), settings)
+
+
+def measured(workspace, **request):
+    (rates,) = survey(workspace, SYSTEMS[:1], Request(**request)).tables.values()
+    return rates
 
 
 def test_unaltered_probes_get_the_workspaces_own_scores(trained, tmp_path):
@@ -44,7 +51,7 @@ def test_unaltered_probes_get_the_workspaces_own_scores(trained, tmp_path):
 
 
 def test_each_cell_has_its_own_pair_of_channels(trained, mixed):
-    rates = simulated.by_channels(trained, SYSTEMS[:1], ["clean", "Landline"])
+    rates = measured(trained, channels=["clean", "Landline"])
     cells = rates.set_index(["enroll_channel", "test_channel"])["eer"]
     assert cells["clean", "clean"] == pytest.approx(trained.run(SYSTEMS[0]).curve.eer)
     assert cells["clean", "landline"] > cells["clean", "clean"]
@@ -55,19 +62,19 @@ def test_each_cell_has_its_own_pair_of_channels(trained, mixed):
 
 
 def test_a_trial_without_speech_is_rejected_and_not_left_out(trained):
-    rates = simulated.by_snr(trained, SYSTEMS[:1], [100, -30]).set_index("snr")
+    rates = measured(trained, snrs=[100, -30]).set_index("snr")
     assert rates.loc[100, ["eer", "unheard"]].tolist() == [trained.run(SYSTEMS[0]).curve.eer, 0]
     assert rates.loc[-30, ["eer", "targets", "unheard"]].tolist() == [0.5, 18, 108]
 
 
 def test_a_short_test_does_worse_and_a_long_one_is_left_whole(trained):
-    rates = simulated.by_duration(trained, SYSTEMS[:1], [60, 0.3])
+    rates = measured(trained, seconds=[60, 0.3])
     assert rates["eer"][0] == trained.run(SYSTEMS[0]).curve.eer < rates["eer"][1]
     assert list(against(rates, "seconds", {}).data[0].x) == [0.3, 60]
 
 
 def test_stored_trials_are_divided_by_both_channels(mixed):
-    rates = stored.stored_by_channels(mixed, SYSTEMS[:1]).set_index(
+    rates = stored.stored_rates(mixed, SYSTEMS[:1], stored.by_channels(mixed), silent).set_index(
         ["enroll_channel", "test_channel"]
     )
     channel = mixed.utterances.set_index("id")["simulated_channel"]
@@ -101,11 +108,11 @@ def test_the_demo_shows_what_it_can_and_refuses_the_rest(ipdf):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda w: simulated.by_snr(w, SYSTEMS, [float("nan")]),
-        lambda w: simulated.by_duration(w, SYSTEMS, [0]),
-        lambda w: simulated.by_channels(w, SYSTEMS, ["phone"]),
-        lambda w: simulated.by_channels(w, SYSTEMS, utterances=0),
-        lambda w: stored.stored_by_channels(w, SYSTEMS),
+        lambda w: measured(w, snrs=[float("nan")]),
+        lambda w: measured(w, seconds=[0]),
+        lambda w: measured(w, channels=["phone"]),
+        lambda w: measured(w, utterances=0),
+        lambda w: survey(Workspace.open(), SYSTEMS, Request(["channel"])),
     ],
 )
 def test_bad_requests_are_refused(trained, call):
