@@ -1,5 +1,6 @@
-"""The table readers, each as one call."""
+"""The readers of tables and of other toolkits' data, each as one call."""
 
+from ipdf_core.io.models.utterances import Intake
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.reading import told
 from ipdf_core.io.tables.scores import names_of, read_key, read_systems
@@ -24,3 +25,7 @@ def read_trial_list(path):
     labelled = "label" in frame and frame["label"].isin((0, 1)).all()
     trials = frame[["enroll", "test"]]
     return trials.assign(target=frame["label"] == 1) if labelled else trials
+
+
+def read_utterances(path, within=None):
+    return Intake(within).read([path])

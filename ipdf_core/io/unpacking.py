@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -68,8 +67,8 @@ def unpack(sources: Sequence[Source], folder: Path, limited: bool = True) -> Non
     Recordings in Parquet come last, and are checked as they come. Where it is not `limited`, the
     disk is the only limit.
     """
-    shards = [shards_in(source) for source in sources]
-    sources = [source for source, held in zip(sources, shards, strict=True) if not held]
+    found = [(source, shards_in(source)) for source in sources]
+    sources = [source for source, own in found if not own]
     with ExitStack() as stack:
         plan: dict[Path, tuple[Source, _Member]] = {}
         size, room = 0, shutil.disk_usage(next(filter(Path.exists, (folder, *folder.parents)))).free
@@ -87,10 +86,10 @@ def unpack(sources: Sequence[Source], folder: Path, limited: bool = True) -> Non
                 # Neither library reads more than the size that was declared.
                 with member.open() as stream, target.open("wb") as out:
                     shutil.copyfileobj(stream, out)
-    if held := list(chain(*shards)):
-        for files, (name, content) in enumerate(files_of(held), len(plan) + 1):
-            _check_room(held[0], size := size + len(content), files, room, limited)
-            with _explained(held[0], f"{name!r} cannot be unpacked"):
+    if shards := [shard for _, own in found for shard in own]:
+        for files, (name, content) in enumerate(files_of(shards), len(plan) + 1):
+            _check_room(shards[0], size := size + len(content), files, room, limited)
+            with _explained(shards[0], f"{name!r} cannot be unpacked"):
                 (folder / name).parent.mkdir(exist_ok=True)
                 with (folder / name).open("xb") as out:
                     out.write(content)

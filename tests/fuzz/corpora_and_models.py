@@ -26,12 +26,12 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.models.embeddings import read_embeddings
-from ipdf_core.io.models.utterances import read_utterances
 from ipdf_core.io.source import Source
 from ipdf_core.io.unpacking import unpack
 from tests.io.test_corpus_kinds import cut
 from tests.io.test_embedding_files import BY_ID, IDS, LONG, SPEAKERS, WIDE, X
 from tests.io.test_unpacking import tarred, zipped
+from tests.read_tables import read_utterances
 from tests.synthetic_codecs import encoded
 
 TOKENS = [

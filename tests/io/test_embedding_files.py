@@ -16,8 +16,8 @@ from ipdf_core import InputError, Study, Workspace, score_embeddings
 from ipdf_core.frontend.raw_cepstra import as_kaldi_reads
 from ipdf_core.io.models.embeddings import read_embeddings
 from ipdf_core.io.models.mixtures import load_subspace
-from ipdf_core.io.models.utterances import read_utterances
 from ipdf_core.models.gmm import GMM
+from tests.read_tables import read_utterances
 
 RNG = np.random.default_rng(0)
 SPEAKERS = np.repeat(["ann", "bob", "cy", "di"], 3).tolist()

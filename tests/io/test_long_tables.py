@@ -23,7 +23,7 @@ TEXTS = st.builds(str.__add__, st.sampled_from(["", "a" * 7, "a" * 15]), st.text
 def test_a_column_is_encoded_in_batches_as_arrow_encodes_it_whole(blocks):
     column = delimited._Column()
     for block in blocks:
-        column.add(pa.array(["cut off", *block])[1:])
+        column.waiting.append(pa.array(["cut off", *block])[1:])
         column.encode()
     assert column.whole().chunk(0) == pa.array([*chain(*blocks)]).dictionary_encode()
 

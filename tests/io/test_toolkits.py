@@ -12,9 +12,9 @@ from scipy.io import savemat
 from ipdf_core.common.errors import InputError
 from ipdf_core.io import source
 from ipdf_core.io.models.mixtures import load_gmm, load_subspace
-from ipdf_core.io.models.utterances import read_utterances
 from ipdf_core.io.source import Source
 from ipdf_core.models.gmm import GMM
+from tests.read_tables import read_utterances
 
 RNG = np.random.default_rng(0)
 TRUE = {

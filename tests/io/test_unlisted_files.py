@@ -11,9 +11,8 @@ import soundfile
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.corpus import corpus_for, read_corpus
 from ipdf_core.io.corpora.unlabelled import read_recordings
-from ipdf_core.io.models.utterances import read_utterances
 from ipdf_core.io.source import Source
-from tests.read_tables import read_lists
+from tests.read_tables import read_lists, read_utterances
 
 
 def sound(level=0.5, kind="WAV"):

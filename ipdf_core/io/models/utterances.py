@@ -117,11 +117,6 @@ class Intake:
         return frames[speech]
 
 
-def read_utterances(path: Path, within: Path | None = None) -> Iterator[Utterance]:
-    """Those of one file or folder, where nothing is said of them."""
-    return Intake(within).read([path])
-
-
 def _axes(values: Array) -> int:
     return sum(size > 1 for size in values.shape)
 

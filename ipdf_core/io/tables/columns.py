@@ -91,11 +91,8 @@ class Column:
         return bool(MEASUREMENT.search(self.word) and self.numbers)
 
     @property
-    def is_titled_as_no_id(self) -> bool:
-        return (
-            bool(self.is_measurement or CONDITION.fullmatch(self.word))
-            or self.word in SYSTEM_TITLES
-        )
+    def is_titled_as_condition(self) -> bool:
+        return bool(CONDITION.fullmatch(self.word)) or self.word in SYSTEM_TITLES
 
     @property
     def makes_groups(self) -> bool:

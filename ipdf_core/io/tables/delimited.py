@@ -58,8 +58,10 @@ def read_delimited(
         check_shape(source.name, len(numbers), layout.width)
         commented += comments
         for column, cells in zip(columns, parsed, strict=True):
-            column.add(cells)
-        for_each(_Column.encode, [column for column in columns if column.is_full])
+            column.waiting.append(cells)
+        if full := [column for column in columns if column.is_full(len(numbers))]:
+            for_each(_Column.encode, full)
+            pa.default_memory_pool().release_unused()  # or each thread keeps what it freed
 
     warnings = []
     if layout.skipped_row:
@@ -85,37 +87,36 @@ class _Column:
     """Gathered block by block. A long one of ids or labels becomes an Arrow dictionary."""
 
     def __init__(self) -> None:
-        self.waiting = pa.chunked_array([], pa.string())
+        self.waiting: list[pa.Array] = []
         self.texts, self.codes = pa.array([], pa.string()), array("i")
 
-    def add(self, cells: pa.Array) -> None:
-        self.waiting = pa.chunked_array([*self.waiting.chunks, cells])
-
-    @property
-    def is_full(self) -> bool:
+    def is_full(self, rows: int) -> bool:
         """Known texts are hashed again with each batch, so batches outgrow them."""
-        if len(self.waiting) < max(_BATCH, 4 * len(self.texts)):
+        if rows - len(self.codes) < max(_BATCH, 8 * len(self.texts)):
             return False
-        top = self.waiting[:20].to_pylist()
+        top = self.waiting[0][:20].to_pylist()
         are_scores = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in top)
         return bool(self.codes) or not are_scores
 
     def encode(self) -> None:
-        """As `dictionary_encode` does, but grouping takes half its time on shuffled ids."""
-        fits = self.texts.nbytes + self.waiting.nbytes < 1 << 31
-        cells = pa.chunked_array([self.texts, *self.waiting.cast(self.texts.type).chunks])
-        cells = cells if fits else cells.cast(pa.large_string())
+        """As `dictionary_encode` does, but Arrow's grouping waits less for memory on shuffled ids.
+
+        The known texts go first, and so keep their codes.
+        """
+        parts = [self.texts, *self.waiting]
+        kind = pa.string() if sum(part.nbytes for part in parts) < 1 << 31 else pa.large_string()
+        cells = pa.chunked_array([part.cast(kind) for part in parts])
         codes = np.arange(len(cells), dtype=np.int32)
         groups = pa.table({"text": cells, "row": codes}).group_by("text", use_threads=False)
         found = groups.aggregate([("row", "list"), ("row", "min")]).sort_by("row_min")
         rows = found["row_list"].combine_chunks()
         codes[rows.flatten()] = rows.value_parent_indices()
         self.codes.frombytes(codes[len(self.texts) :].data.cast("B"))
-        self.texts, self.waiting = found["text"].combine_chunks(), pa.chunked_array([], pa.string())
+        self.texts, self.waiting = found["text"].combine_chunks(), []
 
     def whole(self) -> pa.ChunkedArray:
         if not self.codes:
-            return self.waiting
+            return pa.chunked_array(self.waiting, pa.string())
         self.encode()
         codes = np.frombuffer(self.codes, np.int32)
         return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, self.texts, safe=False)])

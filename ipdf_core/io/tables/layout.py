@@ -58,14 +58,14 @@ class _Split:
     def titles_known(self, at: int, titles: Collection[str]) -> int:
         """On this line. "utt1" above "utt7", or "target" above "target", is a value."""
         row = self.rows[at][:_HEADER_CELLS]
-        if len(self.rows[at]) < self.width or _has_number(row) or "nontarget" in map(word, row):
+        known = [(j, _form(cell)) for j, cell in enumerate(row) if word(cell) in titles]
+        if not known or len(self.rows[at]) < self.width:
             return 0
-        alike = [self.rows[n] for n in self.body if len(self.rows[n]) == len(self.rows[at])]
-        return sum(
-            all(_form(other[j]) != _form(cell) for other in alike if other != self.rows[at])
-            for j, cell in enumerate(row)
-            if word(cell) in titles
-        )
+        if _has_number(row) or "nontarget" in map(word, row):
+            return 0
+        rest = (self.rows[n] for n in self.body if self.rows[n] != self.rows[at])
+        alike = [other for other in rest if len(other) == len(self.rows[at])]
+        return sum(all(_form(other[j]) != form for other in alike) for j, form in known)
 
     def below(self, at: int, skipped_row: str = "") -> Layout:
         """With line `at` as its header."""

@@ -53,7 +53,7 @@ class Roles:
 
     def give(self, role: str, found: list[Column]) -> None:
         """To the one column that was found, unless the role is taken."""
-        if found and not self.having(role):
+        if found and role not in self.given.values():
             if len(found) > 1:
                 raise self.question(role, found)
             self.given[found[0]] = role

@@ -88,7 +88,7 @@ def score(roles: Roles) -> None:
         found = [c for c in found if c.is_fractional or not (c.is_serial or c.is_category)]
     elif odd := [column for column in roles.free if column.has_odd_fractions]:
         raise roles.question("score", [*odd, *numeric])  # a count must not stand in for them
-    elif roles.having("label") == roles.columns[2:] != [] and not roles.table.header:
+    elif not roles.table.header and [roles.given.get(c) for c in roles.columns[2:]] == ["label"]:
         return  # a key whose ids are numbers
     systems = [column for column in found if SYSTEM.search(column.word)]
     if systems and all(column in systems for column in fractions):
@@ -105,10 +105,8 @@ def flags(roles: Roles) -> None:
     must be titled as the label.
     """
     if roles.key:
-        labels = roles.having("label")
-        roles.give_all(
-            IGNORE, [c for c in labels if not c.is_label and TITLES.get(c.word) != "label"]
-        )
+        untitled = [c for c in roles.having("label") if TITLES.get(c.word) != "label"]
+        roles.give_all(IGNORE, [column for column in untitled if not column.is_label])
     elif roles.kind == "key" or roles.table.header or sum(not c.is_serial for c in roles.free) == 1:
         roles.give("label", [column for column in roles.free if column.is_flag])
 
@@ -150,14 +148,10 @@ TRIAL_RULES = (
 
 
 def _possible_ids(roles: Roles) -> list[Column]:
-    found = [column for column in roles.free if not column.is_titled_as_no_id]
+    found = [c for c in roles.free if not (c.is_measurement or c.is_titled_as_condition)]
     if roles.kind == "scores" and not roles.having("score"):  # what may be the score is kept for it
-        scores = [c for c in found if c.is_fractional] or [
-            c
-            for c in found
-            if c.has_odd_fractions
-            or (c.is_numeric and not any(roles.in_key(c, role).all() for role in roles.key))
-        ]
+        fractions = [column for column in found if column.is_fractional]
+        scores = fractions or [column for column in found if _may_be_score(column, roles)]
         found = [column for column in found if column not in scores]
     for unlikely in (lambda c: c.is_fractional, lambda c: c.is_flag or c.is_serial or c.is_side):
         likely = [column for column in found if not unlikely(column)]
@@ -165,6 +159,11 @@ def _possible_ids(roles: Roles) -> list[Column]:
     if not (roles.having("label") or roles.key or roles.kind == "trials"):
         found = [column for column in found if not column.is_flag]  # it is needed as the label
     return found[:_MOST_IDS]
+
+
+def _may_be_score(column: Column, roles: Roles) -> bool:
+    known = (roles.in_key(column, role).all() for role in roles.key)
+    return column.has_odd_fractions or (column.is_numeric and not any(known))
 
 
 def _merit(choice: dict[Column, str], roles: Roles) -> tuple[float, ...]:

@@ -69,7 +69,6 @@ def systems_in(table: Table, key: Listing | None) -> list[Listing]:
     if matrices.is_matrix(table, known):
         return [_finished(matrices.from_matrix(table, known))]
     listing = _from_rows(table, propose(table, "scores", known))
-    _label_by_speakers(listing.frame)
     column = repeats.system_column(listing.frame, key.frame.columns if key else ())
     places = [at for at, role in enumerate(listing.reading.columns) if role == "score"]
     listings = [listing if len(places) < 2 else _of_column(listing, table, at) for at in places]
@@ -100,6 +99,8 @@ def _from_rows(table: Table, reading: Reading) -> Listing:
     if "pair" in frame:
         frame = _with_pair_split(frame, table)
     _leave_out_unscored(frame, table, warnings)
+    if "label" not in frame and {"enroll_speaker", "test_speaker"} <= set(frame):
+        frame["label"] = same_text(frame["enroll_speaker"], frame["test_speaker"]).astype(np.int8)
     if roles.count("score") == 1:
         reading = reading.but(scale=reading.scale or scale_of(table.title(used["score"])))
     names = ", ".join(role if role != IGNORE else "(ignored)" for role in roles)
@@ -210,15 +211,9 @@ def natural_logs(scores: Array, scale: str) -> Array:
     return np.where(infinite, np.copysign(INFINITE, scores), scores) if infinite.any() else scores
 
 
-def _label_by_speakers(frame: pd.DataFrame) -> None:
-    if "label" not in frame and {"enroll_speaker", "test_speaker"} <= set(frame):
-        frame["label"] = same_text(frame["enroll_speaker"], frame["test_speaker"]).astype(np.int8)
-
-
 def _complete(listing: Listing, kind: Kind) -> Listing:
-    """With what other columns imply: labels from speakers, and speakers as ids."""
+    """With what other columns imply, such as speakers that stand in for ids."""
     frame = listing.frame
-    _label_by_speakers(frame)
     if "label" not in frame and kind == "key" and listing.reading.targets_only:
         frame["label"] = np.int8(TARGET)
     if "label" in frame:
