@@ -85,12 +85,12 @@ def combined(columns: Iterable[tuple[Array, int]], rows: int) -> Array:
     """(rows,) a number for each combination of values, from each column's codes and their count."""
     codes, size = np.zeros(rows, np.int64), 1
     for own, count in columns:
-        if size * count * rows >= 1 << 61:  # `repeats_of` needs room for the row's number
-            codes, size = pd.factorize(codes, sort=True)[0], rows
+        if size * count >= 1 << 62:
+            codes, size = pd.factorize(codes)[0], rows
         codes *= count
         codes += own
         size *= count
-    return codes if size * rows < 1 << 61 else pd.factorize(codes, sort=True)[0]
+    return codes
 
 
 def repeats_of(codes: Array) -> tuple[Array, Array]:
@@ -99,13 +99,17 @@ def repeats_of(codes: Array) -> tuple[Array, Array]:
     Sorting is five times as fast here as the hash tables behind pandas' `duplicated` and `merge`.
     """
     rows, bits = np.arange(len(codes), dtype=np.int32), len(codes).bit_length()
-    codes <<= bits  # with its row in the low bits: sort is far quicker than argsort
-    codes |= rows
-    codes.sort()
-    np.bitwise_and(codes, (1 << bits) - 1, out=rows, casting="unsafe")
-    codes >>= bits
+    if int(codes.max()).bit_length() + bits > 62:
+        rows = np.argsort(codes, kind="stable").astype(np.int32)
+        codes = codes[rows]
+    else:
+        codes <<= bits  # with its row in the low bits: sort is far quicker than argsort
+        codes |= rows
+        codes.sort()
+        np.bitwise_and(codes, (1 << bits) - 1, out=rows, casting="unsafe")
+        codes >>= bits
     again = codes[1:] == codes[:-1]
-    del codes
+    del codes  # the largest array of all
     return rows[:-1][again], rows[1:][again]
 
 
