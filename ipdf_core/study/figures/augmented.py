@@ -11,6 +11,7 @@ from ipdf_core.augmented.clips import Clips
 from ipdf_core.augmented.density import Augmented, Normaliser
 from ipdf_core.augmented.outcome import Outcome
 from ipdf_core.common.arrays import Array
+from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GREY, PALETTE, colours, new_figure, plain, translucent
 
 SYSTEM_COLOURS = colours(SYSTEMS)
@@ -28,8 +29,7 @@ def density_figure(model: Augmented, normaliser: Normaliser) -> go.Figure:
     reach = max(np.abs(x[density > density.max() / 200]).max(), 8)
     figure = new_figure("Observation o", "Density", 460, xaxis_range=(-reach, reach))
     figure.add_scatter(x=x, y=base, name="Base GMM", line=_BASE_LINE)
-    fill = {"fill": "tozeroy", "fillcolor": translucent(PALETTE[0], 0.15)}
-    return figure.add_scatter(x=x, y=density, name="Augmented", line_color=PALETTE[0], **fill)
+    return marks.area(figure, x, density, PALETTE[0], 0.15, width=2, name="Augmented")
 
 
 def input_figure(problem: examples.TwoClasses) -> go.Figure:
@@ -67,23 +67,16 @@ def generative_figure(problem: examples.TwoClasses, marked: Array) -> go.Figure:
 def _image(
     figure: go.Figure, problem: examples.TwoClasses, place: Callable[[Array], Array], marked: Array
 ) -> go.Figure:
+    hover = "o = %{customdata:.2f}<extra></extra>"
     for k in (0, 1):
         own = problem.inputs[problem.labels == k]
         x, y = place(own)
-        marker = {"color": PALETTE[k], "size": 6, "opacity": 0.5}
-        hover = {"customdata": own, "hovertemplate": "o = %{customdata:.2f}<extra></extra>"}
-        figure.add_scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, **hover)
+        marks.points(figure, x, y, PALETTE[k], marker={"opacity": 0.5}, customdata=own, hover=hover)
     x, y = place(marked)
-    return figure.add_scatter(
-        x=x,
-        y=y,
-        mode="markers+text",
-        showlegend=False,
-        hoverinfo="text",
-        text=[f"{value:+.0f}".replace("-", "−") for value in marked],
-        textposition=["bottom left", "top left"],
-        marker={"color": PALETTE[5], "size": 15, "symbol": "circle-open", "line_width": 3},
-    )
+    ring = {"symbol": "circle-open", "line_width": 3}
+    text = [f"{value:+.0f}".replace("-", "−") for value in marked]
+    labels = {"text": text, "textposition": ["bottom left", "top left"], "hoverinfo": "text"}
+    return marks.points(figure, x, y, PALETTE[5], 15, mode="markers+text", marker=ring, **labels)
 
 
 def sequences_figure(clips: Clips, shown: int = 20) -> go.Figure:
@@ -93,8 +86,7 @@ def sequences_figure(clips: Clips, shown: int = 20) -> go.Figure:
         own = clips[clips.labels == label].sequences[:shown]
         x = np.concatenate([np.r_[1 : len(each) + 1, np.nan] for each in own])
         y = np.concatenate([np.r_[each[:, 0], np.nan] for each in own])
-        line = {"color": colour, "width": 1.5}
-        figure.add_scatter(x=x, y=y, name=plain(label), mode="lines", line=line, opacity=0.8)
+        marks.line(figure, x, y, colour, 1.5, name=plain(label), opacity=0.8)
     return figure
 
 
@@ -104,7 +96,7 @@ def errors_figure(outcomes: Mapping[str, Outcome]) -> go.Figure:
     for system, colour in SYSTEM_COLOURS.items():
         y = [100 * outcome.error(system) for outcome in outcomes.values()]
         labels = {"texttemplate": "%{y:.0f}", "textposition": "outside"}
-        figure.add_bar(x=list(outcomes), y=y, name=system, marker_color=colour, **labels)
+        marks.bars(figure, list(outcomes), y, colour, name=system, **labels)
     return figure
 
 
@@ -114,16 +106,13 @@ def confusion_figure(outcome: Outcome, system: str) -> go.Figure:
     names = [plain(name) for name in outcome.classes]
     mistakes = counts - np.diag(counts.diagonal())
     shades = mistakes / max(mistakes.max(), 1) - np.diag(counts.diagonal() > 0)
+    right, wrong = translucent(PALETTE[0], 0.3), translucent(PALETTE[5], 0.75)
     figure = new_figure("Class given", "True class", _HEIGHT)
     figure.add_heatmap(
         z=shades,
         zmin=-1,
         zmax=1,
-        colorscale=[
-            translucent(PALETTE[0], 0.3),
-            translucent(GREY, 0.08),
-            translucent(PALETTE[5], 0.75),
-        ],
+        colorscale=[right, translucent(GREY, 0.08), wrong],
         showscale=False,
         xgap=2,
         ygap=2,
@@ -145,8 +134,8 @@ def agreement_figure(kernel: Array, comparison: Array) -> go.Figure:
     figure = new_figure("Inner product in the Fisher score-space", "fisher comparison", _HEIGHT)
     ends = [kernel[pairs].min(), kernel[pairs].max()]
     figure.add_scatter(x=ends, y=ends, mode="lines", name="Equal", line=_BASE_LINE)
-    points = {"mode": "markers", "marker_color": PALETTE[0], "name": "Pair of utterances"}
-    return figure.add_scatter(x=kernel[pairs], y=comparison[pairs], **points)
+    x, y = kernel[pairs], comparison[pairs]
+    return marks.points(figure, x, y, PALETTE[0], name="Pair of utterances")
 
 
 def gap_figure(relevances: Sequence[float], gaps: Sequence[float], chosen: float) -> go.Figure:

@@ -38,15 +38,14 @@ def det_figure(
     """
     marks = [curves.det_marks(result.curve, as_cost(cost)) for result in results]
     x_range, y_range = curves.det_ranges([result.curve for result in results], marks)
-    traces = [_diagonal()]
+    traces = [{**_guide([0, 1], [0, 1], color=GRID, width=1), "showlegend": False}]  # diagonal
     used: Counter[str] = Counter()
     for result, points in zip(results, marks, strict=True):
         colour = colours[result.name]
         dash = _DASHES[used[colour] % len(_DASHES)]
         used[colour] += 1
-        own = [_line(result.curve, colour, dash), _markers(points, colour, x_range, y_range)]
-        if bands:
-            own = _band(result, colour) + own
+        own = _band(result, colour) if bands else []
+        own += [_line(result.curve, colour, dash), _markers(points, colour, x_range, y_range)]
         traces += [{**t, "name": plain(result.name), "legendgroup": result.name} for t in own]
     traces += [_key("EER", "circle"), _key("minDCF", "diamond")]
     if bands and results:
@@ -101,10 +100,6 @@ def _band(result: ScoredTrials, colour: str) -> list[dict[str, Any]]:
 
 def _guide(x: ArrayLike, y: ArrayLike, **line: Any) -> dict[str, Any]:
     return {"x": probit(x), "y": probit(y), "mode": "lines", "line": line, "hoverinfo": "skip"}
-
-
-def _diagonal() -> dict[str, Any]:
-    return {**_guide([0, 1], [0, 1], color=GRID, width=1), "showlegend": False}
 
 
 def _rule_of_30(results: Sequence[ScoredTrials]) -> dict[str, Any]:

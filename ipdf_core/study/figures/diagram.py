@@ -88,9 +88,8 @@ class Diagram:
     def figure(self, zoom: float = 1) -> go.Figure:
         """`zoom` enlarges a three-dimensional diagram."""
         # The revision keeps a visitor's view while sliders move.
-        figure = new_figure(
-            self._titles[0], self._titles[1], self._height, uirevision=len(self._titles)
-        )
+        across, up = self._titles[:2]
+        figure = new_figure(across, up, self._height, uirevision=len(self._titles))
         figure.add_traces(self._traces)
         if not self.solid:
             figure.update_xaxes(range=self._limits[0])

@@ -7,6 +7,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.lessons.adaptation import Adaptation
 from ipdf_core.lessons.projections import Projections
 from ipdf_core.lessons.weightings import SWAPPED, Weightings
+from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.diagram import Diagram
 from ipdf_core.study.figures.style import GREY, PALETTE, new_figure, translucent
 
@@ -40,14 +41,9 @@ def supervector_figure(example: Adaptation) -> go.Figure:
     places = np.arange(example.offsets.size).reshape(components, features)
     for c, (count, weight) in enumerate(zip(example.counts, example.weights, strict=True)):
         name = f"N<sub>{c + 1}</sub> = {count:.1f}, λ<sub>{c + 1}</sub> = {weight:.2f}"
-        figure.add_bar(x=places[c], y=example.offsets[c], name=name, marker_color=PALETTE[c])
-    figure.add_scatter(
-        x=places.ravel(),
-        y=(example.true_means - example.ubm.means).ravel(),
-        mode="markers",
-        marker={"color": _RED, "symbol": "x", "size": 10},
-        name="True offset",
-    )
+        marks.bars(figure, places[c], example.offsets[c], PALETTE[c], name=name)
+    true = (example.true_means - example.ubm.means).ravel()
+    marks.points(figure, places.ravel(), true, _RED, 10, marker={"symbol": "x"}, name="True offset")
     ticks = [f"<i>d</i><sub>{c + 1},{f + 1}</sub>" for c, f in np.ndindex(places.shape)]
     figure.update_xaxes(tickvals=places.ravel(), ticktext=ticks, tickfont_size=15, showgrid=False)
     figure.update_traces(hovertemplate="%{y:.2f}<extra></extra>")
@@ -112,21 +108,15 @@ def weights_figure(example: Weightings) -> go.Figure:
     figure = new_figure("", "Weight", HEIGHT - 190, showlegend=False, yaxis_dtick=1)
     components = [f"Component {c + 1}" for c in range(len(example.enroll))]
     for name, weights in example.weights.items():
-        figure.add_bar(x=components, y=weights, name=name, marker_color=_COMPARISONS[name])
-    figure.update_traces(texttemplate="%{y:.2f}", textposition="outside", cliponaxis=False)
+        marks.bars(figure, components, weights, _COMPARISONS[name], name=name, **marks.VALUES_ABOVE)
     return figure.update_yaxes(range=(0, 1)).update_xaxes(showgrid=False)
 
 
 def scores_figure(example: Weightings) -> go.Figure:
     figure = new_figure("", "Score", 175, showlegend=False, margin={"t": 10})
-    figure.add_bar(
-        x=list(example.scores),
-        y=list(example.scores.values()),
-        marker_color=[_COMPARISONS[name] for name in example.scores],
-        texttemplate="%{y:.3f}",
-        textposition="outside",
-        cliponaxis=False,
-    )
+    names, scores = list(example.scores), list(example.scores.values())
+    labels = marks.VALUES_ABOVE | {"texttemplate": "%{y:.3f}"}
+    marks.bars(figure, names, scores, [_COMPARISONS[name] for name in names], **labels)
     return figure.update_yaxes(range=(-1, 3)).update_xaxes(showgrid=False, tickfont_size=14)
 
 

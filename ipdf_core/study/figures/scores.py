@@ -10,8 +10,8 @@ from scipy.special import logit
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.study.figures import curves
-from ipdf_core.study.figures.style import GREY, NONTARGET, TARGET, new_figure, plain, translucent
+from ipdf_core.study.figures import curves, marks
+from ipdf_core.study.figures.style import GREY, NONTARGET, TARGET, new_figure, plain
 
 _PRIORS = (0.001, 0.01, 0.1, 0.5, 0.9)
 _MOST_SPEAKERS = 3000  # drawn in a zoo plot
@@ -27,16 +27,9 @@ def distribution_figure(result: ScoredTrials, threshold: float | None = None) ->
         ("Non-targets", curve.nontargets, of_nontargets, NONTARGET),
         ("Targets", curve.targets, of_targets, TARGET),
     ):
-        figure.add_scatter(
-            x=edges,
-            y=np.append(shares, 0),
-            name=f"{name} ({len(scores):,})",
-            mode="lines",
-            line={"color": colour, "shape": "hv", "width": 1.5},
-            fill="tozeroy",
-            fillcolor=translucent(colour, 0.3),
-            hovertemplate="from %{x:.4~g}: %{y:.2f}%",
-        )
+        name, y = f"{name} ({len(scores):,})", np.append(shares, 0)
+        hover = "from %{x:.4~g}: %{y:.2f}%"
+        marks.area(figure, edges, y, colour, 0.3, name=name, line={"shape": "hv"}, hover=hover)
     if threshold is not None and np.isfinite(threshold):
         figure.add_vline(threshold, line={**_DOTTED, "width": 2}, name="Threshold", showlegend=True)
     return figure
@@ -74,6 +67,8 @@ def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
     if len(everyone) > _MOST_SPEAKERS:  # those with the most errors, and a sample of the rest
         half = _MOST_SPEAKERS // 2
         shown = pd.concat([everyone[:half], everyone[half:].sample(half, random_state=0)])
+    misses = shown["Misses"] / max(shown["Misses"].max(), 1)
+    sizes = (7 if len(shown) < 300 else 4) + 14 * np.sqrt(misses)
     figure = new_figure(across, up, showlegend=False)
     figure.add_scatter(
         x=shown[across],
@@ -81,12 +76,7 @@ def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
         text=[plain(name) for name in shown.iloc[:, 0]],
         customdata=shown[["Misses", "Targets", "False alarms", "Non-targets"]].to_numpy(),
         mode="markers",
-        marker={
-            "color": colour,
-            "opacity": 0.7,
-            "size": (7 if len(shown) < 300 else 4)
-            + 14 * np.sqrt(shown["Misses"] / max(shown["Misses"].max(), 1)),
-        },
+        marker={"color": colour, "opacity": 0.7, "size": sizes},
         hovertemplate="<b>%{text}</b><br>%{customdata[0]} misses in %{customdata[1]}<br>"
         "%{customdata[2]} false alarms in %{customdata[3]}<extra></extra>",
     )
@@ -104,14 +94,6 @@ def _add_pair(
 ) -> None:
     """A system's solid and dashed curves, under one legend entry. `shown` is x in hover text."""
     for (label, y), dash in zip(ys.items(), ("solid", "dash"), strict=True):
-        figure.add_scatter(
-            x=x,
-            y=y,
-            customdata=shown,
-            name=plain(name),
-            legendgroup=name,
-            showlegend=dash == "solid",
-            mode="lines",
-            line={"color": colour, "dash": dash, "width": 2},
-            hovertemplate=label + " %{y:.3~f} at %{customdata:.3~g}",
-        )
+        hover = label + " %{y:.3~f} at %{customdata:.3~g}"
+        key = {"name": plain(name), "legendgroup": name, "showlegend": dash == "solid"}
+        marks.line(figure, x, y, colour, line={"dash": dash}, customdata=shown, hover=hover, **key)

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GREY, PALETTE, TARGET, group_markers, new_figure, plain
 from ipdf_core.verifier.clustering import Tree
 from ipdf_core.verifier.identification import Ranking
@@ -22,14 +23,8 @@ def ranking_figure(ranking: Ranking) -> go.Figure:
     values = (ranking.scores if ranking.llrs is None else ranking.llrs)[:_CANDIDATES]
     names = [plain(name) for name in ranking.speakers[:_CANDIDATES]]
     figure = new_figure("Score" if ranking.llrs is None else _LLR, "Enrolled speaker", 340)
-    figure.add_bar(
-        x=values,
-        y=names,
-        orientation="h",
-        marker_color=[TARGET if ranking.speaker else GREY] + [GREY] * (len(names) - 1),
-        showlegend=False,
-        hovertemplate="%{x:.2f}<extra></extra>",
-    )
+    colours = [TARGET if ranking.speaker else GREY] + [GREY] * (len(names) - 1)
+    marks.bars(figure, values, names, colours, orientation="h", hover="%{x:.2f}<extra></extra>")
     if ranking.llrs is not None:
         figure.add_vline(ranking.threshold, line=_DASHED, name="Threshold", showlegend=True)
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
@@ -38,14 +33,9 @@ def ranking_figure(ranking: Ranking) -> go.Figure:
 def cmc_figure(cmc: Array) -> go.Figure:
     """The cumulative match characteristic."""
     figure = new_figure("Rank", "Speaker found by that rank (%)", 340)
-    figure.add_scatter(
-        x=np.arange(len(cmc)) + 1,
-        y=100 * cmc,
-        mode="lines+markers",
-        line={"color": TARGET, "shape": "hv"},
-        marker_size=5,
-        hovertemplate="Rank %{x}: %{y:.1f}%<extra></extra>",
-    )
+    ranks, hover = np.arange(len(cmc)) + 1, "Rank %{x}: %{y:.1f}%<extra></extra>"
+    look = {"mode": "lines+markers", "line": {"shape": "hv"}, "marker": {"size": 5}}
+    marks.line(figure, ranks, 100 * cmc, TARGET, hover=hover, **look)
     ticks = [step * 10**power for power in range(6) for step in (1, 2, 5)]
     return figure.update_xaxes(type="log", tickvals=ticks)
 
@@ -74,25 +64,13 @@ def dendrogram_figure(
     figure = new_figure(title, f"Mean {_LLR.lower() if tree.calibrated else 'score'}", 480)
     for shade, path in branches.items():
         x, y = np.array(path).T
-        line = {"color": shade, "width": 1.5}
-        figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+        marks.line(figure, x, y, shade, 1.5, hover=False)
     owners = labels or [f"Cluster {group}" for group in groups]
     markers = group_markers([owners[leaf] for leaf in order])
-    figure.add_scatter(
-        x=places[:size],
-        y=heights[:size],
-        mode="markers",
-        marker={
-            "color": [markers[owner]["color"] for owner in owners],
-            "symbol": [markers[owner]["symbol"] for owner in owners],
-            "size": 9 if size < 200 else 5,
-        },
-        hovertext=[
-            f"{plain(id_)}<br>{plain(owner)}" for id_, owner in zip(ids, owners, strict=True)
-        ],
-        hoverinfo="text",
-        showlegend=False,
-    )
+    colours, symbols = ([markers[owner][part] for owner in owners] for part in ("color", "symbol"))
+    notes = [f"{plain(id_)}<br>{plain(owner)}" for id_, owner in zip(ids, owners, strict=True)]
+    leaves = {"marker": {"symbol": symbols}, "hovertext": notes, "hoverinfo": "text"}
+    marks.points(figure, places[:size], heights[:size], colours, 9 if size < 200 else 5, **leaves)
     if 1 < speakers < size:
         level = tree.levels[size - speakers - 1 :][:2].mean()
         figure.add_hline(level, line=_DASHED, name="Merging stops", showlegend=True)

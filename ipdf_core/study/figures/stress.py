@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
+from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GOOD_TO_POOR, new_figure, plain
 
 _AXES = {
@@ -48,13 +49,9 @@ def against(rates: pd.DataFrame, column: str, colours: Mapping[str, str]) -> go.
     """A line of EER for each system, against `snr`, `seconds` or `speech_seconds`."""
     figure = new_figure(_AXES[column], "EER (%)", 380, showlegend=True)
     for system, own in rates.sort_values(column, kind="stable").groupby("system", sort=False):
-        figure.add_scatter(
-            x=own[column],
-            y=100 * own["eer"],
-            name=plain(system),
-            mode="lines+markers",
-            line={"color": colours.get(str(system))},
-            hovertemplate="%{y:.1f}%",
+        x, y, colour = own[column], 100 * own["eer"], colours.get(str(system))
+        marks.line(
+            figure, x, y, colour, name=plain(system), mode="lines+markers", hover="%{y:.1f}%"
         )
     ticks = sorted(rates[column].unique())
     figure.update_xaxes(

@@ -7,17 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.study.figures.style import (
-    BESIDE,
-    GREY,
-    GRID,
-    NONTARGET,
-    TARGET,
-    group_markers,
-    new_figure,
-    plain,
-    translucent,
-)
+from ipdf_core.study.figures import marks, style
+from ipdf_core.study.figures.style import GREY, GRID, NONTARGET, TARGET, new_figure, plain
 
 _MOST_ABOVE, _MOST_IN_LEGEND = 5, 16  # groups
 _OPACITY = 0.85
@@ -39,34 +30,28 @@ def points_figure(
     Given each point's speaker, a flat picture ties it to its speaker's mean. The `marked`
     positions get a ring.
     """
-    markers, flat = group_markers(groups), coordinates.shape[1] == 2
+    markers, flat = style.group_markers(groups), coordinates.shape[1] == 2
     figure = new_figure(height=380, showlegend=len(markers) <= _MOST_IN_LEGEND)
     notes = [f"{id_} by {who}" for id_, who in zip(ids, speakers, strict=True)] if speakers else ids
     if flat and speakers:
         _tie(figure, coordinates, np.array(speakers))
+
+    def add(positions: Sequence[int], **trace: Any) -> None:
+        place = dict(zip("xyz", coordinates[list(positions)].T, strict=False))
+        figure.add_trace((go.Scatter if flat else go.Scatter3d)(mode="markers", **place, **trace))
+
     for name, marker in markers.items():
         members = [position for position, group in enumerate(groups) if group == name]
-        figure.add_trace(
-            (go.Scatter if flat else go.Scatter3d)(
-                **dict(zip("xyz", coordinates[members].T, strict=False)),
-                name=plain(name) or "(none)",
-                mode="markers",
-                marker={**marker, "size": 7 if flat else 4, "opacity": _OPACITY},
-                customdata=[ids[member] for member in members],
-                hovertext=[plain(notes[member]) for member in members],
-                hoverinfo="text+name",
-            )
+        add(
+            members,
+            name=plain(name) or "(none)",
+            marker={**marker, "size": 7 if flat else 4, "opacity": _OPACITY},
+            customdata=[ids[member] for member in members],
+            hovertext=[plain(notes[member]) for member in members],
+            hoverinfo="text+name",
         )
     if marked:
-        figure.add_trace(
-            (go.Scatter if flat else go.Scatter3d)(
-                **dict(zip("xyz", coordinates[list(marked)].T, strict=False)),
-                mode="markers",
-                marker={**_RING, "size": 17 if flat else 9},
-                hoverinfo="skip",
-                showlegend=False,
-            )
-        )
+        add(marked, marker={**_RING, "size": 17 if flat else 9}, hoverinfo="skip", showlegend=False)
     axes: dict[str, Any] = {}
     for index, letter in enumerate("xyz"[: coordinates.shape[1]]):
         axes[f"{letter}axis"] = {"title_text": f"{axis} {index + 1}", "gridcolor": GRID}
@@ -75,7 +60,7 @@ def points_figure(
             margin = 0.06 * (high - low) or 1
             axes[f"{letter}axis"]["range"] = [low - margin, high + margin]
     if len(markers) > _MOST_ABOVE:
-        figure.update_layout(legend=BESIDE)
+        figure.update_layout(legend=style.BESIDE)
     if flat:
         # The rings alone say what is selected; Plotly would dim the rest in one picture only.
         return figure.update_traces(unselected_marker_opacity=_OPACITY).update_layout(**axes)
@@ -91,8 +76,7 @@ def _tie(figure: go.Figure, points: Array, speakers: Array) -> None:
         own = speakers == speaker
         ends[own, 0], ends[own, 1] = points[own], points[own].mean(axis=0)
     x, y = ends.reshape(-1, 2).T
-    line = {"color": translucent(GREY, 0.5), "width": 1}
-    figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    marks.line(figure, x, y, style.translucent(GREY, 0.5), 1, hover=False)
 
 
 def score_matrix_figure(scores: Array, speakers: Sequence[str]) -> go.Figure:
@@ -125,13 +109,8 @@ def spectra_figure(spectra: Mapping[str, Array], nuisance_rank: int | None) -> g
     figure = new_figure("Direction", "Variance under the UBM's metric", 340, showlegend=True)
     for name, values in spectra.items():
         label, colour = ("U, nuisance", NONTARGET) if name == "U" else ("V, speaker", TARGET)
-        figure.add_scatter(
-            x=np.arange(len(values)) + 1,
-            y=values,
-            name=label,
-            mode="lines+markers",
-            marker={"color": colour, "size": 4},
-        )
+        directions = np.arange(len(values)) + 1
+        marks.points(figure, directions, values, colour, 4, name=label, mode="lines+markers")
     if nuisance_rank and "U" in spectra:
         line = {"color": NONTARGET, "dash": "dash", "width": 1.5}
         figure.add_vline(nuisance_rank, line=line, name="Rank of U in use", showlegend=True)

@@ -14,10 +14,10 @@ from ipdf_core.paper.survey import pareto_front
 from ipdf_core.paper.timing import Timing
 from ipdf_core.scoring.compensations import COMPENSATIONS, Compensation
 from ipdf_core.scoring.products import FORMS, Form
+from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GOOD_TO_POOR, GREY, PALETTE, new_figure
 
 VERDICT_COLOURS = {"supported": PALETTE[2], "contradicted": PALETTE[5], "undecided": GREY}
-_HOVER = "%{customdata}: %{y:.2f}<extra></extra>"
 _UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
 _PLOT = (500, 300)  # about the pixels that the points span on a small screen
 _ROOM = 0.17  # beside them, as a share of that width
@@ -45,26 +45,15 @@ def heat_map(errors: pd.DataFrame, names: pd.DataFrame, chosen: set[str], unit: 
     )
     # Plotly cannot select a heat map's cells, so an unseen point stands in each.
     rows, columns = np.indices(errors.shape).reshape(2, -1).tolist()
-    figure.add_scatter(
-        x=columns,
-        y=rows,
-        customdata=names.to_numpy().ravel().tolist(),
-        mode="markers",
-        marker={"color": "rgba(0, 0, 0, 0)", "size": 30},
-        hovertemplate="Add %{customdata}<extra></extra>",
-        showlegend=False,
-    )
+    systems, hover = names.to_numpy().ravel().tolist(), "Add %{customdata}<extra></extra>"
+    marks.points(figure, columns, rows, "rgba(0, 0, 0, 0)", 30, customdata=systems, hover=hover)
     for row, column in np.argwhere(names.isin(chosen)):
         corners = {"x0": column - 0.48, "x1": column + 0.48, "y0": row - 0.46, "y1": row + 0.46}
         figure.add_shape(type="rect", **corners, line={"color": PALETTE[5], "width": 4})
-    figure.update_xaxes(
-        _titled(errors.columns, COMPENSATIONS),
-        tickangle=0,
-        range=(-0.5, errors.shape[1] - 0.5),
-    )
-    return figure.update_yaxes(
-        _titled(errors.index, FORMS), title_standoff=20, range=(len(errors) - 0.5, -0.5)
-    )
+    figure.update_xaxes(_titled(errors.columns, COMPENSATIONS), tickangle=0)
+    figure.update_yaxes(_titled(errors.index, FORMS), title_standoff=20)
+    down, across = errors.shape
+    return figure.update_layout(xaxis_range=(-0.5, across - 0.5), yaxis_range=(down - 0.5, -0.5))
 
 
 def pareto_figure(
@@ -75,26 +64,13 @@ def pareto_figure(
     if not len(names):
         return figure
     front = pareto_front(seconds, errors)
-    line = {"color": PALETTE[2], "shape": "hv", "dash": "dot"}
-    figure.add_scatter(
-        x=np.append(seconds[front], seconds.max()),
-        y=np.append(errors[front], errors.min()),
-        mode="lines",
-        line=line,
-        name="Pareto front: nothing else is both quicker and more accurate",
-        hoverinfo="skip",
-    )
-    figure.add_scatter(
-        x=seconds,
-        y=errors,
-        customdata=list(names),
-        mode="markers",
-        marker={"color": [colours.get(name, GREY) for name in names], "size": 11},
-        hovertemplate="%{customdata}: %{y:.2f} in %{x:.2f} s<extra></extra>",
-        showlegend=False,
-        cliponaxis=False,
-        **_UNDIMMED,
-    )
+    steps = np.append(seconds[front], seconds.max()), np.append(errors[front], errors.min())
+    name = "Pareto front: nothing else is both quicker and more accurate"
+    line = {"shape": "hv", "dash": "dot"}
+    marks.line(figure, *steps, PALETTE[2], line=line, hover=False, name=name)
+    hover = "%{customdata}: %{y:.2f} in %{x:.2f} s<extra></extra>"
+    look = {"customdata": list(names), "hover": hover, "cliponaxis": False, **_UNDIMMED}
+    marks.points(figure, seconds, errors, [colours.get(name, GREY) for name in names], 11, **look)
     x = np.log10(seconds)
     order = sorted(range(len(names)), key=lambda n: (names[n] not in colours, n not in front))
     texts = [names[n] for n in order]
@@ -106,10 +82,8 @@ def pareto_figure(
     room = _ROOM * max(np.ptp(x), 0.3)
     limits = (x.min() - room, x.max() + room)
     ticks = [float(f"{tick:.2g}") for tick in np.logspace(*limits, 9)[1:-1]]
-    figure.update_xaxes(
-        type="log", range=limits, tickvals=ticks, ticktext=[f"{t:g}" for t in ticks]
-    )
-    return figure
+    labels = [f"{tick:g}" for tick in ticks]
+    return figure.update_xaxes(type="log", range=limits, tickvals=ticks, ticktext=labels)
 
 
 def sweep_figure(
@@ -117,16 +91,10 @@ def sweep_figure(
 ) -> go.Figure:
     """A row a value of the setting, which names the index, and a column a system."""
     figure = new_figure(str(errors.index.name), unit, 450, showlegend=True)
+    look = {"mode": "lines+markers", "hover": "%{customdata}: %{y:.2f}<extra></extra>", **_UNDIMMED}
     for system, column in errors.items():
-        figure.add_scatter(
-            y=column.tolist(),
-            customdata=names[system].tolist(),
-            name=system,
-            mode="lines+markers",
-            marker={"color": colours[str(system)], "size": 10},
-            hovertemplate=_HOVER,
-            **_UNDIMMED,
-        )
+        own = {"name": system, "customdata": names[system].tolist()}
+        marks.points(figure, None, column.tolist(), colours[str(system)], 10, **own, **look)
     figure.add_vline(
         errors.index.get_loc(usual),
         line={"color": GREY, "dash": "dot", "width": 1},
@@ -142,9 +110,8 @@ def lead_figure(judgement: Judgement, widest: float) -> go.Figure:
     figure = new_figure("Lead in EER (points)", height=100, showlegend=False)
     colour = VERDICT_COLOURS[judgement.verdict]
     if judgement.interval:
-        ends = [100 * end for end in judgement.interval]
-        figure.add_scatter(x=ends, y=[0, 0], mode="lines", line={"color": colour, "width": 4})
-    figure.add_scatter(x=[100 * judgement.lead], y=[0], marker={"color": colour, "size": 11})
+        marks.line(figure, [100 * end for end in judgement.interval], [0, 0], colour, 4)
+    marks.points(figure, [100 * judgement.lead], [0], colour, 11)
     figure.add_vline(100 * judgement.needed, line={"color": GREY, "dash": "dot", "width": 2})
     figure.update_traces(hovertemplate="%{x:.2f}<extra></extra>").update_yaxes(visible=False)
     figure.update_xaxes(range=(-110 * widest, 110 * widest), title_font_size=12, title_standoff=2)
@@ -161,8 +128,7 @@ def timing_figure(timings: Sequence[Timing]) -> go.Figure:
     }
     systems = [timing.name for timing in timings] or list(TABLE_2)
     for name, (colour, ratios) in bars.items():
-        figure.add_bar(x=systems, y=ratios, name=name, marker_color=colour)
-    figure.update_traces(texttemplate="%{y:.2f}", textposition="outside", cliponaxis=False)
+        marks.bars(figure, systems, ratios, colour, name=name, **marks.VALUES_ABOVE)
     return figure.update_xaxes(showgrid=False)
 
 

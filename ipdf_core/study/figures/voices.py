@@ -10,7 +10,8 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.display import RANGE_DB, envelope, spectrogram
 from ipdf_core.lessons.channel_trial import ChannelTrial
-from ipdf_core.study.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure, translucent
+from ipdf_core.study.figures import marks
+from ipdf_core.study.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure
 from ipdf_core.verifier.recordings import Sound
 from ipdf_core.verifier.verification import Explanation, Stretches
 
@@ -23,23 +24,15 @@ def place_figure(targets: Array, nontargets: Array, score: float) -> go.Figure:
     """A score among those of the calibration's trials."""
     figure = new_figure("Score, adjusted for channel and duration", "Density", 215)
     edges = np.histogram_bin_edges(np.concatenate([targets, nontargets]), _BINS)
+    middles = (edges[1:] + edges[:-1]) / 2
     for name, scores, colour in (
         ("Two speakers", nontargets, NONTARGET),
         ("One speaker", targets, TARGET),
     ):
-        figure.add_scatter(
-            x=(edges[1:] + edges[:-1]) / 2,
-            y=np.histogram(scores, edges, density=True)[0],
-            name=name,
-            mode="lines",
-            line={"color": colour, "shape": "hvh", "width": 1.5},
-            fill="tozeroy",
-            fillcolor=translucent(colour, 0.35),
-            hoverinfo="skip",
-        )
+        y = np.histogram(scores, edges, density=True)[0]
+        marks.area(figure, middles, y, colour, 0.35, name=name, line={"shape": "hvh"}, hover=False)
     top = max(trace.y.max() for trace in figure.data)
-    line = {"color": PALETTE[5], "width": 3}
-    return figure.add_scatter(x=[score] * 2, y=[0, top], name="This pair", mode="lines", line=line)
+    return marks.line(figure, [score] * 2, [0, top], PALETTE[5], 3, name="This pair")
 
 
 def channel_figure(trial: ChannelTrial, colours: Sequence[str]) -> go.Figure:
@@ -49,14 +42,8 @@ def channel_figure(trial: ChannelTrial, colours: Sequence[str]) -> go.Figure:
     for title, system, scores, colour in zip(
         ("Without", "With"), trial.systems, trial.scores, colours, strict=True
     ):
-        figure.add_bar(
-            x=["As recorded", "Through the channel"],
-            y=scores,
-            name=f"{title}: {system.name}",
-            marker_color=colour,
-            texttemplate="%{y:.2f}",
-            hoverinfo="skip",
-        )
+        look = {"name": f"{title}: {system.name}", "texttemplate": "%{y:.2f}", "hover": False}
+        marks.bars(figure, ["As recorded", "Through the channel"], scores, colour, **look)
     return figure
 
 
@@ -65,19 +52,11 @@ def component_figure(explanation: Explanation) -> go.Figure:
     order = np.argsort(-explanation.shares)
     part = explanation.part.capitalize()
     figure = new_figure(f"{part}s, by share", "Share of the raw score", _HEIGHT, bargap=0)
-    hover = {"customdata": order + 1, "hovertemplate": part + " %{customdata}: %{y:.5f}"}
     places, shares = np.arange(len(order)) + 1, explanation.shares[order]
-    figure.add_bar(x=places, y=shares, marker_color=_by_sign(shares), name="", **hover)
-    figure.update_traces(showlegend=False)
-    return figure.add_scatter(
-        x=places,
-        y=explanation.uncompensated[order],
-        name="Without compensation",
-        mode="markers",
-        marker={"color": GREY, "size": 4},
-        showlegend=True,
-        **hover,
-    )
+    hover = {"customdata": order + 1, "hover": part + " %{customdata}: %{y:.5f}"}
+    marks.bars(figure, places, shares, _by_sign(shares), name="", showlegend=False, **hover)
+    name, without = "Without compensation", explanation.uncompensated[order]
+    return marks.points(figure, places, without, GREY, 4, name=name, showlegend=True, **hover)
 
 
 def weights_figure(weights: Array, ubm_weights: Array) -> go.Figure:
@@ -85,15 +64,11 @@ def weights_figure(weights: Array, ubm_weights: Array) -> go.Figure:
     order = np.argsort(-ubm_weights)
     places = np.arange(len(order)) + 1
     figure = new_figure("Components, by weight in the UBM", "Weight λ", _HEIGHT)
-    hover = {"customdata": order + 1, "hovertemplate": "Component %{customdata}: %{y:.4f}"}
+    hover = {"customdata": order + 1, "hover": "Component %{customdata}: %{y:.4f}"}
     for (name, colour), values in zip(SIDES.items(), weights, strict=True):
-        marker = {"color": colour, "size": 5, "symbol": "circle" if name == "First" else "diamond"}
-        figure.add_scatter(
-            x=places, y=values[order], name=name, mode="markers", marker=marker, **hover
-        )
-    return figure.add_scatter(
-        x=places, y=ubm_weights[order], name="UBM", mode="lines", line_color=GREY, **hover
-    )
+        marker = {"symbol": "circle" if name == "First" else "diamond"}
+        marks.points(figure, places, values[order], colour, 5, name=name, marker=marker, **hover)
+    return marks.line(figure, places, ubm_weights[order], GREY, name="UBM", **hover)
 
 
 def sound_figure(sound: Sound, stretches: Stretches, colour: str) -> go.Figure:
@@ -110,15 +85,8 @@ def sound_figure(sound: Sound, stretches: Stretches, colour: str) -> go.Figure:
     speech = sound.speech[(seconds / HOP_SECONDS).astype(int).clip(max=len(sound.speech) - 1)]
     for name, shade, where in (("Speech", colour, speech), ("Left out", GREY, ~speech)):
         strokes = np.column_stack([low, high, low * np.nan])[where].ravel()
-        figure.add_scatter(
-            x=seconds[where].repeat(3).astype(np.float32),
-            y=strokes,
-            name=name,
-            yaxis="y3",
-            mode="lines",
-            line={"color": shade, "width": 1.2},
-            hoverinfo="skip",
-        )
+        times = seconds[where].repeat(3).astype(np.float32)
+        marks.line(figure, times, strokes, shade, 1.2, name=name, yaxis="y3", hover=False)
     seconds, hertz, levels = spectrogram(sound.audio)
     figure.add_heatmap(
         x=seconds,
@@ -131,15 +99,9 @@ def sound_figure(sound: Sound, stretches: Stretches, colour: str) -> go.Figure:
         showscale=False,
         hovertemplate="%{x:.2f} s, %{y:.2f} kHz: %{z} dB<extra></extra>",
     )
-    return figure.add_bar(
-        x=stretches.edges[:-1],
-        y=stretches.shares,
-        width=np.diff(stretches.edges),
-        offset=0,
-        marker_color=_by_sign(stretches.shares),
-        showlegend=False,
-        hovertemplate="%{y:.4f}<extra></extra>",
-    )
+    edges, shares, hover = stretches.edges, stretches.shares, "%{y:.4f}<extra></extra>"
+    spans = {"width": np.diff(edges), "offset": 0}
+    return marks.bars(figure, edges[:-1], shares, _by_sign(shares), hover=hover, **spans)
 
 
 def _by_sign(shares: Array) -> list[str]:
