@@ -79,10 +79,6 @@ def _check_folders(path: Path, classes: set[str]) -> None:
             )
 
 
-def _stems(table: pd.DataFrame) -> pd.Series:
-    return table["path"].map(lambda path: Path(path).stem)
-
-
 def _are_spoken_digits(root: Path, within: Path | None) -> bool:
     """Whether every name begins with a number that is the class, and no folder says otherwise."""
     files = folders.recordings_below(root, within)[0]
@@ -107,7 +103,7 @@ def _named_files(root: Path, within: Path | None, names: str) -> Corpus:
 
 
 def _by_name(table: pd.DataFrame, names: str) -> pd.DataFrame:
-    found = _stems(table).str.extract(_expression(names))
+    found = table["path"].map(lambda path: Path(path).stem).str.extract(_expression(names))
     if (unfit := table["path"][found["label"].isna()]).size:
         raise InputError(
             f"The name {Path(unfit.iloc[0]).name!r} does not have the form {names!r}. Rename the "

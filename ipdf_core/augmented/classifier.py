@@ -59,9 +59,7 @@ class Classifier:
         lengths = scores.lengths[:, None] if self.space.per_frame else 1
         base = _best(scores.log_likelihoods.T + self.log_priors / lengths)
         voted = Decisions(*self.max_margin.decide(scores))
-        return dict(
-            zip(SYSTEMS, (base, voted, _best(self.cml.log_posteriors(scores))), strict=True)
-        )
+        return {"base": base, "max-margin": voted, "cml": _best(self.cml.log_posteriors(scores))}
 
     def label(self, sequences: Sequence[Array], names: Sequence[str]) -> pd.DataFrame:
         """One row a clip: its `id`, and the class that each system gives it."""
@@ -76,11 +74,7 @@ def _best(values: Array) -> Decisions:
 
 
 def train_classifier(
-    clips: Clips,
-    settings: Settings,
-    progress: Progress = silent,
-    *,
-    new_speakers: bool = False,
+    clips: Clips, settings: Settings, progress: Progress = silent, *, new_speakers: bool = False
 ) -> Classifier:
     """Train on all `clips`, with penalties chosen by cross-validation among them.
 

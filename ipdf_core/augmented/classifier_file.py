@@ -54,9 +54,8 @@ def load_classifier(file: SourceLike) -> tuple[Classifier, WordFrontEnd]:
     try:
         return _built(header, arrays)
     except (KeyError, TypeError, ValueError) as error:
-        raise source.error(
-            f"the classifier is damaged ({error}). Train and save it again."
-        ) from error
+        damage = f"the classifier is damaged ({error}). Train and save it again."
+        raise source.error(damage) from error
 
 
 def _header(text: Array | str, source: Source) -> dict[str, Any]:

@@ -150,9 +150,8 @@ class Augmented:
         logs = self.log_unnormalised(self._placed(offsets))
         inside = offsets[logs > logs.max() - 40]
         margin = 0.1 * np.abs(inside).max(axis=0)
-        return np.minimum(inside.min(axis=0) - margin, -4), np.maximum(
-            inside.max(axis=0) + margin, 4
-        )
+        low, high = inside.min(axis=0) - margin, inside.max(axis=0) + margin
+        return np.minimum(low, -4), np.maximum(high, 4)
 
 
 def _unit(rays: Array) -> Array:

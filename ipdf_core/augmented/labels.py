@@ -11,10 +11,8 @@ from ipdf_core.augmented.classes import recordings_in
 from ipdf_core.augmented.classifier import SYSTEMS, Classifier
 from ipdf_core.augmented.clips import check_sequences
 from ipdf_core.augmented.runs import Reader, clip_frames
-from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import agreeing, counted
-from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.speech import seconds_of_speech
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
@@ -41,14 +39,16 @@ def labelled(
         record: dict[str, Any] = {"id": name, **dict.fromkeys(SYSTEMS)}
         records.append(record)
         try:
-            audio = read()
-            sequences.append(_frames(classifier, front_end, name, audio))
+            frames = clip_frames(audio := read(), name, front_end, classifier.shortest)
+            check_sequences([frames], [name], classifier.shortest)
+            seconds_of_speech(audio, name)
         except InputError as error:
             record["warnings"] = [str(error)]
             refusals.append(str(error))
         else:
             record["warnings"] = _rate_warnings([audio.rate], front_end)
             usable.append(record)
+            sequences.append(frames)
             rates.append(audio.rate)
     if not usable:
         raise InputError(refusals[0] if refusals else "There is no clip to label.")
@@ -56,13 +56,6 @@ def labelled(
     for record, classes in zip(usable, decided.to_dict("records"), strict=True):
         record.update(classes)
     return Labels(records, refusals + _rate_warnings(rates, front_end))
-
-
-def _frames(classifier: Classifier, front_end: WordFrontEnd, name: str, audio: Audio) -> Array:
-    frames = clip_frames(audio, name, front_end, classifier.shortest)
-    check_sequences([frames], [name], classifier.shortest, frames.shape[1])
-    seconds_of_speech(audio, name)
-    return frames
 
 
 def new_clips(paths: Sequence[Path], channel: int | None = None) -> pd.DataFrame:

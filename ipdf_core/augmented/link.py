@@ -28,8 +28,7 @@ def fisher_kernel(ubm: GMM, utterances: Sequence[Array]) -> Array:
 def fisher_comparison(ubm: GMM, utterances: Sequence[Array], relevance: float) -> Array:
     """The scores of fisher/none/none, with Phi learnt from the same utterances, (n, n)."""
     statistics = ubm.statistics(utterances)
-    _, phi = utterance_diagonals(
-        Model(ubm, relevance=relevance), statistics, np.arange(len(utterances))
-    )
+    rows = np.arange(len(utterances))
+    _, phi = utterance_diagonals(Model(ubm, relevance=relevance), statistics, rows)
     model = Model(ubm, relevance=relevance, fisher_diagonal=phi)
     return model.score("fisher/none/none", statistics, statistics)

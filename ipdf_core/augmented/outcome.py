@@ -1,6 +1,5 @@
 """Train on some clips and test on the rest: the errors, and whether they differ by chance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,20 +41,17 @@ class Outcome:
 
     def table(self) -> pd.DataFrame:
         """One row of text a system, with a column for each speaker left out."""
-        rows = []
-        for system in self.decisions:
-            wrong = pd.Series(self.wrong(system))
-            each = {} if self.speakers is None else wrong.groupby(self.speakers).mean().to_dict()
-            rows.append(
-                {
-                    "System": system,
-                    "Error": f"{wrong.mean():.2%}",
-                    "95% interval": "{:.1%} to {:.1%}".format(*self.interval(system)),
-                    "Wrong": f"{wrong.sum():,} of {len(wrong):,}",
-                }
-                | {f"[{speaker}]": f"{error:.1%}" for speaker, error in each.items()}
-            )
-        return pd.DataFrame(rows)
+        wrong = pd.DataFrame({system: self.wrong(system) for system in self.decisions})
+        table = {
+            "System": list(wrong),
+            "Error": [f"{error:.2%}" for error in wrong.mean()],
+            "95% interval": ["{:.1%} to {:.1%}".format(*self.interval(name)) for name in wrong],
+            "Wrong": [f"{errors:,} of {len(wrong):,}" for errors in wrong.sum()],
+        }
+        if self.speakers is not None:
+            for speaker, errors in wrong.groupby(self.speakers).mean().iterrows():
+                table[f"[{speaker}]"] = [f"{error:.1%}" for error in errors]
+        return pd.DataFrame(table)
 
     def interval(self, system: str) -> tuple[float, float]:
         """95%: Clopper and Pearson's over clips, or Student's over speakers left out."""
@@ -79,10 +75,8 @@ class Outcome:
     def trials(self, system: str) -> ScoredTrials:
         """Every clip against every class, as detection trials."""
         target = self.truth[:, None] == np.arange(len(self.classes))
-        scores = self.decisions[system].margins
-        return ScoredTrials(
-            system, pd.DataFrame({"score": scores.ravel(), "target": target.ravel()})
-        )
+        table = {"score": self.decisions[system].margins.ravel(), "target": target.ravel()}
+        return ScoredTrials(system, pd.DataFrame(table))
 
 
 def hold_out(
@@ -131,16 +125,15 @@ def leave_speakers_out(clips: Clips, settings: Settings, progress: Progress = si
             progress(stage, turn * total + done, len(people) * total)
 
         parts.append(hold_out(clips, clips.speakers == speaker, settings, overall)[1])
-    decisions = {name: _joined([part.decisions[name] for part in parts]) for name in SYSTEMS}
+    decisions = {
+        name: Decisions(
+            np.concatenate([part.decisions[name].choices for part in parts]),
+            np.concatenate([part.decisions[name].margins for part in parts]),
+        )
+        for name in SYSTEMS
+    }
     truth = np.concatenate([part.truth for part in parts])
     return Outcome(parts[0].classes, truth, decisions, np.sort(clips.speakers))
-
-
-def _joined(parts: Sequence[Decisions]) -> Decisions:
-    return Decisions(
-        np.concatenate([part.choices for part in parts]),
-        np.concatenate([part.margins for part in parts]),
-    )
 
 
 def p_value(outcome: Outcome, system: str) -> float:

@@ -13,7 +13,7 @@ from ipdf_core.augmented.classifier import Classifier, Settings
 from ipdf_core.augmented.clips import Clips, seeded_test_set
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.audio.reading import sample_rate
@@ -79,9 +79,8 @@ def train_and_test(
     if test is None:
         people = len(set(clips.speakers))
         division = f"Tested each of {people} speakers after training on the others."
-        return ClassifierRun(
-            outcome.leave_speakers_out(clips, settings, progress), division, front_end
-        )
+        result = outcome.leave_speakers_out(clips, settings, progress)
+        return ClassifierRun(result, division, front_end)
     classifier, result = outcome.hold_out(clips, test, settings, progress)
     division = f"Trained on {np.sum(~test):,} clips and tested on {test.sum():,}: {how}."
     return ClassifierRun(result, division, front_end, classifier)
@@ -101,9 +100,8 @@ def clip_frames(audio: Audio, name: str, front_end: WordFrontEnd, shortest: int)
 
 def clip_readers(table: pd.DataFrame, progress: Progress = silent) -> Iterator[tuple[str, Reader]]:
     """Each row's id, and a function that reads its audio."""
-    for done, row in enumerate(table.to_dict("records"), 1):
-        yield row["id"], partial(read_utterance, row)
-        progress("Reading clips", done, len(table))
+    rows = counting(table.to_dict("records"), "Reading clips", progress)
+    return ((row["id"], partial(read_utterance, row)) for row in rows)
 
 
 def read_frames(
