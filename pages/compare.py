@@ -24,8 +24,7 @@ with page("Compare systems", _SHOWS), gain_above():
     notices, table = side.container(), side.container()
     analysis = chosen_analysis(side.columns(3), notices)
     if analysis:
-        with plot:
-            show(Plots(analysis, session.colours(analysis.names)).det(), "det")
+        show(Plots(analysis, session.colours(analysis.names)).det(), "det", plot)
         with table:
             show_sheet(results(analysis).sheet(), "error-rates")
     elif not session.names():

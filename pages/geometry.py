@@ -23,7 +23,7 @@ with page("Geometry", "What is a projection under a metric? All data here are sy
             r"and take a weighted inner product: $(P d_x)^\top W (P d_y)$.",
             width="stretch",
         )
-        dimensions = _DIMENSIONS[controls.switch("Dimensions", list(_DIMENSIONS), "space")]
+        dimensions = _DIMENSIONS[controls.switch("Dimensions", _DIMENSIONS, "space")]
     tab, draw = controls.open_tab(_LESSONS, "lesson")
     with tab:
         draw(dimensions)

@@ -34,10 +34,8 @@ with page("Scores", "Is the difference real? Which threshold, how well calibrate
         selection = Selection(analysis, *pair_picker(analysis, choices[0], choices[1]))
         with messages():
             verdict(selection)
-        tabs = controls.tabs(_TABS, "view")
-        for tab, draw in zip(tabs, _TABS.values(), strict=True):
-            if tab.open:  # only the tab in sight computes
-                with tab, messages():
-                    draw(selection)
+        tab, draw = controls.open_tab(_TABS, "view")
+        with tab, messages():
+            draw(selection)
     elif not session.names():
         st.info("Add a system on Compare systems, or a score list on Data and models.")

@@ -15,7 +15,7 @@ _TASKS = {"Identify": identify, "Cluster": cluster}
 
 with page("Who is speaking", "Name a recording's speaker, or group recordings that have no names."):
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        task = controls.switch("Task", list(_TASKS), "task")
+        task = controls.switch("Task", _TASKS, "task")
         show_model()
     verifier = ready_verifier()
     if verifier.calibration is None:

@@ -11,7 +11,7 @@ from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import coded_choice, glossary
 from pages.widgets.common.failures import messages
 from pages.widgets.common.filters import condition_picker
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import trial_list_notice
 from pages.widgets.common.picks import on_pick
 from pages.widgets.common.representations import key_for, representation_row
@@ -38,8 +38,7 @@ def _choices() -> Choices:
     trials = ScoredTrials("These trials", listed.table)
     trial_list_notice()
     warnings = workspace.warnings(System("gm/nap/nap", on=on.name), listed)
-    for warning in warnings:
-        st.warning(text(warning))
+    warn(*warnings)
     with row[0]:
         condition_picker([trials])
     chosen = Filter(address.view().filter.where)

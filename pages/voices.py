@@ -6,17 +6,18 @@ import streamlit as st
 from ipdf_core.lessons.samples import first_pair
 from ipdf_core.verifier.verification import explain, verify
 from pages.widgets.common.failures import messages
+from pages.widgets.common.markup import warn_briefly
 from pages.widgets.common.shell import page
 from pages.widgets.voices import trial
 from pages.widgets.voices.channels import through_channel, what_compensation_buys
-from pages.widgets.voices.input import ready_verifier, show_warnings, take_picker
+from pages.widgets.voices.input import ready_verifier, take_picker
 from pages.widgets.voices.model import show_model, voice_workspace
-from pages.widgets.voices.picks import picked
+from pages.widgets.voices.picks import Pick
 
 with page("Two voices", "Are these two recordings one speaker, and why does the system think so?"):
     show_model()
     table = voice_workspace().utterances
-    picks = picked("enroll"), picked("test")
+    picks = Pick("enroll"), Pick("test")
     own = table.empty or any(pick.is_own for pick in picks)
     examples = (None, None) if own else first_pair(table)
     takes, recordings = [], []
@@ -27,7 +28,7 @@ with page("Two voices", "Are these two recordings one speaker, and why does the 
             if take := take_picker(label, pick, np.arange(len(table)), example):
                 takes.append(through_channel(take, pick.key))
                 recordings.append(takes[-1].recording())
-                show_warnings(recordings[-1].warnings)
+                warn_briefly(recordings[-1].warnings)
 
     if len(recordings) == 2:
         verifier, pair = ready_verifier(), (recordings[0], recordings[1])

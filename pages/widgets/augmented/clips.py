@@ -17,21 +17,14 @@ from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.study.figures.augmented import SYSTEM_COLOURS, confusion_figure
 from ipdf_core.study.figures.det import det_figure
-from pages.widgets.augmented.training import (
-    MAX_FILES,
-    Request,
-    Trained,
-    Training,
-    own_training,
-    request_form,
-)
+from pages.widgets.augmented.training import MAX_FILES, Request, Trained, Training, request_form
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn, warn_briefly
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
 from pages.widgets.common.uploads import UploadStore, upload_store
-from pages.widgets.voices.input import show_warnings
+from pages.widgets.common.visitor import memory
 
 _WORDS = NoisyWords()
 _EXAMPLE = (
@@ -47,7 +40,7 @@ _RULES = {
 
 
 def labelled_clips() -> None:
-    training = own_training()
+    training = memory().setdefault("classifier", Training())
     new, saved = upload_store("new_clips", MAX_FILES), upload_store("classifier")
     left, right = st.columns([1, 2.9], gap="medium")
     with left:
@@ -70,7 +63,7 @@ def _own_results(training: Training, request: Request) -> None:
     if failure:
         st.error(text(failure))
     if last and last.request == request:
-        show_warnings(last.corpus.warnings)
+        warn_briefly(last.corpus.warnings)
         _results(last.run)
         st.caption(text(class_summary(last.corpus)))
         return
@@ -91,7 +84,7 @@ def _own_results(training: Training, request: Request) -> None:
 
 
 def _classes(corpus: Corpus) -> None:
-    show_warnings(corpus.warnings)
+    warn_briefly(corpus.warnings)
     st.markdown(text(class_summary(corpus)))
     show_table(class_table(corpus), "classes")
 
@@ -139,6 +132,5 @@ def _label(last: Trained | None, new: UploadStore, saved: UploadStore, side: int
     st.caption(text(f"Labelled by {origin}."))
     clips = ((each.name, partial(read_voice, each.path, side, each.name)) for each in new.files)
     labels = labelled(classifier, front_end, clips)
-    for warning in labels.warnings:
-        st.warning(text(warning))
+    warn(*labels.warnings)
     show_table(labels.table(), "labels")

@@ -95,12 +95,10 @@ def dependence() -> None:
     )
     left, right = st.columns(2, gap="large")
     clips = examples.dependent_clips(noise)
-    with left:
-        show(figures.sequences_figure(clips), "sequences")
-    with right:
-        with st.spinner("Training in three score-spaces"):
-            outcomes = examples.dependence_outcomes(clips)
-        show(figures.errors_figure(outcomes), "dependence-errors")
+    show(figures.sequences_figure(clips), "sequences", left)
+    with right, st.spinner("Training in three score-spaces"):
+        outcomes = examples.dependence_outcomes(clips)
+    show(figures.errors_figure(outcomes), "dependence-errors", right)
     st.caption(
         "300 sequences train and 300 others test. Second derivatives add the covariance between "
         "two frames' states: the diagonal of the Hessian, or all of it."
@@ -124,10 +122,8 @@ def link() -> None:
     scores = {each: fisher_comparison(ubm, utterances, each) for each in _RELEVANCES}
     gaps = [np.abs(each - kernel).max() / kernel.max() for each in scores.values()]
     left, right = st.columns(2, gap="large")
-    with left:
-        show(figures.agreement_figure(kernel, scores[chosen]), "agreement")
-    with right:
-        show(figures.gap_figure(_RELEVANCES, gaps, chosen), "gap")
+    show(figures.agreement_figure(kernel, scores[chosen]), "agreement", left)
+    show(figures.gap_figure(_RELEVANCES, gaps, chosen), "gap", right)
     st.caption(
         f"{len(utterances)} synthetic utterances. One axis comes from forward-backward "
         "derivatives, and the other from the scorer that Compare systems uses."

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import streamlit as st
@@ -15,13 +14,13 @@ from ipdf_core.augmented.runs import ClassifierRun, run_classifier
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.corpus import Corpus
-from ipdf_core.io.source import UPLOAD, Source
-from ipdf_core.io.unpacking import unpack
+from ipdf_core.io.source import Source
+from ipdf_core.io.unpacking import unpacked
 from ipdf_core.models.hmm_training import Topology
 from pages.widgets.common import controls
 from pages.widgets.common.shell import progress_bar
 from pages.widgets.common.uploads import upload_store
-from pages.widgets.common.visitor import is_local, memory
+from pages.widgets.common.visitor import is_local
 from pages.widgets.data.inputs import side_field, unquoted
 
 MAX_FILES = 1000  # more of them go in a zip
@@ -89,10 +88,6 @@ class Training:
         return self.failure[1] if self.failure and self.failure[0] == request else None
 
 
-def own_training() -> Training:
-    return memory().setdefault("classifier", Training())
-
-
 def request_form(training: Training) -> Request:
     uploads = upload_store("clips", MAX_FILES).draw(
         st.file_uploader,
@@ -148,8 +143,7 @@ def _opened(clips: GivenClips) -> Iterator[Corpus]:
     if clips.uploads and clips.path:
         raise InputError("There is both an upload and a path. Remove one.")
     if clips.uploads:
-        with TemporaryDirectory() as scratch:
-            unpack(clips.uploads, folder := Path(scratch, UPLOAD))
+        with unpacked(clips.uploads) as folder:
             yield read_classes(folder, folder, clips.names)
     else:
         yield read_classes(Path(clips.path).expanduser(), names=clips.names)
@@ -158,6 +152,5 @@ def _opened(clips: GivenClips) -> Iterator[Corpus]:
 def _trained(request: Request) -> Trained:
     with _opened(request.clips) as corpus, progress_bar() as progress:
         asked = request.settings, request.by_speaker
-        return Trained(
-            request, run_classifier(corpus.table, *asked, progress, request.side), corpus
-        )
+        run = run_classifier(corpus.table, *asked, progress, request.side)
+    return Trained(request, run, corpus)

@@ -1,7 +1,6 @@
 """The figures and tables of a stress test."""
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from ipdf_core.stress.survey import Survey, warnings_of
@@ -36,7 +35,9 @@ def draw(found: Survey) -> None:
         if varied == "channel":
             _grids(rates)
         else:
-            show(_lines(rates), f"eer-by-{varied}")
+            (column,) = rates.columns.intersection(["snr", "seconds", "speech_seconds"])
+            colours = session.colours(rates["system"].unique())
+            show(against(rates, column, colours), f"eer-by-{varied}")
         note = " ".join([_NOTES[varied], *found.warnings, *warnings_of(rates)])
         st.caption(text(note))
         with st.expander("The numbers, to read or export"):
@@ -48,10 +49,5 @@ def _grids(rates: pd.DataFrame) -> None:
     for number, system in enumerate(rates["system"].unique()):
         if number % 2 == 0:
             row = st.columns(2, gap="medium")
-        with row[number % 2].container(key=f"grid_{number}"):
-            show(channel_grid(rates, system), f"eer-by-channel-{number + 1}")
-
-
-def _lines(rates: pd.DataFrame) -> go.Figure:
-    (column,) = rates.columns.intersection(["snr", "seconds", "speech_seconds"])
-    return against(rates, column, session.colours(rates["system"].unique()))
+        cell = row[number % 2].container(key=f"grid_{number}")
+        show(channel_grid(rates, system), f"eer-by-channel-{number + 1}", cell)

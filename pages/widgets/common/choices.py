@@ -57,12 +57,6 @@ def coded_choice(
     **options: Any,
 ) -> str:
     """Gives the code."""
-    return controls.select(
-        label,
-        choices,
-        key,
-        default,
-        place.container(key=f"coded_{key}"),
-        format_func=lambda code: named(code, choices[code]),
-        **options,
-    )
+    box = place.container(key=f"coded_{key}")
+    titles = {code: named(code, choice) for code, choice in choices.items()}
+    return controls.select(label, choices, key, default, box, format_func=titles.get, **options)

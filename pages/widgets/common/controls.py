@@ -6,6 +6,7 @@ only as its state, never as Streamlit's default, since Back must be able to chan
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -40,8 +41,8 @@ def steps(label: str, options: Sequence[float], key: str, default: float, on: An
 
 def tabs(labels: Iterable[str], key: str) -> Sequence[Any]:
     labels = list(labels)
-    value = _chosen(labels, key, labels[0])
-    return st.tabs(labels, key=showing(key, value), on_change=_changed, args=[key, labels[0]])
+    showing(key, _chosen(labels, key, first := labels[0]))
+    return st.tabs(labels, key=key, on_change=lambda: _choose(key, first, st.session_state[key]))
 
 
 def open_tab(contents: Mapping[str, Value], key: str) -> tuple[Any, Value]:
@@ -84,8 +85,14 @@ def number(
 ) -> Any:
     """Whole numbers if `low` is one. With a default of None, it can be cleared."""
     more |= {"min_value": low, "max_value": high, "value": None, "required": default is not None}
+    more.setdefault("format", "%d" if isinstance(low, int) else "%g")
     value = number_in_view(key, low, high, default)
     return _draw(on.number_input, label, key, value, default, **more)
+
+
+def count(label: str, key: str, unset: str, on: Any, least: int = 1, **more: Any) -> int | None:
+    """A whole number that may be left out, which `unset` then explains."""
+    return number(label, key, least, None, None, on, placeholder=unset, **more)
 
 
 def flag(widget: Callable[..., bool], label: str, key: str, **more: Any) -> bool:
@@ -107,15 +114,25 @@ def number_in_view(key: str, low: float | None, high: float | None, default: flo
     return value if inside else default
 
 
-def showing(key: str, value: object) -> str:
-    """Make the widget with this key show `value`, whatever it showed before. Returns the key.
-
-    Give the widget no default, and `persist_state="session"`: Streamlit then sends the value again
-    to a browser that has not drawn it yet, as in a closed popover.
-    """
+def showing(key: str, value: object) -> None:
+    """Make the widget with this key show `value`, whatever it showed before."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return key
+
+
+def kept(key: str) -> dict[str, Any]:
+    """The arguments of a widget that is not in the view, and keeps its value when out of sight."""
+    return {"key": key, "persist_state": "session"}
+
+
+def driven(key: str, value: object, changed: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments of a widget that shows `value`, and gives any new one to `changed`.
+
+    Give the widget no default: Streamlit then sends the value again to a browser that has not drawn
+    it yet, as in a closed popover.
+    """
+    showing(key, value)
+    return {**kept(key), "on_change": lambda: changed(st.session_state[key])}
 
 
 def clearable(name: str) -> str:
@@ -143,13 +160,11 @@ def _chosen(options: list[Value], key: str, default: Value, label: Any = str) ->
 
 
 def _draw(widget: Any, label: str, key: str, shown: Value, default: object, **more: Any) -> Value:
-    more |= {"on_change": _changed, "args": [key, default], "persist_state": "session"}
-    widget(label, key=showing(key, shown), **more)
+    widget(label, **driven(key, shown, partial(_choose, key, default)), **more)
     return shown
 
 
-def _changed(key: str, default: object) -> None:
+def _choose(key: str, default: object, new: Any) -> None:
     """A default is left out of the URL, and an empty word stands for an empty list."""
-    new = st.session_state[key]
     words = new if isinstance(new, list) else ["true" if new is True else str(new)]
     address.choose(**{key: [] if new is None or new == default else words or [""]})

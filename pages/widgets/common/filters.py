@@ -13,7 +13,7 @@ from ipdf_core.study.filtering import Filter, choices
 from ipdf_core.study.study import Study
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.failures import messages, safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import offer_trials_of, trial_list_notice
 from pages.widgets.common.view import ALL_TRIALS, OWN_COST, UNITS
 
@@ -47,9 +47,9 @@ def _cost_picker() -> None:
     about = "\n".join([_MIN_DCF, "", *presets])
     name = controls.select("Detection cost", [*PRESETS, OWN_COST], "cost", DEFAULT_COST, help=about)
     if name == OWN_COST:
-        controls.number("Target prior", "p_target", 1e-9, 0.999999, 0.01, step=0.005, format="%g")
-        controls.number("Cost of a miss", "c_miss", 1e-9, 1e9, 1.0, step=1.0, format="%g")
-        controls.number("Cost of a false alarm", "c_fa", 1e-9, 1e9, 1.0, step=1.0, format="%g")
+        controls.number("Target prior", "p_target", 1e-9, 0.999999, 0.01, step=0.005)
+        controls.number("Cost of a miss", "c_miss", 1e-9, 1e9, 1.0, step=1.0)
+        controls.number("Cost of a false alarm", "c_fa", 1e-9, 1e9, 1.0, step=1.0)
 
 
 def _enrolment_picker() -> None:
@@ -65,12 +65,9 @@ def _enrolment_picker() -> None:
 def condition_picker(results: Sequence[ScoredTrials]) -> None:
     """The view's own is always on offer: it may cross several, or be meant for other trials."""
     offered = [*(Filter((choice,)) for choice in choices(results)), address.view().filter]
-    controls.select(
-        "Condition",
-        dict.fromkeys([ALL_TRIALS, *(each.condition for each in offered if each.where)]),
-        "condition",
-        help='A trial has a value when both its sides do, and is otherwise "mixed".',
-    )
+    conditions = dict.fromkeys([ALL_TRIALS, *(each.condition for each in offered if each.where)])
+    about = 'A trial has a value when both its sides do, and is otherwise "mixed".'
+    controls.select("Condition", conditions, "condition", help=about)
 
 
 def _weighting(study: Study) -> None:
@@ -129,6 +126,5 @@ def _comparable(study: Study) -> Analysis:
     analysis = study.analysis
     if analysis.scope:
         remedies.caption(text(analysis.scope))
-    for warning in analysis.warnings:
-        warnings.warning(text(warning))
+    warn(*analysis.warnings, on=warnings)
     return analysis

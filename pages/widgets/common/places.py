@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import file_state
 from ipdf_core.common.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE
 from ipdf_core.study import saving
 from ipdf_core.study.computed import computed_by, workspace_of
@@ -80,7 +81,7 @@ def resolve(kind: str, link: str) -> Path:
 
 def load_workspace(folder: Path) -> Workspace:
     header = read_header(folder)
-    return _workspace(str(folder), header.get("fingerprint"), _stamp(folder / "workspace.json"))
+    return _workspace(str(folder), header.get("fingerprint"), file_state(folder / "workspace.json"))
 
 
 def load_study(folder: Path) -> Study:
@@ -128,13 +129,9 @@ def shown(entry: Entry) -> Entry:
     return entry if is_local() else entry.without_paths(server_folders())
 
 
-def study_stamp(folder: Path) -> int | None:
+def study_stamp(folder: Path) -> object:
     """Changes whenever the study is saved; None once it has gone."""
-    return _stamp(folder / saving.HEADER)
-
-
-def _stamp(header: Path) -> int | None:
-    return header.stat().st_mtime_ns if header.is_file() else None
+    return file_state(folder / saving.HEADER)
 
 
 def _public() -> dict[str, Path]:

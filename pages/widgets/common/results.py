@@ -1,5 +1,6 @@
 """Tables of results, each with its downloads."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -22,11 +23,14 @@ def beside_a_table(name: str) -> tuple[DeltaGenerator, DeltaGenerator]:
     return figure, table.container(key=f"roomy-{name}")  # see style.css
 
 
-def download_button(label: str, content: Any, name: str, help: str | None = None) -> None:
+def download_button(label: str, content: Any, name: str, **more: Any) -> None:
     """`content` may be a function, which is called only on a click."""
-    st.download_button(
-        label, content, name, help=help, on_click="ignore", icon=":material/download:"
-    )
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **more)
+
+
+def tooltips(tips: Mapping[Any, str]) -> dict[Any, Any]:
+    """The `column_config` of a table that is no `Sheet`."""
+    return {name: st.column_config.Column(help=tip) for name, tip in tips.items()}
 
 
 def show_table(table: pd.DataFrame, name: str, note: str = "") -> None:
@@ -56,11 +60,11 @@ def show_sheet(sheet: Sheet, name: str, *, selectable: bool = False) -> int | No
 def export_row(sheet: Sheet, name: str) -> bool:
     """The note, and the downloads beside it. Returns whether all columns are asked for."""
     with st.container(horizontal=True, vertical_alignment="center" if sheet.rare else "top"):
-        more = f"Also {', '.join(sheet.rare)}. Exports always have them."
-        whole = bool(sheet.rare) and controls.flag(
-            st.toggle, "All columns", f"all_{name}", help=more
-        )
-        if not sheet.rare:
+        whole = False
+        if sheet.rare:
+            more = f"Also {', '.join(sheet.rare)}. Exports always have them."
+            whole = controls.flag(st.toggle, "All columns", f"all_{name}", help=more)
+        else:
             st.caption(text(sheet.note), width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary"):
             for suffix, label in FORMATS.items():

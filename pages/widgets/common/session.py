@@ -84,7 +84,7 @@ def computed(system: System, enroll_by: str = "id", on: Workspace | None = None)
         return _shown(from_workspace(on or workspace(), [system], enroll_by)[0], visitor.is_local())
 
 
-def study(warn: bool = True) -> Study:
+def study(quietly: bool = False) -> Study:
     """The chosen systems and the lists. A system that cannot run gets a warning instead."""
     now, opened, entries = view(), workspace(), []
     saved = {e.name: e for e in _saved()[0] if is_run_of(opened, e, now.enroll_by)}
@@ -92,8 +92,8 @@ def study(warn: bool = True) -> Study:
         try:
             entries.append(saved.get(system.text()) or computed(system, now.enroll_by))
         except InputError as error:
-            if warn:
-                st.warning(text(error.about(system.text())))
+            if not quietly:
+                warn(error.about(system.text()))
     shown = cached("study", None, Study)  # it remembers its answers for as long as they hold
     shown.entries = [*entries, *named_lists()]
     shown.cost, shown.where, shown.equalise = now.costs, dict(now.filter.where), now.filter.equalise

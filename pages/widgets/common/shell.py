@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ipdf_core.workspace.training import jobs
 from pages.widgets.common import address, edits, places, session, visitor
 from pages.widgets.common.dialogs import show_dialog
 from pages.widgets.common.failures import messages, safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.sidebar import sidebar
 
 # File (and URL) name, title and icon, in the menu's order.
@@ -91,9 +92,8 @@ def navigate() -> None:
         st.switch_page(menu[0], query_params=address.query())
 
     # Streamlit serves the first page at the root alone; its own name should lead there too.
-    st.navigation(
-        [*menu, st.Page(go_home, url_path=home, visibility="hidden")], expanded=True
-    ).run()
+    alias = st.Page(go_home, url_path=home, visibility="hidden")
+    st.navigation([*menu, alias], expanded=True).run()
 
 
 @contextmanager
@@ -111,16 +111,17 @@ def page(title: str, question: str) -> Iterator[None]:
     with st.sidebar.container(key="scripts"):
         visitor.give_cookie()
         st.html(_SCRIPT, unsafe_allow_javascript=True)
-    with st.sidebar:
-        visitor.class_notice()
+    if not visitor.is_local():
+        st.sidebar.caption(
+            "**You are a class visitor.** The owner gets in by the link that `ipdf app` prints."
+        )
     if not _opened(title):  # nothing else may stand in for what the link names
         st.button("Go on without it", on_click=safely(edits.drop_what_is_missing))
         st.stop()
     with st.sidebar, messages():
         sidebar()
     with st.container(), messages():  # always there, so that a remark redraws nothing
-        for remark in address.remarks():
-            st.warning(text(remark))
+        warn(*address.remarks())
         _jobs_cut_short()
         show_dialog()
     with messages():
@@ -149,29 +150,23 @@ def _jobs_cut_short() -> None:
             st.button("Dismiss", f"dismiss {note.stem}", on_click=jobs.forget, args=[note])
 
 
-def show(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
+def show(figure: go.Figure, key: str, on: Any = st, **options: Any) -> None:
     """Draw a figure. Its camera button saves the format chosen in the sidebar."""
-    kind = "png" if address.view().word("figure_format") == "PNG" else "svg"
-    config = {
-        "displaylogo": False,
-        "toImageButtonOptions": {
-            "format": kind,
-            "filename": key or "figure",
-            "scale": 3 if kind == "png" else 1,
-        },
-    }
-    return st.plotly_chart(figure, key=key, config=config, **options)
+    kind, scale = ("png", 3) if address.view().word("figure_format") == "PNG" else ("svg", 1)
+    camera = {"format": kind, "filename": key, "scale": scale}
+    config = {"displaylogo": False, "toImageButtonOptions": camera}
+    on.plotly_chart(figure, key=key, config=config, **options)
+
+
+def show_progress(on: Any, stage: str, done: int, total: int) -> None:
+    on.progress(min(done / max(total, 1), 1.0), f"{text(stage)}: {done} of {total}")
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar that appears with the first report, and goes when the work is done."""
     slot = st.empty()
-
-    def report(stage: str, done: int, total: int) -> None:
-        slot.progress(min(done / max(total, 1), 1.0), f"{text(stage)}: {done} of {total}")
-
     try:
-        yield report
+        yield partial(show_progress, slot)
     finally:
         slot.empty()

@@ -12,7 +12,7 @@ from ipdf_core.study.library import STUDIES
 from ipdf_core.workspace.locations import DEMOS, Demo, demo_in
 from pages.widgets.common import address, controls, dialogs, edits, places, session
 from pages.widgets.common.failures import safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 
 
 def sidebar() -> None:
@@ -37,14 +37,13 @@ def sidebar() -> None:
 
 
 def _demo_switch(demo: Demo) -> None:
+    opening = safely(lambda name: edits.open_workspace(DEMOS[name].folder))
     st.radio(
         "Demo",
         list(DEMOS),
         format_func=lambda name: DEMOS[name].title,
         help="\n\n".join(f"**{each.title}.** {each.summary}" for each in DEMOS.values()),
-        key=controls.showing("demo", demo.name),
-        persist_state="session",
-        on_change=safely(lambda: edits.open_workspace(DEMOS[st.session_state["demo"]].folder)),
+        **controls.driven("demo", demo.name, opening),
     )
 
 
@@ -82,7 +81,7 @@ def _save(title: str) -> None:
     """Asks first, if that would replace another study or cost this one any scores."""
     if not title:
         raise InputError("Give the study a name.")
-    library, study = places.library(), session.study(warn=False)
+    library, study = places.library(), session.study(quietly=True)
     if not study.entries:
         raise InputError("None of these systems has scores. Add one that runs, or a score list.")
     namesakes = (item for item in library.items(STUDIES) if item.inside and item.title == title)
@@ -90,7 +89,7 @@ def _save(title: str) -> None:
     lost = saving.lost_by(folder, study.entries) if folder else []
     if asked := bool(folder and (lost or folder != session.study_folder())):
         loss = f" It would lose its scores of {', '.join(lost)}." if lost else ""
-        st.warning(text(f"A study called {title} is saved already.{loss} Another name keeps both."))
+        warn(f"A study called {title} is saved already.{loss} Another name keeps both.")
         if not st.button("Replace it"):
             return
     folder = folder or library.new_folder(STUDIES, title)

@@ -13,7 +13,7 @@ from ipdf_core.workspace.representation import Representation
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.choices import card, coded_choice
 from pages.widgets.common.failures import safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.representations import key_for, representation_row
 
 _MOST_SPELT_OUT = 4  # systems; with more, their plain names are left to the tooltips
@@ -72,7 +72,7 @@ def system_picker() -> System | None:
         system = session.workspace().system(chosen)
     except InputError as error:
         system = None
-        st.warning(text(error))
+        warn(error)
     unfit = system is None or system in session.systems()
     icon = ":material/add:"
     if buttons.button("Add", icon=icon, type="primary", width="stretch", disabled=unfit) and system:
@@ -83,16 +83,16 @@ def system_picker() -> System | None:
 
 def chosen_list() -> None:
     """The systems and lists on show, each with a button that removes it."""
-    meanings = {system.text(): "\n\n".join(_cards(system)) for system in session.systems()}
-    titles = {system.text(): system.method.title for system in session.systems()}
+    systems = {system.text(): system for system in session.systems()}
     names = list(dict.fromkeys(session.names()))
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         for name in names:
-            title = titles.get(name) if len(names) <= _MOST_SPELT_OUT else ""
+            system = systems.get(name)
+            title = system.method.title if system and len(names) <= _MOST_SPELT_OUT else ""
             st.button(
                 f"{text(name)}  \n:gray[:small[{title}]]" if title else text(name),
                 key=f"remove {name}",
-                help=meanings.get(name),
+                help="\n\n".join(_cards(system)) if system else None,
                 icon=":material/close:",
                 icon_position="right",
                 on_click=safely(edits.remove),
@@ -141,29 +141,15 @@ def _summable(on: Representation) -> list[str]:
 def _settings(on: Representation) -> tuple[float | None, int | None, int | None, float | None]:
     """Relevance, the two ranks and the ridge; None where a setting is the workspace's own."""
     model = on.model
-    relevance = controls.number(
-        "Relevance factor",
-        key_for("relevance", on),
-        0.0,
-        max(1000.0, model.relevance),
-        float(model.relevance),
-        step=1.0,
-        format="%g",
-        help=r"$d_c = (F_c - N_c m_c) / (N_c + r)$: a larger $r$ trusts few frames less.",
-    )
+    usual, key = float(model.relevance), key_for("relevance", on)
+    about = r"$d_c = (F_c - N_c m_c) / (N_c + r)$: a larger $r$ trusts few frames less."
+    most = max(1000.0, usual)
+    relevance = controls.number("Relevance factor", key, 0.0, most, usual, step=1.0, help=about)
     nuisance = _rank("Rank of U", key_for("u", on), rank(model.nuisance), on.nuisance_rank)
     speaker = _rank("Rank of V", key_for("v", on), rank(model.speaker), None)
-    ridge = controls.number(
-        "Ridge",
-        "ridge",
-        0.0,
-        1e6,
-        0.0,
-        step=1.0,
-        format="%g",
-        help=r"Adds $\rho \lVert a \rVert^2$ to the fit: 0 is maximum likelihood, 1 is MAP.",
-    )
-    return None if relevance == model.relevance else relevance, nuisance, speaker, ridge or None
+    about = r"Adds $\rho \lVert a \rVert^2$ to the fit: 0 is maximum likelihood, 1 is MAP."
+    ridge = controls.number("Ridge", "ridge", 0.0, 1e6, 0.0, step=1.0, help=about)
+    return None if relevance == usual else relevance, nuisance, speaker, ridge or None
 
 
 def _rank(label: str, key: str, most: int, usual: int | None) -> int | None:

@@ -19,7 +19,7 @@ from streamlit.typing import UploadedFile
 from ipdf_core.io.source import GB, MAX_BYTES, Source
 from pages.widgets.common import controls
 from pages.widgets.common.failures import safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.visitor import memory
 
 _IN_SIGHT = 6  # files; more of them scroll
@@ -58,7 +58,7 @@ class UploadStore:
         key = controls.clearable(self.key)
         widget(label, key=key, on_change=safely(self._receive), args=[key], **options)
         if remark := st.session_state.pop(f"{self.key} remark", ""):
-            st.warning(text(remark))
+            warn(remark)
         if self.files:
             self._remove_buttons()
         return self.files

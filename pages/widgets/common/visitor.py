@@ -32,13 +32,6 @@ def is_local() -> bool:
     return st.session_state["owner"]
 
 
-def class_notice() -> None:
-    if not is_local():
-        st.caption(
-            "**You are a class visitor.** The owner gets in by the link that `ipdf app` prints."
-        )
-
-
 def discreet(words: str) -> str:
     """A class is shown files by their names alone."""
     return words if is_local() or os.sep not in words else without_folders(words, server_folders())

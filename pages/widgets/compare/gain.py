@@ -19,7 +19,7 @@ _LEAD = (
 
 @contextmanager
 def gain_above() -> Iterator[None]:
-    """The figures are computed after the rest of the page, so that no curve waits for them.
+    """The rates are computed after the rest of the page, so that no curve waits for them.
 
     A visitor with data of their own is shown nothing of the demos.
     """

@@ -19,7 +19,9 @@ from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.embedded import from_embeddings
 from ipdf_core.study.export.scores import score_lines
 from pages.widgets.common import controls, edits
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import warn
+from pages.widgets.common.results import download_button
+from pages.widgets.common.shell import progress_bar
 from pages.widgets.data.inputs import Way, files, one_file, one_table, way_picker
 
 _VECTORS = "Kaldi archives or scripts, npz, or a zip of npy files. No speaker labels are needed."
@@ -44,17 +46,12 @@ def embeddings_form() -> None:
     if not sets["embeddings"] or trials is None:
         raise InputError("Choose the embeddings and the trial list first.")
     inputs = [*(file for each in sets.values() for file in each), trials, enroll, *steps.values()]
-    bar = st.progress(0.0, "Reading")
-    try:
-        with TemporaryDirectory(prefix="ipdf-") as scratch:
-            within = None if way == "Path" else Path(scratch).resolve()
-            steps |= {role: _paths(each, role, within) for role, each in sets.items() if each}
-            embeddings, back_end = steps.pop("embeddings"), BackEnd(**steps)
-            scores = embedding_scores(
-                back_end, embeddings, trials, enroll, within, partial(_draw, bar)
-            )
-    finally:
-        bar.empty()
+    with progress_bar() as progress, TemporaryDirectory(prefix="ipdf-") as scratch:
+        progress("Reading", 0, 1)
+        within = None if way == "Path" else Path(scratch).resolve()
+        steps |= {role: _paths(each, role, within) for role, each in sets.items() if each}
+        embeddings, back_end = steps.pop("embeddings"), BackEnd(**steps)
+        scores = embedding_scores(back_end, embeddings, trials, enroll, within, progress)
     if "label" not in scores:
         _offer(scores)
         return
@@ -65,10 +62,8 @@ def embeddings_form() -> None:
 
 def _offer(scores: pd.DataFrame) -> None:
     st.info("The trial list has no labels, so errors cannot be counted. Download the scores.")
-    for warning in scores.attrs["warnings"]:
-        st.warning(text(warning))
-    lines = partial(score_lines, scores)
-    st.download_button("Scores", lines, "scores.txt", on_click="ignore", icon=":material/download:")
+    warn(*scores.attrs["warnings"])
+    download_button("Scores", partial(score_lines, scores), "scores.txt")
 
 
 def _mean_and_cohort(way: Way, sets: Sets) -> dict[str, Any]:
@@ -88,14 +83,12 @@ def _mean_and_cohort(way: Way, sets: Sets) -> dict[str, Any]:
             format_func=lambda name: NORMS[name].label,
             disabled=not sets["cohort"],
         )
-        top = controls.number(
+        top = controls.count(
             "Closest members to use",
             "cohort_top",
-            2,
-            None,
-            None,
+            "All",
             right,
-            placeholder="All",
+            least=2,
             help="S-norm on only the closest is adaptive S-norm. WeSpeaker uses 300.",
             disabled=not sets["cohort"],
         )
@@ -110,8 +103,8 @@ def _learning(way: Way, sets: Sets) -> dict[str, Any]:
         left, right = st.columns(2)
         return {
             "train_labels": labels,
-            "nap": _directions(left, "NAP: rank to remove", "nap"),
-            "lda": _directions(right, "LDA: rank to keep", "lda"),
+            "nap": controls.count("NAP: rank to remove", "nap", "Off", left),
+            "lda": controls.count("LDA: rank to keep", "lda", "Off", right),
             "plda": controls.flag(st.checkbox, "Score by PLDA", "plda"),
             "allow_overlap": controls.flag(
                 st.checkbox,
@@ -121,10 +114,6 @@ def _learning(way: Way, sets: Sets) -> dict[str, Any]:
                 "are then optimistic.",
             ),
         }
-
-
-def _directions(place: Any, label: str, key: str) -> int | None:
-    return controls.number(label, key, 1, None, None, place, placeholder="Off")
 
 
 def _kaldi(way: Way) -> dict[str, Any]:
@@ -143,7 +132,3 @@ def _paths(sources: Iterable[Source], role: str, within: Path | None) -> list[Pa
     unpack(list(sources), within / role)
     found = [path for path in (within / role).rglob("*") if path.is_file()]
     return found if len(found) == 1 else [unwrapped(within / role)]
-
-
-def _draw(bar: Any, stage: str, done: int, total: int) -> None:
-    bar.progress(done / max(total, 1), stage)

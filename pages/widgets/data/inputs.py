@@ -25,15 +25,8 @@ def way_picker(key: str, folders: bool = False) -> Way:
     ways += ["Path"] if is_local() else []
     if len(ways) == 1:
         return "Upload"
-    return st.segmented_control(
-        "From",
-        ways,
-        default="Upload",
-        required=True,
-        key=key,
-        label_visibility="collapsed",
-        persist_state="session",
-    )
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    return st.segmented_control("From", ways, default="Upload", **look, **controls.kept(key))
 
 
 def files(label: str, key: str, way: Way, help: str, several: bool = False) -> list[Source]:
@@ -42,7 +35,7 @@ def files(label: str, key: str, way: Way, help: str, several: bool = False) -> l
     if way == "Path" and is_local():
         field = st.text_area if several else st.text_input
         hint = "One path a line" if several else None
-        typed = field(label, key=field_key, help=help, placeholder=hint, persist_state="session")
+        typed = field(label, help=help, placeholder=hint, **controls.kept(field_key))
         return [Source.of(as_path(line)) for line in (typed or "").splitlines() if line.strip()]
     if way == "Upload a folder":  # too many files to list one by one
         given = st.file_uploader(label, accept_multiple_files="directory", key=field_key, help=help)

@@ -13,7 +13,8 @@ from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training import jobs
 from pages.widgets.common import edits, places, session, visitor
 from pages.widgets.common.failures import safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
+from pages.widgets.common.shell import show_progress
 from pages.widgets.data.workspace import model_sentence
 
 
@@ -42,8 +43,7 @@ def job_panel() -> None:
         if job.folder is None:
             st.error(text(job.error))
             return
-        for warning in job.warnings:
-            st.warning(text(warning))
+        warn(*job.warnings)
         _outcome(job.folder)
 
 
@@ -56,7 +56,7 @@ def _progress(job: jobs.Job) -> None:
     if job.ended.is_set():
         st.rerun()
     stage, done, total = job.stage
-    st.progress(min(done / max(total, 1), 1.0), text(f"{job.title}. {stage}: {done} of {total}"))
+    show_progress(st, f"{job.title}. {stage}", done, total)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("It goes on if you leave or reload the page.", width="stretch")
         st.button("Stop", on_click=job.stop)

@@ -8,7 +8,7 @@ from ipdf_core.io.tables.reading import SCALES
 from ipdf_core.study.entries import Entry, from_classes, from_lists
 from pages.widgets.common import controls, edits, session
 from pages.widgets.common.failures import safely
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.readings import checked
 from pages.widgets.common.systems import undo_button
 from pages.widgets.data.inputs import files, one_file, taken, way_picker
@@ -37,21 +37,19 @@ def list_form() -> None:
         list(SCALES),
         None,
         lambda name: SCALES[name].capitalize(),
-        f"scale of {form}",
-        _SCALE,
+        help=_SCALE,
         placeholder="As titled, or natural logs",
-        persist_state="session",
+        **controls.kept(f"scale of {form}"),
     )
     labels = right.text_input(
         "Labels",
-        key=f"labels of {form}",
         help=_LABELS,
         placeholder="target=1,nontarget=2,spoof=0",
         disabled=by_class,
-        persist_state="session",
+        **controls.kept(f"labels of {form}"),
     )
     lower = st.checkbox(
-        "Lower is better: the scores are distances", key=f"lower of {form}", persist_state="session"
+        "Lower is better: the scores are distances", **controls.kept(f"lower {form}")
     )
     given = checked(form, "scores", lists, key, scale=scale, labels=labels)
     if not st.button("Add the lists", type="primary", icon=":material/add:"):
@@ -95,8 +93,7 @@ def _card(entry: Entry) -> None:
             "Remove", f"remove {name}", type="tertiary", on_click=safely(edits.remove), args=[name]
         )
     st.caption("  \n".join(map(text, entry.origin.account)))
-    for warning in [*result.warnings, *reversal_warnings([result])]:
-        st.warning(text(warning))
+    warn(*result.warnings, *reversal_warnings([result]))
 
 
 def _rename(name: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.study.library import STUDIES, WORKSPACES, Item, can_zip, zipped
@@ -14,6 +15,7 @@ from ipdf_core.study.saving import is_study
 from pages.widgets.common import address, dialogs, edits, places, session
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text
+from pages.widgets.common.results import download_button
 from pages.widgets.common.visitor import is_local
 from pages.widgets.data.inputs import one_file, taken, unquoted
 
@@ -66,8 +68,7 @@ def open_form() -> None:
 
 
 def _draft_row(name: str, title: str, changed: datetime) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
-        _heading(title, "Not saved", changed)
+    with _card(title, "Not saved", changed):
         _open_button(name, name == address.view().draft, partial(edits.open_draft, name))
         discard = partial(places.drafts().discard, name)
         _delete_button(name, title, "These lists are in no saved study.", discard, type="tertiary")
@@ -75,8 +76,7 @@ def _draft_row(name: str, title: str, changed: datetime) -> None:
 
 def _row(item: Item, is_open: bool) -> None:
     key = f"{item.kind} {places.link_to(item.folder)}"
-    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
-        _heading(item.title, _KINDS[item.kind] if item.finished else "Unfinished", item.changed)
+    with _card(item.title, _KINDS[item.kind] if item.finished else "Unfinished", item.changed):
         if item.finished:
             _open_button(key, is_open, partial(_open, item.folder))
         with st.popover("More", type="tertiary", key=f"more {key}", on_change="rerun") as more:
@@ -90,15 +90,9 @@ def _more(item: Item, key: str) -> None:
     st.text_input("Name", item.title, key=f"title {key}", on_change=rename)
     if is_local():
         st.caption(text(item.folder))
-    st.download_button(
-        "Download as a zip",
-        partial(zipped, item.folder, private=not is_local()),
-        f"{item.folder.name}.zip",
-        key=f"download {key}",
-        on_click="ignore",
-        disabled=not (item.finished and can_zip(item.folder)),
-        icon=":material/download:",
-    )
+    content, name = partial(zipped, item.folder, private=not is_local()), f"{item.folder.name}.zip"
+    unfit = not (item.finished and can_zip(item.folder))
+    download_button("Download as a zip", content, name, key=f"download {key}", disabled=unfit)
     if item.inside:
         discard = partial(library.discard, item.folder)
         _delete_button(key, item.title, _LOSSES[item.kind], discard, icon=":material/delete:")
@@ -107,9 +101,12 @@ def _more(item: Item, key: str) -> None:
         st.button("Take off this list", f"unlist {key}", on_click=unlist, args=[item.folder])
 
 
-def _heading(title: str, kind: str, changed: datetime) -> None:
+def _card(title: str, kind: str, changed: datetime) -> DeltaGenerator:
+    """A row with a heading, for buttons to follow."""
+    card = st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall")
     about = f"{kind}, {changed:%d %b %Y %H:%M}"
-    st.markdown(f"**{text(title)}**  \n:gray[:small[{about}]]", width="stretch")
+    card.markdown(f"**{text(title)}**  \n:gray[:small[{about}]]", width="stretch")
+    return card
 
 
 def _open_button(key: str, is_open: bool, opening: Callable[[], None]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import file_state
 from ipdf_core.io.corpora.corpus import Corpus, read_corpus, table_of
 from ipdf_core.io.corpora.folders import unwrapped
 from ipdf_core.io.corpora.sides import refuse_calls
@@ -15,7 +16,7 @@ from ipdf_core.io.source import Source, shown
 from ipdf_core.io.tables.reading import Reading, Told, said_of
 from ipdf_core.io.unpacking import is_packed, unpacked
 from ipdf_core.workspace.training.usable import check_usable
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.readings import checked
 from pages.widgets.data.inputs import Way
 
@@ -42,22 +43,20 @@ def speakers_found(sources: list[Source], way: Way, channel: int | None = None) 
         return None
     about = (way, channel, [_identity(source) for source in sources])
     seen = st.session_state.get("corpus found")
-    # A folder can be mended.
-    if seen is None or seen.about != about or (way == "Path" and seen.refusal):
-        seen = _look(
-            about, sources, way, channel, seen.reading if seen and seen.about == about else None
-        )
+    if seen is None or seen.about != about:
+        seen = _look(about, sources, way, channel, None)
+    elif way == "Path" and seen.refusal:  # a folder can be mended
+        seen = _look(about, sources, way, channel, seen.reading)
     reading = said_of(checked("corpus", "manifest", [seen.table])[0]) if seen.table else None
     if reading != seen.reading:
         seen = _look(about, sources, way, channel, reading)
     st.session_state["corpus found"], found = seen, seen.corpus
     if seen.refusal:
-        st.warning(text(seen.refusal))
+        warn(seen.refusal)
     if found is None:
         return reading
     st.markdown(text(found.summary()))
-    for warning in found.warnings:
-        st.warning(text(warning))
+    warn(*found.warnings)
     with st.expander("Every speaker"):
         st.dataframe(found.speakers().rename(columns=str.capitalize), hide_index=True)
     return reading
@@ -87,6 +86,5 @@ def _look(
 
 
 def _identity(source: Source) -> tuple[str, object]:
-    if isinstance(source.content, bytes):
-        return source.name, hash(source.content)
-    return source.name, (source.content, source.content.exists() and source.content.stat().st_mtime)
+    content = source.content
+    return source.name, hash(content) if isinstance(content, bytes) else file_state(content)

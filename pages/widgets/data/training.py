@@ -22,20 +22,12 @@ from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.imports import Materials, import_workspace
 from ipdf_core.workspace.training.networks import add_network, network_in
 from ipdf_core.workspace.training.settings import TrainingSettings
-from pages.widgets.common import places, session
+from pages.widgets.common import controls, places, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.visitor import is_local
+from pages.widgets.data import inputs
 from pages.widgets.data.front_ends import front_end_fields
-from pages.widgets.data.inputs import (
-    Way,
-    as_path,
-    files,
-    one_file,
-    one_table,
-    side_field,
-    uploads_of,
-    way_picker,
-)
+from pages.widgets.data.inputs import Way, files, one_file, one_table, way_picker
 from pages.widgets.data.jobs import begin, check_idle
 from pages.widgets.data.speakers import are_in_place, speakers_found
 
@@ -56,7 +48,7 @@ def training_form() -> None:
     )
     corpus = files(label, "corpus", way, _CORPUS, several=way != "Path")
     found, (left, right) = st.container(), st.columns(2)
-    channel = side_field("corpus_side", left)
+    channel = inputs.side_field("corpus_side", left)
     with found:
         reading = speakers_found(corpus, way, channel)
     components = right.selectbox(
@@ -84,24 +76,16 @@ def _degradation() -> Degradation:
             0,
             MAX_COPIES,
             help="They show compensation what channels do. Each takes as long as the original.",
-            key="copies",
-            persist_state="session",
+            **controls.kept("copies"),
         )
         trials = st.checkbox(
             "Degrade the trials too",
             help="Each trial session gets one of the channels, which becomes a condition.",
-            key="degrade trials",
-            persist_state="session",
+            **controls.kept("degrade trials"),
         )
-        channels = st.multiselect(
-            "Channels",
-            list(KINDS),
-            RECIPE,
-            disabled=not (copies or trials),
-            key="simulated channels",
-            persist_state="session",
-        )
-    return Degradation(copies, trials, tuple(channels)) if copies or trials else Degradation()
+        unused, key = not (copies or trials), "simulated channels"
+        channels = st.multiselect("Channels", KINDS, RECIPE, disabled=unused, **controls.kept(key))
+    return Degradation() if unused else Degradation(copies, trials, tuple(channels))
 
 
 def _network_fields() -> tuple[str, FrontEndChoice]:
@@ -112,8 +96,7 @@ def _network_fields() -> tuple[str, FrontEndChoice]:
         "A speaker network beside the GMM, if you like",
         placeholder=f"Such as {SUGGESTED}",
         help="An ONNX file, a folder with one, or a Hugging Face name, which is then downloaded.",
-        key="network",
-        persist_state="session",
+        **controls.kept("network"),
     ).strip()
     choice, workspace = front_end_fields(disabled=not model), session.workspace()
 
@@ -179,9 +162,9 @@ def _launcher(
     if not sources:
         raise InputError("Choose the files first.")
     check_idle()
-    first, library, stores = Path(sources[0].name), places.library(), uploads_of(*fields)
+    first, library, stores = Path(sources[0].name), places.library(), inputs.uploads_of(*fields)
     name = first.parts[0] if way == "Upload a folder" else first.stem
-    out = as_path(typed).resolve() if typed else library.new_folder(WORKSPACES, name)
+    out = inputs.as_path(typed).resolve() if typed else library.new_folder(WORKSPACES, name)
 
     def work(progress: Progress) -> tuple[Path, Sequence[str]]:
         try:

@@ -11,8 +11,9 @@ from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.store import Workspace
 from pages.widgets.common import edits, places, session
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import trial_list_notice
+from pages.widgets.common.results import tooltips
 from pages.widgets.common.visitor import discreet
 from pages.widgets.data.inputs import one_table, taken, way_picker
 
@@ -34,8 +35,7 @@ def workspace_summary() -> None:
     name = "the demo" if workspace.is_demo else text(places.library().title(workspace.folder))
     st.subheader(f"Workspace: {name}", anchor=False)
     st.markdown(model_sentence(workspace))
-    tips = {name: st.column_config.Column(help=tip) for name, tip in _MEANINGS.items()}
-    st.dataframe(_splits(workspace), hide_index=True, column_config=tips)
+    st.dataframe(_splits(workspace), hide_index=True, column_config=tooltips(_MEANINGS))
     if front_end := workspace.front_end:
         st.caption(
             f"Features: {front_end.cepstra} cepstra from {front_end.filters} mel filters at "
@@ -46,19 +46,16 @@ def workspace_summary() -> None:
     if workspace.skipped:
         with st.expander(f"Left out: {counted(len(workspace.skipped), 'utterance')}"):
             reasons = pd.DataFrame(workspace.skipped.items(), columns=["Utterance", "Why"])
-            reasons = reasons.map(discreet)
-            st.dataframe(reasons, hide_index=True)
+            st.dataframe(reasons.map(discreet), hide_index=True)
 
 
 def trial_list_form() -> None:
     trial_list_notice()
     if listed := session.workspace().listed:
-        for warning in listed.trials.warnings:
-            st.warning(text(warning))
+        warn(*listed.trials.warnings)
     with st.expander("Evaluate this workspace on your own trial list"):
-        given = one_table(
-            "Your trial list", "own trials", way_picker("own trials way"), _LIST, "trials"
-        )
+        way = way_picker("own trials way")
+        given = one_table("Your trial list", "own trials", way, _LIST, "trials")
         if not st.button("Use this list", icon=":material/checklist:"):
             return
         if given is None:

@@ -38,13 +38,11 @@ def errors(dimensions: int) -> None:
     reach = 1.1 * np.abs(list(views.values())).max(axis=(0, 1, 2))
     *panels, plot = st.columns([3, 3, 4], gap="medium")
     for panel, key, (title, points) in zip(panels, ("before", "after"), views.items(), strict=True):
-        with panel:
-            st.markdown(title)
-            show(speakers_figure(points[..., :dimensions], reach), f"{key}-{dimensions}d")
+        panel.markdown(title)
+        show(speakers_figure(points[..., :dimensions], reach), f"{key}-{dimensions}d", panel)
     results = [made.trials(name) for name in _SYSTEMS]
-    with plot:
-        figure = det_figure(results, session.colours(_SYSTEMS))
-        show(figure.update_layout(height=HEIGHT + 10, margin={"t": 5}), "synthetic-det")
+    figure = det_figure(results, session.colours(_SYSTEMS))
+    show(figure.update_layout(height=HEIGHT + 10, margin={"t": 5}), "synthetic-det", plot)
     rates = ", ".join(f"`{result.name}` {result.curve.eer:.1%}" for result in results)
     st.markdown(
         f"**Equal error rates:** {rates}. Each utterance of {SPEAKERS} synthetic speakers is "

@@ -14,7 +14,7 @@ from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.failures import messages
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 from pages.widgets.common.results import beside_a_table, download_button, show_sheet
 from pages.widgets.common.shell import show
 from pages.widgets.data.inputs import one_file, way_picker
@@ -40,7 +40,7 @@ def calibration(view: Selection) -> None:
     inputs, made = (view.system, *others), None
     with left.container(horizontal=True):
         prior = controls.number(
-            "Target prior of the fit", "fit_prior", 1e-4, 0.9999, 0.5, step=0.05, format="%g"
+            "Target prior of the fit", "fit_prior", 1e-4, 0.9999, 0.5, step=0.05
         )
         measured = qualities_in(view.result.table)
         quality = controls.several(
@@ -53,12 +53,10 @@ def calibration(view: Selection) -> None:
     shown = made.beside if made else view.analysis.of_only(inputs)
     plots = Plots(shown, session.colours(shown.names))
     left, right = st.columns(2, gap="medium")
-    with left:
-        show(plots.cost_by_prior().update_layout(height=380), "cost-by-prior")
-        st.caption(explanations.COST)
-    with right:
-        show(plots.tippett().update_layout(height=380), "tippett")
-        st.caption(explanations.TIPPETT)
+    show(plots.cost_by_prior().update_layout(height=380), "cost-by-prior", left)
+    left.caption(explanations.COST)
+    show(plots.tippett().update_layout(height=380), "tippett", right)
+    right.caption(explanations.TIPPETT)
     weights, table = beside_a_table("calibration")
     with table:
         show_sheet(results(shown, _SHOWN).sheet(), "calibration")
@@ -96,14 +94,13 @@ def _fit(
 def _outcome(made: Calibrated, view: Selection) -> None:
     if made.verdict:
         st.markdown(text(made.verdict))
-    for warning in made.entry.result.warnings:
-        st.warning(text(warning))
+    warn(*made.entry.result.warnings)
     show_sheet(made.weights, "weights")
     buttons = st.container(horizontal=True)
     with buttons:
         about = "ipdf calibrate --load applies it to other lists."
         content = json.dumps(record_of(made.calibration), indent=2)
-        download_button("Calibration (JSON)", content, "calibration.json", about)
+        download_button("Calibration (JSON)", content, "calibration.json", help=about)
     if buttons.button("Keep as a system", help="It joins the study, with all its trials."):
         edits.keep_as_system(made.entry)
         address.choose(of=[view.system])  # or the new system, being the best, would be fused next

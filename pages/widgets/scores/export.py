@@ -65,7 +65,7 @@ def _print_figures(view: Selection) -> None:
     """A preview, and the very files that `--figure` writes."""
     titles = {plot.title: name for name, plot in PLOTS.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        plot = titles[controls.switch("Plot", list(titles), "plot")]
+        plot = titles[controls.switch("Plot", titles, "plot")]
         by = controls.several(
             "A curve for each", view.analysis.conditions, "plot_by", placeholder="system", width=240
         )

@@ -61,16 +61,15 @@ def speakers(view: Selection) -> None:
         st.info("This list has no ids, so its trials cannot be told apart by speaker.")
         return
     plot, side = beside_a_table("speakers")
-    with plot:
-        show(zoo.update_layout(height=410), "zoo")
-        st.caption(explanations.ZOO)
+    show(zoo.update_layout(height=410), "zoo", plot)
+    plot.caption(explanations.ZOO)
     with side:
         show_sheet(replace(sheet, rare=tuple(sheet.table.filter(like="Mean"))), "speakers")
 
 
 def worst(view: Selection) -> None:
     kinds = {"Lowest targets": True, "Highest non-targets": False}
-    kind = controls.switch("Trials", list(kinds), "worst")
+    kind = controls.switch("Trials", kinds, "worst")
     with st.spinner("Finding them", show_time=True):
         sheet = view.analysis.worst(view.system, kinds[kind], 50)
     trials, can_open = sheet.table, _can_open(view, sheet.table)

@@ -10,7 +10,7 @@ _RATE, _GIVEN = "A false-alarm rate", "A given threshold"
 
 def measures_picker(key: str = "figures") -> tuple[str, ...]:
     keys = {measure.label: key for key, measure in MEASURES.items() if not measure.is_count}
-    chosen = controls.several("Figures", keys, key, placeholder="The usual ones")
+    chosen = controls.several("Measures", keys, key, placeholder="The usual ones")
     return tuple(keys[label] for label in chosen)
 
 
@@ -20,11 +20,9 @@ def decision_picker(optional: bool = True) -> Decision | None:
     blank = "No threshold" if optional else ways[0]
     way = controls.select("Errors at", ways, "errors_at", None, placeholder=blank, width=210)
     if way == _RATE:
-        rate = controls.number(
-            "False alarms (%)", "at_rate", 0.0, 100.0, 1.0, step=0.1, format="%g", width=140
-        )
+        rate = controls.number("False alarms (%)", "at_rate", 0.0, 100.0, 1.0, step=0.1, width=140)
         return Decision(false_alarm=rate / 100)
     if way == _GIVEN:
-        number = controls.number("Threshold", "at_value", None, None, 0.0, format="%g", width=140)
+        number = controls.number("Threshold", "at_value", None, None, 0.0, width=140)
         return Decision(number)
     return Decision(_POINTS[way]) if way else None

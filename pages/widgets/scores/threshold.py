@@ -22,8 +22,7 @@ def threshold(view: Selection) -> None:
     with side:
         _errors(point, view)
         show_sheet(view.analysis.thresholds(view.system), "thresholds")
-    with plot:
-        show(view.plots.distributions(view.system, point.threshold), "distributions")
+    show(view.plots.distributions(view.system, point.threshold), "distributions", plot)
 
 
 def _chosen_point(result: ScoredTrials) -> OperatingPoint:
@@ -34,9 +33,7 @@ def _chosen_point(result: ScoredTrials) -> OperatingPoint:
     )
     if way == "False alarms":
         label = "Wanted false-alarm rate (%), at most"
-        rate = controls.number(
-            label, "false_alarms", 0.0, 100.0, 1.0, control, step=0.1, format="%g"
-        )
+        rate = controls.number(label, "false_alarms", 0.0, 100.0, 1.0, control, step=0.1)
         return thresholds.at_false_alarm_rate(curve, rate / 100)
 
     # Each system has its own scale, so each keeps its own threshold.
@@ -45,9 +42,7 @@ def _chosen_point(result: ScoredTrials) -> OperatingPoint:
     places = 3 - math.floor(math.log10(high - low))
     step, key = 10.0**-places, f"threshold {result.name}"
     if way == "Value":
-        value = controls.number(
-            "Threshold", key, None, None, start, control, step=step, format="%g"
-        )
+        value = controls.number("Threshold", key, None, None, start, control, step=step)
     else:
         low, high = round(min(low, start) - step, places), round(max(high, start) + step, places)
         typed = controls.number_in_view(key, None, None, start)

@@ -51,9 +51,8 @@ def verdict(view: Selection) -> None:
 
 def error_rates(view: Selection) -> None:
     plot, side = beside_a_table("rates")
-    with plot:
-        show(view.plots.det(view.pair, bands=True).update_layout(height=420), "det")
-        st.caption(explanations.DET)
+    show(view.plots.det(view.pair, bands=True).update_layout(height=420), "det", plot)
+    plot.caption(explanations.DET)
     with side:
         with st.container(horizontal=True):
             question = Question(True, show=measures_picker(), decision=decision_picker())

@@ -10,40 +10,33 @@ from ipdf_core.study.figures.speakers import dendrogram_figure
 from ipdf_core.verifier.clustering import Tree, agreement, grow
 from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
+from pages.widgets.common.markup import warn_briefly
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
-from pages.widgets.voices.input import many_uploads, show_warnings
+from pages.widgets.voices.input import many_uploads
 from pages.widgets.voices.model import voice_workspace
-from pages.widgets.voices.picks import Origin, picked
+from pages.widgets.voices.picks import Origin, Pick
 
 _EACH = 8  # utterances of a speaker
 _MAX_SPEAKERS = 80
 
 
 def cluster(verifier: Verifier) -> None:
-    choices, figures = st.columns(2, gap="medium")
+    choices, measures = st.columns(2, gap="medium")
     with choices:
-        pick = picked("recordings")
+        pick = Pick("recordings")
         example = not voice_workspace().utterances.empty
         origin = pick.switch("Recordings", [Origin.WORKSPACE, Origin.UPLOAD], example)
         grown = origin and (_own_tree(verifier) if pick.is_own else _sampled_tree(verifier))
     if not grown:
-        figures.info("Clustering needs at least two usable recordings.")
+        measures.info("Clustering needs at least two usable recordings.")
         return
     tree, ids, labels = grown
     with choices:
-        show_warnings(tree.warnings)
-    numbers = figures.columns(4)
-    asked = controls.number(
-        "Stop at",
-        "stop_at",
-        1,
-        None,
-        None,
-        numbers[0],
-        placeholder="Auto" if tree.calibrated else "2",
-        help="The number of speakers, if you know it.",
-    )
+        warn_briefly(tree.warnings)
+    numbers = measures.columns(4)
+    unset, about = "Auto" if tree.calibrated else "2", "The number of speakers, if you know it."
+    asked = controls.count("Stop at", "stop_at", unset, numbers[0], help=about)
     speakers = min(asked or (tree.likely_speakers() if tree.calibrated else 2), len(tree))
     groups = tree.cut(speakers)
     numbers[1].metric("Clusters", speakers)

@@ -14,19 +14,19 @@ from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verifier import Verifier
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn_briefly
 from pages.widgets.common.shell import progress_bar, show
 from pages.widgets.common.uploads import Upload
-from pages.widgets.voices.input import many_uploads, show_warnings, take_picker
+from pages.widgets.voices.input import many_uploads, take_picker
 from pages.widgets.voices.model import voice_workspace
-from pages.widgets.voices.picks import Origin, picked
+from pages.widgets.voices.picks import Origin, Pick
 
 
 def identify(verifier: Verifier) -> None:
     table = voice_workspace().utterances
     tests = identification.protocol(table)[1]
     tests = tests if len(tests) else unseen_rows(table)
-    who, known = picked("who"), picked("known")
+    who, known = Pick("who"), Pick("known")
     example = not (who.is_own or known.is_own or table.empty)
     asking, knowing = st.columns(2, gap="medium")
     gallery = recording = None
@@ -37,13 +37,13 @@ def identify(verifier: Verifier) -> None:
     with asking, messages():
         if take := take_picker("Who is this?", who, tests, int(tests[0]) if example else None):
             recording = take.recording()
-            show_warnings(recording.warnings)
+            warn_briefly(recording.warnings)
     with asking:
         if gallery and recording:
             _ranking(verifier, gallery, recording)
         else:
             st.info("Naming a speaker needs a usable recording, and known speakers to choose from.")
-    if gallery and example:  # these figures do not hold for a visitor's own recordings
+    if gallery and example:  # these measures do not hold for a visitor's own recordings
         with knowing, messages():
             _accuracy(verifier, gallery)
 
@@ -58,20 +58,19 @@ def _ranking(verifier: Verifier, gallery: Gallery, recording: Recording) -> None
     st.markdown(f"**{text(ranking.sentence)}**{label}")
     if ranking.withheld:
         return
-    show_warnings(ranking.warnings)
+    warn_briefly(ranking.warnings)
     show(ranking_figure(ranking), "ranking")
-    if ranking.llrs is None:
-        return
-    st.caption(
-        r"A name needs $\mathrm{LLR} \ge \ln N$ among $N$ speakers: the level at which it is "
-        "as probable as a stranger, if half of all comers are strangers."
-    )
+    if ranking.llrs is not None:
+        st.caption(
+            r"A name needs $\mathrm{LLR} \ge \ln N$ among $N$ speakers: the level at which it is "
+            "as probable as a stranger, if half of all comers are strangers."
+        )
 
 
 def _accuracy(verifier: Verifier, gallery: Gallery) -> None:
     with progress_bar() as progress:
         measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
-    show_warnings(voice_workspace().session_warnings)
+    warn_briefly(voice_workspace().session_warnings)
     for column, (name, share) in zip(st.columns(4), measured.summary.items(), strict=False):
         column.metric(name, f"{share:.1%}")
     show(cmc_figure(measured.cmc), "cmc")
@@ -82,9 +81,8 @@ def _own_gallery(verifier: Verifier) -> Gallery | None:
     recordings = many_uploads("Recordings of known speakers", "known")
     if not recordings:
         return None
-    return identification.enrol(
-        verifier, list(recordings.values()), _speaker_names(list(recordings))
-    )
+    names = _speaker_names(list(recordings))
+    return identification.enrol(verifier, list(recordings.values()), names)
 
 
 def _speaker_names(uploads: list[Upload]) -> list[str]:

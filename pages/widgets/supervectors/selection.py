@@ -10,6 +10,7 @@ from ipdf_core.study.export.meanings import meaning
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
+from pages.widgets.common.results import tooltips
 from pages.widgets.supervectors.views import Choice, scores
 from pages.widgets.voices.input import play
 from pages.widgets.voices.picks import link_to_pair
@@ -82,5 +83,4 @@ def _details(choice: Choice, positions: list[int]) -> None:
 
 def _list(table: pd.DataFrame, **options: Any) -> None:
     tips = {name: _MEANINGS.get(name, "A condition of the recording") for name in table}
-    columns = {name: st.column_config.Column(help=tip) for name, tip in tips.items()}
-    st.dataframe(table, hide_index=True, column_config=columns, **options)
+    st.dataframe(table, hide_index=True, column_config=tooltips(tips), **options)

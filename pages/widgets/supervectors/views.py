@@ -9,6 +9,7 @@ import streamlit as st
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.memo import memoised
+from ipdf_core.common.progress import counting
 from ipdf_core.lessons.samples import sample_rows
 from ipdf_core.lessons.space import LAYOUTS, Picture, Space, facing, share, spectra
 from ipdf_core.scoring.compensations import COMPENSATIONS
@@ -26,6 +27,7 @@ _EACH = 16  # utterances of a speaker
 _MAX_SPEAKERS = 40
 _TIES = "Grey lines tie each speaker's utterances to their mean, so short lines are good."
 _DRAWN = " Speakers who were heard through three or more channels are drawn first."
+_SUPERVISED = " (supervised: fitted to these speakers)"
 _AXES = {"2-D": 2, "3-D": 3}
 _NOT_CONDITIONS = ("id", "path", "start", "end", "speaker", "session", COPY, SIMULATION)
 
@@ -77,7 +79,7 @@ def choices() -> tuple[Choice, str, int, str]:
     linked = address.view().word("view").split(" (")[0]  # as links name it; on Scores that is a tab
     view = coded_choice(row[2], "View", LAYOUTS, linked if linked in LAYOUTS else "PCA", "layout")
     with row[3]:
-        axes = _AXES[controls.switch("Axes", list(_AXES), "axes")]
+        axes = _AXES[controls.switch("Axes", _AXES, "axes")]
     conditions = [name for name in workspace.utterances if name not in _NOT_CONDITIONS]
     first = [SIMULATED_CHANNEL] * has_channels(workspace)
     colour = controls.select(
@@ -90,17 +92,14 @@ def choices() -> tuple[Choice, str, int, str]:
         speakers = controls.slider("How many", "speakers", 2, _MAX_SPEAKERS, 8)
         draw = controls.number("Random draw", "draw", 1, 9999, 1)
         st.caption(f"Up to {_EACH} utterances of each, from all their sessions.")
-    choice = Choice(speakers, draw, comparison, compensation, on)
-    return choice, view, axes, colour
+    return Choice(speakers, draw, comparison, compensation, on), view, axes, colour
 
 
 def pictures(choice: Choice, view: str, axes: int, colour: str, marked: list[int]) -> None:
     """Side by side. A selection in either changes the `selected` utterances, which both mark."""
-    found: list[Picture] = []
     with progress_bar() as progress:
-        for side in choice.sides.values():
-            progress("Laying out the points", len(found), 2)
-            found.append(_picture(side.representation, side, view, axes))
+        sides = counting(choice.sides.values(), "Laying out the points", progress)
+        found = [_picture(side.representation, side, view, axes) for side in sides]
     table, before = choice.table, found[0].coordinates
     ids, groups = list(table["id"]), [str(value) for value in table[colour].fillna("")]
     speakers = list(table["speaker"]) if colour != "speaker" else None
@@ -110,12 +109,9 @@ def pictures(choice: Choice, view: str, axes: int, colour: str, marked: list[int
         extent = np.vstack([each.coordinates for each in found]) if shared else None
         figure = points_figure(points, groups, ids, LAYOUTS[view].axis, extent, speakers, marked)
         title, key = choice.titles[name], f"{name}-compensation"
-        with column:
-            st.markdown(
-                f"**{title}**" + " (supervised: fitted to these speakers)" * picture.supervised
-            )
-            show(figure, key, on_select="rerun")  # which offers the lasso
-            st.caption(_variances(picture, colour, groups))
+        column.markdown(f"**{title}**" + _SUPERVISED * picture.supervised)
+        show(figure, key, column, on_select="rerun")  # which offers the lasso
+        column.caption(_variances(picture, colour, groups))
     if speakers and axes == 2:
         st.caption(_TIES + _DRAWN * has_channels(session.workspace()))
 
@@ -123,9 +119,8 @@ def pictures(choice: Choice, view: str, axes: int, colour: str, marked: list[int
 def score_matrices(choice: Choice) -> None:
     speakers = list(choice.table["speaker"])
     for column, (name, side) in zip(st.columns(2, gap="medium"), choice.sides.items(), strict=True):
-        with column:
-            st.markdown(f"**{choice.titles[name]}**")
-            show(score_matrix_figure(scores(side), speakers), f"scores-{name}")
+        column.markdown(f"**{choice.titles[name]}**")
+        show(score_matrix_figure(scores(side), speakers), f"scores-{name}", column)
     st.caption("Ordered by speaker, then session. A good system leaves only the diagonal blocks.")
 
 

@@ -18,14 +18,7 @@ from ipdf_core.study.figures.tables import heat_map, pareto_figure, sweep_figure
 from ipdf_core.workspace.score_store import score_store
 from pages.widgets.common import controls, session
 from pages.widgets.common.choices import coded_choice
-from pages.widgets.tables.survey import (
-    Choices,
-    Jobs,
-    filling_in,
-    outlines,
-    show_choosable,
-    surveyed,
-)
+from pages.widgets.tables.survey import Choices, filling_in, outlines, show_choosable, surveyed
 
 _SAME = "as enrolment"
 
@@ -41,29 +34,21 @@ def every_pair(choices: Choices) -> None:
     )
     side.caption("Lower and lighter is better. The worst few share the darkest colour.")
     rows = [*COMPARISONS, *(["cosine"] if choices.representation.holds_vectors else [])]
-    grid = pd.DataFrame(
-        {
-            enroll: [
-                choices.system(f"{row}/{enroll}/{enroll if test == _SAME else test}")
-                for row in rows
-            ]
-            for enroll in COMPENSATIONS
-        },
-        rows,
-    )
+    pairs = {enroll: f"{enroll}/{enroll if test == _SAME else test}" for enroll in COMPENSATIONS}
+    grid = pd.DataFrame({n: [f"{row}/{pair}" for row in rows] for n, pair in pairs.items()}, rows)
+    grid = grid.map(choices.system)
     with plot, surveyed(list(grid.to_numpy().T.flat)) as known:
         errors = grid.map(lambda system: choices.error(known.get(system)))
         chosen = {system.text() for system in session.systems()}
-        show_choosable(
-            heat_map(errors, grid.map(System.text), chosen, choices.measure), "heat-map", choices
-        )
+        figure = heat_map(errors, grid.map(System.text), chosen, choices.measure)
+        show_choosable(figure, "heat-map", choices)
 
 
 def against_time(choices: Choices) -> None:
     own = session.systems()
     systems = [*(choices.system(name) for name in TABLE_1), *own]
     seconds = partial(score_store().seconds, session.workspace())
-    jobs: Jobs = {}
+    jobs: dict[Any, Any] = {}
     for system in systems:
         jobs |= outlines([system]) | {(system, "seconds"): partial(seconds, system)}
     with filling_in(jobs, "Scoring and timing systems") as known:

@@ -47,12 +47,11 @@ def _row(finding: Finding, judgement: Judgement | None, widest: float) -> None:
     claim.markdown(f"**{finding.title}** {badge}  \n{finding.claim}")
     if judgement:
         evidence.markdown(f"**Here.** {text(judgement.evidence)}  \n{_in_the_paper(finding)}")
-        with plot:
-            show(lead_figure(judgement, widest), f"lead-{FINDINGS.index(finding) + 1}")
+        show(lead_figure(judgement, widest), f"lead-{FINDINGS.index(finding) + 1}", plot)
 
 
 def _in_the_paper(finding: Finding) -> str:
     rows = [name for name in (finding.system, finding.rival) if name in TABLE_1]
-    figures = " against ".join(f"{TABLE_1[name].eer:.2f}% for {name}" for name in rows)
+    rates = " against ".join(f"{TABLE_1[name].eer:.2f}% for {name}" for name in rows)
     missing = "" if finding.rival in rows else f"; it has no row for {finding.rival}"
-    return f"**The paper.** {figures}{missing}."
+    return f"**The paper.** {rates}{missing}."

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -17,7 +16,7 @@ from ipdf_core.study.export.meanings import meaning
 from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.figures.tables import timing_figure
 from pages.widgets.common import controls
-from pages.widgets.common.results import export_row, show_table
+from pages.widgets.common.results import export_row, show_table, tooltips
 from pages.widgets.common.shell import progress_bar, show
 from pages.widgets.tables.survey import MEASURES, Choices, results_so_far, surveyed
 
@@ -43,7 +42,7 @@ def table_1(choices: Choices) -> None:
         _whole_table(
             table,
             f"Here: the open workspace, with {NORMS[choices.norm].label}. Paper: Campbell, Karam "
-            "and Sturim's figures on NIST SRE 2006, for all and for English trials. DCF is the "
+            "and Sturim's values on NIST SRE 2006, for all and for English trials. DCF is the "
             "minimum, at a miss cost of 10 and a prior of 0.01.",
             {
                 "Representation": choices.representation.label,
@@ -104,13 +103,8 @@ def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str], scope:
         .apply(lambda column: ["font-weight: bold" * best for best in column == column.min()])
     )
     width = 46 + 6 * max(map(len, table.index))  # pixels; settings lengthen the names
-    names: dict[Any, Any] = {
-        "_index": st.column_config.TextColumn(width=width, help=_NAMING),
-        **{
-            place: st.column_config.Column(help=meaning(measure))
-            for place, (_, measure) in enumerate(table.columns, 1)
-        },
-    }
+    names = tooltips({n: meaning(measure) for n, (_, measure) in enumerate(table.columns, 1)})
+    names["_index"] = st.column_config.TextColumn(width=width, help=_NAMING)
     st.dataframe(styled, height="content", column_config=names, row_height=27, placeholder="")
     table = table.set_axis([": ".join(pair) for pair in table.columns], axis=1).reset_index()
     compared, context = tuple(table.columns[1:]), context | ({"Scope": scope} if scope else {})

@@ -20,8 +20,8 @@ from ipdf_core.study.figures.style import captioned
 from ipdf_core.study.filtering import Filter
 from ipdf_core.workspace.score_store import score_store
 from pages.widgets.common import edits, session
-from pages.widgets.common.markup import text
-from pages.widgets.common.shell import show
+from pages.widgets.common.markup import text, warn
+from pages.widgets.common.shell import show, show_progress
 
 # The paper's two measures, under the labels that the other pages give them.
 MEASURES = {"EER %": "eer", "DCF ×100": "min_dcf_raw"}
@@ -49,14 +49,10 @@ class Choices:
         return session.workspace().system(System(name, self.norm, on=self.on))
 
     @property
-    def filter(self) -> Filter:
-        return Filter((self.condition,) if self.condition else ())
-
-    @property
     def scope(self) -> str:
         """For figures, which lose the controls above them when they are saved."""
-        trials, norm = self.filter.condition or "All trials", NORMS[self.norm].label
-        scope = f"{trials}; {norm}; costs of sre06; {self.representation.label}."
+        trials = Filter((self.condition,)).condition if self.condition else "All trials"
+        scope = f"{trials}; {NORMS[self.norm].label}; costs of sre06; {self.representation.label}."
         return " ".join([scope, *self.session_warnings])
 
     def error(self, found: Outline | None) -> float:
@@ -75,15 +71,13 @@ def filling_in(jobs: Jobs, doing: str) -> Iterator[dict[Any, Any]]:
     bar, waiting = st.empty(), [key for key in jobs if key not in done]
 
     def report() -> None:
-        count = sum(key in done for key in jobs)
-        bar.progress(count / len(jobs), f"{doing}: {count} of {len(jobs)}")
+        show_progress(bar, doing, sum(key in done for key in jobs), len(jobs))
 
     if waiting:
         report()
     known = {key: done[key] for key in jobs if key in done}
     yield {key: value for key, value in known.items() if not isinstance(value, str)}
-    for problem in dict.fromkeys(value for value in known.values() if isinstance(value, str)):
-        st.warning(text(problem))
+    warn(*dict.fromkeys(value for value in known.values() if isinstance(value, str)))
     if waiting:
         started = time.monotonic()
         for key in waiting:
@@ -111,8 +105,8 @@ def results_so_far() -> dict[Hashable, Any]:
 
 def show_choosable(figure: go.Figure, key: str, choices: Choices) -> None:
     """Choosing a point adds its system to the visitor's."""
-    with st.container(key=f"wide_{key}"):
-        show(captioned(figure, [choices.scope]).update_layout(dragmode=False), key)
+    figure = captioned(figure, [choices.scope]).update_layout(dragmode=False)
+    show(figure, key, st.container(key=f"wide_{key}"))
 
 
 def add_picked(names: list[str]) -> None:

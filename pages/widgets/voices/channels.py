@@ -44,9 +44,8 @@ def what_compensation_buys(first: Take, second: Take) -> None:
         return
     trial = _trial(first, second)
     words, plot = st.columns(2, gap="medium", vertical_alignment="center")
-    with plot:
-        colours = session.colours(each.name for each in trial.systems)
-        show(channel_figure(trial, list(colours.values())), "channel")
+    colours = session.colours(each.name for each in trial.systems)
+    show(channel_figure(trial, list(colours.values())), "channel", plot)
     with words:
         st.markdown(f"**With and without compensation.** {trial.sentence}")
         st.caption(
@@ -58,5 +57,5 @@ def what_compensation_buys(first: Take, second: Take) -> None:
 
 @st.cache_resource(max_entries=64, ttl="1h", show_spinner="Scoring with and without compensation")
 def _trial(first: Take, second: Take) -> ChannelTrial:
-    sides = [[take.as_recorded.statistics(), take.statistics()] for take in (first, second)]
+    sides = [[replace(t, channel=CLEAN).statistics(), t.statistics()] for t in (first, second)]
     return channel_trial(session.workspace().own, *(rows[0].joined(rows) for rows in sides))

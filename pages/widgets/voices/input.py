@@ -1,6 +1,6 @@
 """Getting recordings from a visitor. Their audio stays with their own browser's uploads."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -12,7 +12,7 @@ from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verifier import Verifier, verifier_of
 from pages.widgets.common import controls
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import warn, warn_briefly
 from pages.widgets.common.shell import progress_bar
 from pages.widgets.common.uploads import Upload, upload_store
 from pages.widgets.voices.model import voice_workspace
@@ -28,7 +28,7 @@ _MAX_LISTED = 5000
 def ready_verifier() -> Verifier:
     with progress_bar() as progress, st.spinner("Preparing the cohort"):
         verifier = verifier_of(voice_workspace(), progress)
-    show_warnings(verifier.warnings if voice_workspace().front_end else [])
+    warn_briefly(verifier.warnings if voice_workspace().front_end else [])
     return verifier
 
 
@@ -36,8 +36,7 @@ def take_picker(label: str, pick: Pick, rows: Array, example: int | None) -> Tak
     """One of `rows`, or the visitor's own audio. Until they choose, the `example` row, if any."""
     origin = pick.switch(label, list(Origin), example is not None)
     if origin == Origin.WORKSPACE:
-        row = _chosen_row(label, pick, rows, example)
-        return None if row is None else Take.of_row(row)
+        return _workspace_take(label, pick, rows, example)
     if origin is None:
         return None
     store = upload_store(f"{pick.key}_{origin}")
@@ -67,34 +66,26 @@ def many_uploads(label: str, key: str) -> dict[Upload, Recording]:
                 recordings[upload] = result
             else:
                 refusals.append(f"Left out: {result}")
-    show_warnings(
-        refusals + [line for recording in recordings.values() for line in recording.warnings]
-    )
+    warn_briefly(refusals + [line for each in recordings.values() for line in each.warnings])
     return recordings
-
-
-def show_warnings(warnings: Sequence[str]) -> None:
-    if warnings:
-        more = [f"And {len(warnings) - 5} more."] if len(warnings) > 5 else []
-        st.warning("  \n".join(text(line) for line in [*warnings[:5], *more]))
 
 
 def play(audio: Audio) -> None:
     st.audio(audio.samples, sample_rate=audio.rate)
 
 
-def _chosen_row(label: str, pick: Pick, rows: Array, example: int | None) -> int | None:
-    table, key = voice_workspace().utterances, f"{pick.key}_box"
-    row = example
+def _workspace_take(label: str, pick: Pick, rows: Array, row: int | None) -> Take | None:
+    table = voice_workspace().utterances
     if pick.utterance is not None:
         row = next(map(int, np.flatnonzero(table["id"] == pick.utterance)), None)
         if row is None:
-            st.warning(text(f"The link names {pick.utterance}, which is not in this workspace."))
+            warn(f"The link names {pick.utterance}, which is not in this workspace.")
     offered = evenly(rows, _MAX_LISTED)
     listed = table.iloc[offered if row is None else np.union1d(offered, [row])]
     titles = listed["id"] + " · speaker " + listed["speaker"]
     if "simulated_channel" in listed:
         titles += " · " + listed["simulated_channel"].astype(str)
+    name = None if row is None else table["id"].iloc[row]
     st.selectbox(
         f"{label}: utterance",
         list(listed["id"]),
@@ -102,8 +93,6 @@ def _chosen_row(label: str, pick: Pick, rows: Array, example: int | None) -> int
         format_func=dict(zip(listed["id"], titles, strict=True)).__getitem__,
         placeholder="Choose an utterance",
         label_visibility="collapsed",
-        key=controls.showing(key, None if row is None else table["id"].iloc[row]),
-        persist_state="session",
-        on_change=lambda: pick.choose(Origin.WORKSPACE, st.session_state[key]),
+        **controls.driven(f"{pick.key}_box", name, partial(pick.choose, Origin.WORKSPACE)),
     )
-    return row
+    return None if row is None else Take(str(name), row)

@@ -47,8 +47,8 @@ def _network_form() -> None:
             "An ONNX file, a folder with one, or a Hugging Face name to download",
             placeholder=f"Such as {SUGGESTED}",
         ).strip()
-        told = front_end_fields()
+        choice = front_end_fields()
         if st.form_submit_button("Use it") and model:
             with st.spinner("Fetching the network"):
-                memory()[_ALONE] = bare_workspace(Network.open(model, told))
+                memory()[_ALONE] = bare_workspace(Network.open(model, choice))
             st.rerun()

@@ -1,7 +1,6 @@
 """Where each recording comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 
 import streamlit as st
@@ -16,31 +15,26 @@ class Origin(StrEnum):
     MICROPHONE = "microphone"
 
 
-@dataclass(frozen=True)
 class Pick:
-    """`?key=ID` names an utterance, and `?key_from=upload` any other origin."""
+    """`?key=ID` names an utterance, and `?key_from=upload` any other origin.
 
-    key: str
-    origin: Origin | None = None  # None until the visitor chooses
-    utterance: str | None = None
+    The origin is None until the visitor chooses, and where this workspace cannot honour it.
+    """
 
-    @property
-    def is_own(self) -> bool:
-        return self.origin in (Origin.UPLOAD, Origin.MICROPHONE)
+    def __init__(self, key: str) -> None:
+        self.key, self.utterance = key, address.view().word(key) or None
+        said = address.view().word(f"{key}_from", Origin.WORKSPACE if self.utterance else "")
+        self.origin = next((each for each in Origin if each == said and _possible(each)), None)
+        self.is_own = self.origin in (Origin.UPLOAD, Origin.MICROPHONE)
 
     def choose(self, origin: Origin | None, utterance: str | None = None) -> None:
         named = utterance or self.utterance
         implied = origin is None or (named and origin == Origin.WORKSPACE)
-        address.choose(
-            **{
-                self.key: [named] if named else [],
-                f"{self.key}_from": [] if implied else [str(origin)],
-            }
-        )
+        source = {f"{self.key}_from": [] if implied else [str(origin)]}
+        address.choose(**source, **{self.key: [named] if named else []})
 
     def switch(self, label: str, origins: Sequence[Origin], example: bool) -> Origin | None:
         """Draw the choice. Only an `example` takes the workspace without being asked."""
-        key = f"{self.key}_origin"
         offered = [origin for origin in origins if _possible(origin)]
         chosen = self.origin or (Origin.WORKSPACE if example else None)
         chosen = chosen if chosen in offered else None
@@ -49,22 +43,12 @@ class Pick:
             st.segmented_control(
                 f"{label}: source",
                 offered,
-                persist_state="session",
                 format_func=str.capitalize,
                 required=True,
                 label_visibility="collapsed",
-                key=controls.showing(key, chosen),
-                on_change=lambda: self.choose(st.session_state[key]),
+                **controls.driven(f"{self.key}_origin", chosen, self.choose),
             )
         return chosen
-
-
-def picked(key: str) -> Pick:
-    """An origin lapses where this workspace cannot honour it."""
-    utterance = address.view().word(key) or None
-    said = address.view().word(f"{key}_from", Origin.WORKSPACE if utterance else "")
-    origin = next((each for each in Origin if each == said and _possible(each)), None)
-    return Pick(key, origin, utterance)
 
 
 def link_to_pair(enroll: str, test: str) -> dict[str, list[str]]:

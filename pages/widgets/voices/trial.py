@@ -7,9 +7,8 @@ from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verification import Explanation, Verdict
 from ipdf_core.verifier.verifier import NOT_EVIDENCE, Verifier
 from pages.widgets.common import systems
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn_briefly
 from pages.widgets.common.shell import show
-from pages.widgets.voices.input import show_warnings
 from pages.widgets.voices.model import is_network_alone, voice_workspace
 
 Pair = tuple[Recording, Recording]
@@ -40,25 +39,22 @@ def verdict_row(verifier: Verifier, verdict: Verdict, raw: float, pair: Pair) ->
         numbers[1].metric("Score", f"{verdict.score:.2f}", help=f"Of {verifier.system.text()}.")
         numbers[2].metric("Raw score", f"{raw:.3f}", help="The cosine, before normalisation.")
         st.markdown(f"**{text(verdict.sentence)}** {verdict.place}")
-        show_warnings([] if verdict.withheld else verdict.warnings)
+        warn_briefly([] if verdict.withheld else verdict.warnings)
         st.caption(f"{_labels(pair)} {NOT_EVIDENCE}")
-    with plot:
-        if (fitted := verifier.calibration) is None:
-            st.info(text(verifier.why_uncalibrated))
-        elif (place := verdict.equivalent) is not None:
-            show(figures.place_figure(*fitted.fitted_scores, place), "place")
+    if (fitted := verifier.calibration) is None:
+        plot.info(text(verifier.why_uncalibrated))
+    elif (place := verdict.equivalent) is not None:
+        show(figures.place_figure(*fitted.fitted_scores, place), "place", plot)
 
 
 def _sounds(pair: Pair, explanation: Explanation) -> None:
-    parts = zip(pair, explanation.stretches, figures.SIDES.items(), strict=True)
-    for column, (recording, stretches, (side, colour)) in zip(
-        st.columns(2, gap="medium"), parts, strict=True
+    for column, recording, stretches, (side, colour) in zip(
+        st.columns(2, gap="medium"), pair, explanation.stretches, figures.SIDES.items(), strict=True
     ):
-        with column:
-            if recording.sound and stretches:
-                show(figures.sound_figure(recording.sound, stretches, colour), f"{side}-sound")
-            else:
-                st.info(f"The workspace has only the statistics of {text(recording.name)}.")
+        if recording.sound and stretches:
+            show(figures.sound_figure(recording.sound, stretches, colour), f"{side}-sound", column)
+        else:
+            column.info(f"The workspace has only the statistics of {text(recording.name)}.")
     st.caption(
         "Blue stretches speak for one speaker and orange ones for two. With the whole "
         "recording's weights held fixed, each recording's shares sum to the raw score."
@@ -67,22 +63,24 @@ def _sounds(pair: Pair, explanation: Explanation) -> None:
 
 def _components(verifier: Verifier, explanation: Explanation) -> None:
     shares, weights = st.columns(2, gap="medium")
-    with shares:
-        show(figures.component_figure(explanation), "shares")
-        first, second = explanation.removed
-        st.caption(
-            f"The bars sum to the raw score, {explanation.raw:.3f}; without compensation it is "
-            f"{explanation.uncompensated.sum():.3f}. Compensation removed {first:.1%} and "
-            f"{second:.1%} of the two vectors' squared lengths, and the removed parts have a "
-            f"cosine of {explanation.removed_cosine:.2f}."
-        )
+    show(figures.component_figure(explanation), "shares", shares)
+    first, second = explanation.removed
+    shares.caption(
+        f"The bars sum to the raw score, {explanation.raw:.3f}; without compensation it is "
+        f"{explanation.uncompensated.sum():.3f}. Compensation removed {first:.1%} and "
+        f"{second:.1%} of the two vectors' squared lengths, and the removed parts have a "
+        f"cosine of {explanation.removed_cosine:.2f}."
+    )
     if explanation.part == "component":
-        with weights:
-            show(figures.weights_figure(explanation.weights, verifier.model.ubm.weights), "weights")
-            st.caption(
-                "How much each recording uses each component, which depends on what was said. "
-                "A component counts only as far as both use it."
-            )
+        show(
+            figures.weights_figure(explanation.weights, verifier.model.ubm.weights),
+            "weights",
+            weights,
+        )
+        weights.caption(
+            "How much each recording uses each component, which depends on what was said. "
+            "A component counts only as far as both use it."
+        )
 
 
 def _labels(pair: Pair) -> str:
