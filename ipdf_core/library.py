@@ -59,24 +59,16 @@ def train(
         workspace = train("recordings", "mine", components=128)
         result = workspace.run("gm/nap/nap")
     """
-    _check_counts(
-        components=components,
-        nuisance_rank=nuisance_rank,
-        speaker_rank=speaker_rank,
-        seed=seed,
-        copies=copies,
-    )
+    sizes = {"components": components, "nuisance_rank": nuisance_rank, "speaker_rank": speaker_rank}
+    for name, value in (sizes | {"seed": seed, "copies": copies}).items():
+        if value is not None and not isinstance(value, Integral):
+            raise InputError(f"{name} is a whole number, not {value!r}.")
     check_setting("relevance factor", relevance)
     if not callable(progress):
         raise InputError("progress is a function of (stage, done, total), such as print.")
+    side, plan = from_zero(channel), Degradation(copies, bool(degrade_trials))
     settings = TrainingSettings(
-        components,
-        nuisance_rank,
-        speaker_rank,
-        relevance,
-        from_zero(channel),
-        seed=seed,
-        degradation=Degradation(copies, bool(degrade_trials)),
+        components, nuisance_rank, speaker_rank, relevance, side, seed, degradation=plan
     )
     folder, choice = as_path(out, "The workspace"), FrontEndChoice(network_front_end, network_rate)
     if isinstance(corpus, pd.DataFrame):
@@ -89,10 +81,8 @@ def train(
         add_network(workspace, opened, progress)
     if workspace.skipped:
         first = next(iter(workspace.skipped.values()))
-        count = len(workspace.skipped)
-        warnings.warn(
-            f"Workspace.skipped lists {counted(count, 'unused file')}. {first}", stacklevel=2
-        )
+        files = counted(len(workspace.skipped), "unused file")
+        warnings.warn(f"Workspace.skipped lists {files}. {first}", stacklevel=2)
     return workspace
 
 
@@ -123,9 +113,8 @@ def compare(
 
         print(compare("a.wav", "b.wav").sentence)
     """
-    opened = workspace_or_network(
-        workspace, network, FrontEndChoice(network_front_end, network_rate)
-    )
+    choice = FrontEndChoice(network_front_end, network_rate)
+    opened = workspace_or_network(workspace, network, choice)
     sides = channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
     first, second = (
         named(opened, str(as_path(name, "A recording")), from_zero(side))
@@ -135,9 +124,3 @@ def compare(
     for message in (*first.warnings, *second.warnings, *verdict.warnings):
         warnings.warn(message, stacklevel=2)
     return verdict
-
-
-def _check_counts(**counts: object) -> None:
-    for name, value in counts.items():
-        if value is not None and not isinstance(value, Integral):
-            raise InputError(f"{name} is a whole number, not {value!r}.")

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ipdf_core.cli import studies
-from ipdf_core.cli.console import note, print_json, print_table, warn
+from ipdf_core.cli.console import note, print_frame, print_json, warn
 from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag
 from ipdf_core.common.errors import InputError
 
@@ -77,4 +77,4 @@ def calibrate(
     if as_json:
         print_json({**calibration_file.record_of(calibration), "warnings": warnings})
     else:
-        print_table(["Term", "Weight"], fusion.weights_table(calibration).to_numpy().tolist())
+        print_frame(fusion.weights_table(calibration))

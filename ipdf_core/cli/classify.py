@@ -12,7 +12,6 @@ from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     from ipdf_core.augmented.runs import ClassifierRun
-    from ipdf_core.io.corpora.corpus import Corpus
 
 
 def classify(
@@ -45,7 +44,7 @@ def classify(
         save: Write the classifier to this file.
         apply: Label clips with a saved classifier.
     """
-    from ipdf_core.augmented.classes import class_summary, read_classes
+    from ipdf_core.augmented.classes import class_summary, class_table, read_classes
     from ipdf_core.augmented.classifier import Settings
     from ipdf_core.augmented.classifier_file import classifier_bytes
     from ipdf_core.augmented.runs import run_classifier
@@ -72,28 +71,20 @@ def classify(
     warn(listed.warnings)
     note(class_summary(listed))
     if check:
-        return _list_classes(listed, as_json)
+        table = class_table(listed)
+        rows = table.rename(columns=str.lower).assign(warnings=[listed.warnings] * len(table))
+        return print_json(rows.to_dict("records")) if as_json else print_frame(table)
     try:
         with progress_bars() as progress:
             experiment = run_classifier(listed.table, settings, by_speaker, progress, side)
     except InputError as error:
-        raise InputError(f"{corpus[0]}: {error}") from error
+        raise error.about(corpus[0]) from error
     _report(experiment, listed.warnings, as_json)
     if save and experiment.classifier:
         with writing(save) as file:
             file.write(classifier_bytes(experiment.classifier, experiment.front_end))
         note(f"Saved {save}. Use it with: ipdf classify --apply FILE CLIP...")
     return None
-
-
-def _list_classes(corpus: "Corpus", as_json: bool) -> None:
-    from ipdf_core.augmented.classes import class_table
-
-    table = class_table(corpus)
-    if as_json:
-        rows = table.rename(columns=str.lower).to_dict("records")
-        return print_json([{**row, "warnings": corpus.warnings} for row in rows])
-    return print_frame(table)
 
 
 def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool) -> None:
@@ -105,14 +96,8 @@ def _report(experiment: "ClassifierRun", warnings: Sequence[str], as_json: bool)
         chosen = "max-margin {:g}, cml {:g}".format(*experiment.classifier.penalties)
         note(f"Penalties, by cross-validation on the training clips: {chosen}.")
     note(verdict(outcome))
-    if as_json:
-        return print_json(
-            [
-                {"name": n, "error": outcome.error(n), "warnings": warnings}
-                for n in outcome.decisions
-            ]
-        )
-    return print_frame(outcome.table())
+    rows = [{"name": n, "error": outcome.error(n), "warnings": warnings} for n in outcome.decisions]
+    return print_json(rows) if as_json else print_frame(outcome.table())
 
 
 def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -> None:
@@ -125,6 +110,4 @@ def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -
     with progress_bars() as progress:
         labels = labelled(classifier, front_end, clip_readers(clips, progress))
     warn(labels.warnings)
-    if as_json:
-        return print_json(labels.records)
-    return print_frame(labels.table())
+    return print_json(labels.records) if as_json else print_frame(labels.table())

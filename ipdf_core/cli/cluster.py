@@ -1,6 +1,6 @@
 """ipdf cluster"""
 
-from ipdf_core.cli.console import note, print_json, print_table
+from ipdf_core.cli.console import note, print_table
 from ipdf_core.cli.options import ChannelOption, Count, JsonFlag
 from ipdf_core.cli.voices import ModelOptions, RecordingArgument, VoiceTask
 from ipdf_core.common.errors import InputError
@@ -51,8 +51,7 @@ def cluster(
     if as_json:
         measures = vars(found) if found else dict.fromkeys(["speakers", "purity", "coverage"])
         listed = [{"id": name, "cluster": group} for name, group in members]
-        result = {"clusters": int(groups.max()), **measures, "recordings": listed}
-        print_json({**result, "representation": task.representation, "warnings": task.warnings})
+        task.print_json(clusters=int(groups.max()), **measures, recordings=listed)
         return
     if recordings:
         members.sort(key=lambda member: member[1])

@@ -2,7 +2,6 @@
 
 import re
 
-from ipdf_core.cli.console import print_json
 from ipdf_core.cli.options import JsonFlag
 from ipdf_core.cli.voices import ModelOptions, VoiceTask
 from ipdf_core.common.errors import InputError
@@ -25,31 +24,24 @@ def compare(
         channel: The side to use, from 1, of a recording that has several. 1,2 takes the first
             side of A and the second of B. [default: mix them, unless they have different voices]
     """
+    from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.verifier.recordings import named
     from ipdf_core.verifier.verification import verify
     from ipdf_core.verifier.verifier import NOT_EVIDENCE
 
-    sides, task = _sides(channel), VoiceTask(model)
+    if channel is not None and not re.fullmatch(r"[1-9]\d?(,[1-9]\d?)?", channel):
+        raise InputError(f"--channel is a number from 1, or two such as 1,2, not {channel!r}.")
+    sides = [from_zero(int(number)) for number in channel.split(",")] if channel else [None]
+    task = VoiceTask(model)
     first, second = named(task.workspace, a, sides[0]), named(task.workspace, b, sides[-1])
     task.warn([*first.warnings, *second.warnings])
     verifier = task.verifier([first, second])
     verdict = verify(verifier, first, second)
     task.warn(verdict.warnings)
     if as_json:
-        result = {"score": verdict.score, "llr": verdict.llr}
-        print_json({**result, "representation": task.representation, "warnings": task.warnings})
+        task.print_json(score=verdict.score, llr=verdict.llr)
         return
     print(f"Score  {verdict.score:6.2f}  ({verifier.system.text()})")
     if verdict.llr is not None:
         print(f"LLR    {verdict.llr:+6.2f}  (natural log)")
     print(*filter(None, [verdict.sentence, verdict.place, NOT_EVIDENCE]), sep="\n")
-
-
-def _sides(channel: str | None) -> list[int | None]:
-    from ipdf_core.io.audio.calls import from_zero
-
-    if channel is None:
-        return [None]
-    if not re.fullmatch(r"[1-9]\d?(,[1-9]\d?)?", channel):
-        raise InputError(f"--channel is a number from 1, or two such as 1,2, not {channel!r}.")
-    return [from_zero(int(number)) for number in channel.split(",")]

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import rich.progress
@@ -50,7 +51,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: s
     # Wide enough that no value is ever cut short; the table takes only what it needs.
     Console(width=1000).print(table)
     if caption:
-        print(_printable(caption))
+        print_text(caption)
 
 
 def print_frame(table: "pd.DataFrame", caption: str = "") -> None:
@@ -80,11 +81,5 @@ def progress_bars() -> Iterator[Progress]:
         console=Console(stderr=True),
         redirect_stdout=False,
     ) as bars:
-        tasks: dict[str, rich.progress.TaskID] = {}
-
-        def draw(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
-
-        yield draw
+        task = cache(bars.add_task)
+        yield lambda stage, done, total: bars.update(task(stage), completed=done, total=total)

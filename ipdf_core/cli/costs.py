@@ -1,19 +1,17 @@
 """The cost options."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
-from ipdf_core.cli.options import Commas
+from ipdf_core.cli.options import Commas, option_group
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost, as_cost
 
 _PRESET = f"A preset: {', '.join(PRESETS)}. Repeat it for a row each. [default: {DEFAULT_COST}]"
 
 
-@Parameter(name="*", group=Group.create_ordered("Costs"))
-@dataclass(frozen=True)
+@option_group("Costs")
 class CostOptions:
     """Presets, or a prior with its costs.
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import file_state
 from ipdf_core.io.inputs import recording_inputs
 
 _OUTPUT = re.compile(r"figure|save|(.+_)?out")  # a parameter's name; any other path is an input
@@ -18,14 +19,8 @@ _ALIKE = {"eval": "table"}
 _FOLDERS = ("table-save", "train-out", "import-out")
 
 
-@dataclass
-class _Run:
-    command: str
-    force: bool
-    claims: dict[Path, tuple[str, object]] = field(default_factory=dict)  # kind, and state before
-
-
-_current: ContextVar[_Run] = ContextVar("run")
+# The command under way, whether it has --force, and what is to be done when it ends.
+_current: ContextVar[tuple[str, bool, ExitStack]] = ContextVar("run")
 
 
 @contextmanager
@@ -41,47 +36,34 @@ def guarding(command: str, arguments: Mapping[str, Any]) -> Iterator[None]:
         if isinstance(path, Path)
     ]
     outputs = [(o.replace("_", "-"), path) for o, path in paths if _OUTPUT.fullmatch(o)]
-    _current.set(run := _Run(_ALIKE.get(command, command), given.get("force", False)))
-    with recording_inputs(path for option, path in paths if not _OUTPUT.fullmatch(option)):
+    inputs = (path for option, path in paths if not _OUTPUT.fullmatch(option))
+    with recording_inputs(inputs), ExitStack() as afterwards:
+        _current.set((_ALIKE.get(command, command), given.get("force", False), afterwards))
         _check_apart(outputs, given.get("as_json", False))
         for option, path in outputs:
             claim(option, path)
-        try:
-            yield
-        finally:
-            _remember(run)
-
-
-def forced() -> bool:
-    return _current.get().force
+        yield
 
 
 def claim(option: str, path: Path) -> None:
     """Refuse to replace the user's work. A command calls it for a file that no option names."""
-    from ipdf_core.workspace.outputs import check_output, holds_other_work
+    from ipdf_core.workspace import outputs
 
-    check_output(path)
-    run = _current.get()
-    if (kind := f"{run.command}-{option}") in _FOLDERS:
+    outputs.check_output(path)
+    command, force, afterwards = _current.get()
+    if (kind := f"{command}-{option}") in _FOLDERS:
         return
-    if not run.force and holds_other_work(path, kind):
+    if not force and outputs.holds_other_work(path, kind):
         raise InputError(
             f"{path} exists, and is not known as an earlier output of --{option}. Choose another "
             "name, or add --force to replace it."
         )
-    run.claims[path] = kind, _state(path)
+    before = file_state(path)
 
-
-def _remember(run: _Run) -> None:
-    for path, (kind, before) in run.claims.items():
-        from ipdf_core.workspace.outputs import is_stream, remember_output
-
-        if _state(path) not in (before, None) and not is_stream(path):
-            remember_output(path, kind)
-
-
-def _state(path: Path) -> object:
-    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.is_file() else None
+    @afterwards.callback
+    def remember() -> None:
+        if file_state(path) != before and path.is_file() and not outputs.is_stream(path):
+            outputs.remember_output(path, kind)
 
 
 def _check_apart(outputs: list[tuple[str, Path]], as_json: bool) -> None:

@@ -3,17 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
+from ipdf_core.cli import options
 from ipdf_core.cli.console import note, print_json, progress_bars, warn
 from ipdf_core.cli.destinations import claim
-from ipdf_core.cli.options import (
-    NETWORK,
-    ChannelOption,
-    ForceFlag,
-    FrontEndOption,
-    JobsOption,
-    JsonFlag,
-    RateOption,
-)
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
@@ -24,14 +16,14 @@ def embed(
     corpus: Path,
     /,
     *,
-    network: Annotated[str, NETWORK],
+    network: Annotated[str, options.NETWORK],
     out: Path,
-    channel: ChannelOption = None,
-    network_front_end: FrontEndOption = None,
-    network_rate: RateOption = None,
-    jobs: JobsOption = None,
-    as_json: JsonFlag = False,
-    force: ForceFlag = False,
+    channel: options.ChannelOption = None,
+    network_front_end: options.FrontEndOption = None,
+    network_rate: options.RateOption = None,
+    jobs: options.JobsOption = None,
+    as_json: options.JsonFlag = False,
+    force: options.ForceFlag = False,
 ) -> None:
     """Write a network's vector for each recording.
 

@@ -9,7 +9,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
 if TYPE_CHECKING:
-    from ipdf_core.verifier.identification import Accuracy, Ranking
+    from ipdf_core.verifier.identification import Ranking
     from ipdf_core.verifier.recordings import Recording
 
 _LISTED = 5
@@ -63,7 +63,12 @@ def identify(
     with progress_bars() as progress:
         measured = identification.workspace_accuracy(verifier, gallery, progress=progress)
     task.warn([*verifier.leakage(gallery.voices.speakers), *task.workspace.session_warnings])
-    _print_accuracy(measured, task, as_json)
+    if as_json:
+        ranks = {"speakers": len(measured.cmc), "cmc": measured.cmc.tolist()}
+        task.print_json(**vars(measured) | ranks)
+    else:
+        rows = [(name, f"{share:.1%}") for name, share in measured.summary.items()]
+        print_table(["Tests", "Share"], rows, measured.sentence)
 
 
 def _print_rankings(
@@ -73,7 +78,19 @@ def _print_rankings(
     general = [message for message in task.warnings if message not in particular]
     task.warn(message for _, ranking in rankings for message in ranking.warnings)
     if as_json:
-        print_json([_record(*each, task.representation, general) for each in rankings])
+        records = [
+            {
+                "id": recording.name,
+                "speaker": ranking.speaker,
+                "ranking": _best(ranking),
+                "outcome": ranking.outcome,
+                "probability": ranking.probability,
+                "representation": task.representation,
+                "warnings": [*recording.warnings, *ranking.warnings, *general],
+            }
+            for recording, ranking in rankings
+        ]
+        print_json(records)
         return
     rated = next((ranking for _, ranking in rankings if ranking.llrs is not None), None)
     key, rule = "llr" if rated else "score", ""
@@ -91,20 +108,6 @@ def _print_rankings(
     print_table(["Recording", "Speaker", f"Best candidates ({key})"], rows, rule)
 
 
-def _record(
-    recording: "Recording", ranking: "Ranking", representation: str, general: list[str]
-) -> dict[str, Any]:
-    return {
-        "id": recording.name,
-        "speaker": ranking.speaker,
-        "ranking": _best(ranking),
-        "outcome": ranking.outcome,
-        "probability": ranking.probability,
-        "representation": representation,
-        "warnings": [*recording.warnings, *ranking.warnings, *general],
-    }
-
-
 def _best(ranking: "Ranking") -> list[dict[str, Any]]:
     return [
         {
@@ -114,13 +117,3 @@ def _best(ranking: "Ranking") -> list[dict[str, Any]]:
         }
         for place, speaker in enumerate(ranking.speakers[:_LISTED])
     ]
-
-
-def _print_accuracy(measured: "Accuracy", task: VoiceTask, as_json: bool) -> None:
-    if as_json:
-        ranks = {"speakers": len(measured.cmc), "cmc": measured.cmc.tolist()}
-        about = {"representation": task.representation, "warnings": task.warnings}
-        print_json({**vars(measured), **ranks, **about})
-        return
-    rows = [(name, f"{share:.1%}") for name, share in measured.summary.items()]
-    print_table(["Tests", "Share"], rows, measured.sentence)

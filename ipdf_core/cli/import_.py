@@ -38,10 +38,9 @@ def import_data(
     """
     from ipdf_core.workspace.training.imports import Materials, import_workspace
 
+    files = data, labels, ubm, nuisance, speaker
+    materials = Materials(*files, kind=kind, raw_cepstra=raw_cepstra, delta_window=delta_window)
     with progress_bars() as progress:
-        materials = Materials(
-            data, labels, ubm, nuisance, speaker, None, kind, raw_cepstra, delta_window
-        )
         workspace, warnings = import_workspace(materials, out, progress)
     warn(warnings)
     announce(workspace, out, as_json, warnings)

@@ -1,15 +1,25 @@
 """Kinds of value, and the options that unrelated commands share.
 
 Cyclopts makes a command of a function: its signature gives the arguments and options, and its
-docstring their help. A dataclass under `@Parameter(name="*")` stands for its fields.
+docstring their help.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar, dataclass_transform
 
-from cyclopts import Parameter, Token
+from cyclopts import Group, Parameter, Token
 from cyclopts.validators import Number
+
+Options = TypeVar("Options")
+
+
+@dataclass_transform(frozen_default=True)
+def option_group(title: str) -> Callable[[type[Options]], type[Options]]:
+    """Makes a dataclass that stands for its fields in a command's signature."""
+    flattened = Parameter(name="*", group=Group.create_ordered(title))
+    return lambda options: flattened(dataclass(frozen=True)(options))
 
 
 def _whole(_: type, tokens: Sequence[Token]) -> int:

@@ -1,14 +1,13 @@
 """ipdf score"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from ipdf_core.cli.console import note, print_json, progress_bars, warn
-from ipdf_core.cli.options import ForceFlag, JsonFlag, Whole, WorkspaceArgument
+from ipdf_core.cli.options import ForceFlag, JsonFlag, Whole, WorkspaceArgument, option_group
 from ipdf_core.cli.systems import SYSTEM_HELP, EnrollByOption, TrialsOption, chosen_systems
 from ipdf_core.common.errors import InputError
 
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _Scored = tuple[str, "pd.DataFrame", Sequence[str]]  # the system, its trials, and any warnings
 
 
-@Parameter(name="*", group=Group.create_ordered("Steps for embeddings"))
-@dataclass(frozen=True)
+@option_group("Steps for embeddings")
 class StepOptions:
     """What is done to embeddings, and to their scores.
 
@@ -85,10 +83,9 @@ def score(
                 "--embeddings, and choose steps with --enroll, --nap, --lda and --plda."
             )
         name, table, warnings = _of_embeddings(embeddings, trials, enroll, steps | {"norm": norm})
+    elif given := [key for key, value in (steps | {"enroll": enroll}).items() if value]:
+        raise InputError(f"--{given[0].replace('_', '-')} goes with --embeddings. Add that.")
     else:
-        given = [key for key, value in (steps | {"enroll": enroll}).items() if value]
-        if given:
-            raise InputError(f"--{given[0].replace('_', '-')} goes with --embeddings. Add that.")
         name, table, warnings = _of_workspace(workspace, system, norm, trials, enroll_by)
     if key_out and "label" not in table:
         raise InputError(f"{trials} has no labels, so there is no key. Leave out --key-out.")

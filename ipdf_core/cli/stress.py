@@ -56,18 +56,13 @@ def stress(
     warn(found.warnings)
     for rates in found.tables.values():
         warn(warnings_of(rates))
-        (_print_grids if "test_channel" in rates else _print_lines)(rates)
-
-
-def _print_grids(rates: "pd.DataFrame") -> None:
-    for system, own in rates.groupby("system", sort=False):
-        caption = f"EER % of {system}: enrolment channels down, test channels across."
-        _print(own, "enroll_channel", "test_channel", str(system), caption)
-
-
-def _print_lines(rates: "pd.DataFrame") -> None:
-    column = next(name for name in _CAPTIONS if name in rates)
-    _print(rates, "system", column, "System", _CAPTIONS[column])
+        if "test_channel" in rates:
+            for name, own in rates.groupby("system", sort=False):
+                caption = f"EER % of {name}: enrolment channels down, test channels across."
+                _print(own, "enroll_channel", "test_channel", str(name), caption)
+        else:
+            column = next(name for name in _CAPTIONS if name in rates)
+            _print(rates, "system", column, "System", _CAPTIONS[column])
 
 
 def _print(rates: "pd.DataFrame", down: str, across: str, corner: str, caption: str) -> None:

@@ -1,16 +1,14 @@
 """The options that make a study."""
 
 import os
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from ipdf_core.cli.console import note, progress_bars
-from ipdf_core.cli.destinations import forced
-from ipdf_core.cli.options import Commas, Whole
+from ipdf_core.cli.options import Commas, Whole, option_group
 from ipdf_core.cli.systems import SystemOptions, chosen_systems
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
     from ipdf_core.evaluation.costs import Cost
     from ipdf_core.study.entries import Entry
     from ipdf_core.study.study import Study
-    from ipdf_core.workspace.store import Workspace
 
 ColumnsOption = Annotated[
     str | None,
@@ -56,8 +53,7 @@ TrainedOnOption = Annotated[
 ]
 
 
-@Parameter(name="*", group=Group.create_ordered("Reading score lists"))
-@dataclass(frozen=True)
+@option_group("Reading score lists")
 class ListOptions:
     """How score lists and their keys are to be read.
 
@@ -107,8 +103,7 @@ class ListOptions:
         }
 
 
-@Parameter(name="*", group=Group.create_ordered("Systems and sets"))
-@dataclass(frozen=True)
+@option_group("Systems and sets")
 class EntryOptions:
     """What the lists are called, and what to do where their trials differ.
 
@@ -124,8 +119,7 @@ class EntryOptions:
     strict: StrictFlag = False
 
 
-@Parameter(name="*", group=Group.create_ordered("Conditions"))
-@dataclass(frozen=True)
+@option_group("Conditions")
 class ConditionOptions:
     """Which trials count, and how much.
 
@@ -154,8 +148,12 @@ def of_lists(paths: Sequence[Path], given: ListOptions) -> "Study":
     return study
 
 
-def of_workspace(folder: Path | None, given: SystemOptions, save: Path | None = None) -> "Study":
-    from ipdf_core.study.computed import from_workspace
+def of_workspace(
+    folder: Path | None, given: SystemOptions, save: Path | None = None, force: bool = False
+) -> "Study":
+    """Before any scoring, it checks that the study can be saved in `save` without a loss."""
+    from ipdf_core.study import saving
+    from ipdf_core.study.computed import from_workspace, is_run_of
     from ipdf_core.study.study import Study
     from ipdf_core.workspace.store import Workspace
 
@@ -163,33 +161,32 @@ def of_workspace(folder: Path | None, given: SystemOptions, save: Path | None = 
     workspace = workspace.on_trials(given.trials, given.enroll_by) if given.trials else workspace
     chosen = chosen_systems(workspace, given.system, given.norm)
     if save:
-        _check_save(save, workspace, [system.text() for system in chosen], given.enroll_by)
+        names = [system.text() for system in chosen]
+        others = [
+            entry.name
+            for entry in _saved_in(save, force)
+            if entry.name not in names
+            or entry.origin.run.get("fingerprint") != workspace.fingerprint
+            or not is_run_of(workspace, entry, given.enroll_by)
+        ]
+        saving.refuse_loss(save, others)
     with progress_bars() as progress:
         study.extend(from_workspace(workspace, chosen, given.enroll_by, progress))
     return study
 
 
-def _check_save(save: Path, workspace: "Workspace", names: Collection[str], enroll_by: str) -> None:
-    """Before any scoring: of a study saved there, only the same work can be made again."""
+def _saved_in(save: Path, force: bool) -> list["Entry"]:
+    """The entries that must not be lost from a folder, which must be one to save in."""
     from ipdf_core.study import saving
-    from ipdf_core.study.computed import is_run_of
 
     saving.check_destination(save)
     nearest = next(path for path in (save, *save.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest} is not a folder that you can write in. Save somewhere else.")
     try:
-        saved = [] if forced() else saving.read_study(save)[0]
+        return [] if force else saving.read_study(save)[0]
     except InputError:  # there is none or it is damaged, so the save itself decides
-        return
-    others = [
-        entry.name
-        for entry in saved
-        if entry.name not in names
-        or entry.origin.run.get("fingerprint") != workspace.fingerprint
-        or not is_run_of(workspace, entry, enroll_by)
-    ]
-    saving.refuse_loss(save, others)
+        return []
 
 
 def announced(entries: list["Entry"]) -> list["Entry"]:
@@ -216,13 +213,12 @@ def arrange(
         study.add_metadata(table)
         for line in dict.fromkeys(entry.origin.account[-1] for entry in study.entries):
             note(line)
-    if conditions.where:
-        pairs = [[part.strip() for part in text.split("=", 1)] for text in conditions.where]
-        if any(len(pair) < 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
-            raise InputError("--where takes a condition and its one value, as in --where sex=f.")
-        study.where = {column: value for column, value in pairs}  # noqa: C416
+    pairs = (text.split("=", 1) for text in conditions.where if "=" in text)
+    where = {column.strip(): value.strip() for column, value in pairs}
+    if len(where) < len(conditions.where):
+        raise InputError("--where takes a condition and its one value, as in --where sex=f.")
     study.cost, study.common = costs or study.cost, entries.common or study.common
-    study.equalise = conditions.equalise or study.equalise
+    study.where, study.equalise = where or study.where, conditions.equalise or study.equalise
 
 
 def _renamed(
@@ -233,12 +229,10 @@ def _renamed(
     known = list(dict.fromkeys(entry.test_set for entry in entries))
     places = known if len(known) > 1 else systems
     if sets and len(sets) not in (len(places), len(known)):
-        raise InputError(
-            f"Give --set {counted(len(places), 'time')}: once for each key, or else each list."
-        )
-    wrong = InputError(
-        f"Give --name {counted(len(systems), 'time')}: a different one for each list."
-    )
+        times = counted(len(places), "time")
+        raise InputError(f"Give --set {times}: once for each key, or else each list.")
+    times = counted(len(systems), "time")
+    wrong = InputError(f"Give --name {times}: a different one for each list.")
     if names and len(names) != len(systems):
         raise wrong
     renamed = []

@@ -1,13 +1,13 @@
 """The options that shape a study's table, and printing it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from ipdf_core.cli.console import note, print_json, print_table, warn
-from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag
+from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag, option_group
 
 if TYPE_CHECKING:
     from ipdf_core.study.rows import Question
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 IntervalsFlag = Annotated[bool, Parameter(help="Add intervals, and say which system is better.")]
 
 
-@Parameter(name="*", group=Group.create_ordered("The table"))
-@dataclass(frozen=True)
+@option_group("The table")
 class TableOptions:
     """The rows and columns of the table of results.
 
@@ -39,8 +38,7 @@ class TableOptions:
         return Question.of(intervals, self.by, self.threshold, self.false_alarm, self.show)
 
 
-@Parameter(name="*", group=Group.create_ordered("Output"))
-@dataclass(frozen=True)
+@option_group("Output")
 class OutputOptions:
     """Where the results go.
 

@@ -1,13 +1,13 @@
 """The options that choose systems and their trials."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from ipdf_core.cli.console import warn
+from ipdf_core.cli.options import option_group
 
 if TYPE_CHECKING:
     from ipdf_core.scoring.system import System
@@ -25,8 +25,7 @@ EnrollByOption = Annotated[
 ]
 
 
-@Parameter(name="*", group=Group.create_ordered("Scoring a workspace"))
-@dataclass(frozen=True)
+@option_group("Scoring a workspace")
 class SystemOptions:
     system: Annotated[
         tuple[str, ...], Parameter(help=f"{SYSTEM_HELP} [default: the paper's Table 1]")

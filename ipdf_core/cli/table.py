@@ -19,6 +19,6 @@ def table(
 ) -> None:
     """Error rates of systems on a workspace's trials."""
     chosen, question = costs.chosen(), layout.question(intervals)
-    study = studies.of_workspace(workspace, systems, output.save)
+    study = studies.of_workspace(workspace, systems, output.save, output.force)
     studies.arrange(study, chosen, conditions)
     study_tables.show(study, question, output)

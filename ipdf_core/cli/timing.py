@@ -36,9 +36,8 @@ def timing(
         if paper_size:
             timings = time_paper_size(progress)
         else:
-            timings = time_workspace(
-                Workspace.open(workspace).representation(on), progress=progress
-            )
+            timed = Workspace.open(workspace).representation(on)
+            timings = time_workspace(timed, progress=progress)
     if as_json:
         print_json([asdict(row) for row in timings])
         return

@@ -5,17 +5,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from ipdf_core.cli import options
 from ipdf_core.cli.console import note, print_frame, print_json, progress_bars, warn
-from ipdf_core.cli.options import (
-    NETWORK,
-    ChannelOption,
-    ForceFlag,
-    FrontEndOption,
-    JobsOption,
-    JsonFlag,
-    RateOption,
-    Whole,
-)
+from ipdf_core.cli.options import Whole
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +25,7 @@ def train(
     nuisance_rank: Whole | None = None,
     speaker_rank: Whole | None = None,
     relevance: float = 0.1,
-    channel: ChannelOption = None,
+    channel: options.ChannelOption = None,
     seed: Whole = 0,
     copies: Whole = 0,
     degrade_trials: bool = False,
@@ -41,14 +33,14 @@ def train(
     noises: Path | None = None,
     rooms: Path | None = None,
     view: tuple[str, ...] = (),
-    network: Annotated[str | None, NETWORK] = None,
-    network_front_end: FrontEndOption = None,
-    network_rate: RateOption = None,
-    jobs: JobsOption = None,
+    network: Annotated[str | None, options.NETWORK] = None,
+    network_front_end: options.FrontEndOption = None,
+    network_rate: options.RateOption = None,
+    jobs: options.JobsOption = None,
     scheduler: str | None = None,
     check: bool = False,
-    as_json: JsonFlag = False,
-    force: ForceFlag = False,
+    as_json: options.JsonFlag = False,
+    force: options.ForceFlag = False,
 ) -> None:
     """Train a workspace on recordings. Run it again to resume.
 
@@ -73,7 +65,7 @@ def train(
     """
     from ipdf_core.common.parallel import in_threads, use_cores
     from ipdf_core.io.audio.calls import from_zero
-    from ipdf_core.io.corpora.corpus import corpus_for
+    from ipdf_core.io.corpora.corpus import corpus_for, look_at
     from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.locations import HEADER
@@ -85,7 +77,12 @@ def train(
 
     side = from_zero(channel)
     if check:
-        _list_speakers(corpus, side, as_json)
+        seen = look_at(corpus, side)
+        warn(seen.warnings)
+        if as_json:
+            print_json({"speakers": seen.speakers().to_dict("records"), "warnings": seen.warnings})
+        else:
+            print_frame(seen.speakers(), seen.summary())
         return
     kinds = tuple(channels.split(",")) if channels else Degradation.channels
     plan = Degradation(copies, degrade_trials, kinds, noises, rooms)
@@ -121,20 +118,10 @@ def train(
     announce(workspace, out, as_json, recordings.understood.warnings if recordings else ())
 
 
-def _list_speakers(path: Path, side: int | None, as_json: bool) -> None:
-    from ipdf_core.io.corpora.corpus import look_at
-
-    corpus = look_at(path, side)
-    speakers = corpus.speakers()
-    warn(corpus.warnings)
-    if as_json:
-        print_json({"speakers": speakers.to_dict("records"), "warnings": corpus.warnings})
-    else:
-        print_frame(speakers, corpus.summary())
-
-
 def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[str] = ()) -> None:
     """Say what a new workspace holds, and what was left out. `said` are warnings given already."""
+    from ipdf_core.evaluation.trials import UNKNOWN_SESSIONS
+
     reasons = list(workspace.skipped.items())
     warn(f"Skipped {name}: {why}" for name, why in reasons[:_SKIPPED_SHOWN])
     if len(reasons) > _SKIPPED_SHOWN:
@@ -149,15 +136,11 @@ def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[st
         "components": components,
         "dimensions": dimensions,
     }
-    if as_json:
-        print_json(
-            {
-                **facts,
-                "sessions": workspace.utterances.groupby(["speaker", "session"]).ngroups,
-                "skipped": workspace.skipped,
-                "representations": workspace.representations,
-                "warnings": list(dict.fromkeys([*said, *workspace.notes])),
-            }
-        )
-    else:
+    if not as_json:
         note(f"{out} is ready: " + ", ".join(f"{n:,} {name}" for name, n in facts.items()) + ".")
+        return
+    # Where sessions are unknown, each file stands in for one, and their number would mislead.
+    sessions = workspace.utterances.groupby(["speaker", "session"]).ngroups
+    facts["sessions"] = None if UNKNOWN_SESSIONS in workspace.notes else sessions
+    facts |= {"skipped": workspace.skipped, "representations": workspace.representations}
+    print_json({**facts, "warnings": list(dict.fromkeys([*said, *workspace.notes]))})

@@ -1,14 +1,13 @@
 """What compare, identify and cluster share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
-from ipdf_core.cli.console import note, progress_bars, warn
-from ipdf_core.cli.options import FrontEndOption, RateOption
+from ipdf_core.cli.console import note, print_json, progress_bars, warn
+from ipdf_core.cli.options import FrontEndOption, RateOption, option_group
 
 if TYPE_CHECKING:
     from ipdf_core.verifier.collection import Collection
@@ -24,8 +23,7 @@ RecordingArgument = Annotated[
 ]
 
 
-@Parameter(name="*", group=Group.create_ordered("The model"))
-@dataclass(frozen=True)
+@option_group("The model")
 class ModelOptions:
     """Which model compares the voices.
 
@@ -64,13 +62,15 @@ class VoiceTask:
         warn(new)
         self.warnings += new
 
+    def print_json(self, **result: object) -> None:
+        print_json({**result, "representation": self.representation, "warnings": self.warnings})
+
     def verifier(self, recordings: Iterable["Recording"] = ()) -> "Verifier":
         from ipdf_core.verifier.verifier import verifier_of
 
+        has_audio = any(each.analysis for each in recordings)
         with progress_bars() as progress:
-            verifier = verifier_of(
-                self.workspace, progress, any(each.analysis for each in recordings)
-            )
+            verifier = verifier_of(self.workspace, progress, has_audio)
         if verifier.calibration is None:
             self.warn([verifier.why_uncalibrated])
         self.warn(verifier.warnings if self.workspace.front_end else [])

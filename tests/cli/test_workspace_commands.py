@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -17,6 +18,17 @@ def test_train_takes_its_settings(ipdf, manifest, tmp_path):
     assert "Statistics: 2/2" in messages
     header = json.loads((tmp_path / "representation.json").read_text())
     assert (header["nuisance_rank"], header["relevance"]) == (2, 1)
+
+
+@pytest.mark.parametrize(("columns", "sessions"), [(["session"], 18), ([], None)])
+def test_only_known_sessions_are_counted(ipdf, tmp_path, columns, sessions):
+    ids = [f"u{n}" for n in range(36)]
+    table = pd.DataFrame({"id": ids, "speaker": list("abcdefghi") * 4, "session": ["x", "y"] * 18})
+    table[["id", "speaker", *columns]].to_csv(labels := tmp_path / "labels.csv", index=False)
+    vectors = np.random.default_rng(0).normal(size=(36, 6))
+    np.savez(data := tmp_path / "vectors.npz", **dict(zip(ids, vectors, strict=True)))
+    _, output, _ = ipdf("import", data, "--labels", labels, "--out", tmp_path / "w", "--json")
+    assert json.loads(output)["sessions"] == sessions
 
 
 def test_table_gives_the_papers_rows(ipdf, trained):
