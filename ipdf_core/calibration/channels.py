@@ -14,7 +14,7 @@ _CHANCE = 1.0  # strangers on different channels seldom have a higher stand-in s
 # calibration pair shares its words, so evidence for one speaker is discounted by up to a factor.
 _DISCOUNT, _DISCOUNT_FADES = np.log(7), np.log([2.5, 4])  # seconds of speech
 # How far beyond the calibration's range each of the inputs may go before the ratio is withheld.
-# More speech, a wider band, less noise and a shorter distance are no reason for doubt.
+# More speech, a wider band, less noise and a shorter distance are no reason to withhold it.
 _TOO_LOW = np.array([np.log(2), 5, 8, np.inf])
 _TOO_HIGH = np.array([np.inf, np.inf, np.inf, 4])
 _REASONS = (

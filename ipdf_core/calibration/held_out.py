@@ -32,9 +32,7 @@ class Fused:
 
 
 def fit_calibration(
-    results: Sequence[ScoredTrials],
-    prior: float = 0.5,
-    quality: Sequence[str] = (),
+    results: Sequence[ScoredTrials], prior: float = 0.5, quality: Sequence[str] = ()
 ) -> Calibration:
     """On all the trials that these systems share, with their weights."""
     results = common_trials(results)
@@ -47,10 +45,15 @@ def fit_calibration(
 
 def fuse_with(results: Sequence[ScoredTrials], calibration: Calibration, method: str) -> Fused:
     results = common_trials(results)
-    ordered, doubts = paired(calibration, results)
+    ordered, warnings = paired(calibration, results)
     result = _scored(results, ordered([result.table for result in results]), ordered)
-    warnings = (*_leaks(results[0], calibration), *doubts, *result.warnings)
-    return Fused(replace(result, warnings=warnings), calibration, method)
+    if shared := trials_naming(results[0].table, calibration.speakers)[1]:
+        leak = Leakage(
+            f"Leakage: the calibration was fitted on {counted(len(shared), 'speaker')} of "
+            f"{results[0].name}, such as {shared[0]!r}, which flatters it. Fit on other speakers."
+        )
+        warnings.insert(0, leak)
+    return Fused(replace(result, warnings=(*warnings, *result.warnings)), calibration, method)
 
 
 def fuse_on_development(
@@ -63,10 +66,20 @@ def fuse_on_development(
     if len(results) != len(development):
         raise InputError("Give one development list for each system.")
     results, development = common_trials(results), common_trials(development)
-    _refuse_overlap(results[0], development[0])
+    judged, fitted = results[0], development[0]
+    if has_ids(judged) and has_ids(fitted):
+        shared = count_common([judged, fitted])
+    else:
+        same = np.array_equal(judged.curve.nontargets, fitted.curve.nontargets)
+        shared = len(judged.table) if same else 0
+    if shared:
+        raise InputError(
+            f"{fitted.name} has {shared:,} of the trials of {judged.name}, so a fit on it "
+            "would flatter the result. Use a list of other speakers, or cross-validate."
+        )
     names = " and ".join(result.name for result in development)
-    method = [f"Fitted on the {len(development[0].table):,} separate trials of {names}."]
-    method += fit_warnings(development[0])
+    method = [f"Fitted on the {len(fitted.table):,} separate trials of {names}."]
+    method += fit_warnings(fitted)
     return fuse_with(results, fit_calibration(development, prior, quality), " ".join(method))
 
 
@@ -108,9 +121,8 @@ def fuse_across_speakers(
     )
     fitted = results if counts.all() else [result.where(counts > 0) for result in results]
     whole = _calibration(fitted, qualities, prior, fit(sample))
-    return Fused(
-        _scored(results, fused, whole), whole, " ".join([method, *fit_warnings(results[0])])
-    )
+    method = " ".join([method, *fit_warnings(results[0])])
+    return Fused(_scored(results, fused, whole), whole, method)
 
 
 def fit_warnings(result: ScoredTrials) -> list[str]:
@@ -128,18 +140,6 @@ def _calibration(
     return Calibration(systems, qualities, prior, fusion, names, quantiles=quantiles_of(fitted))
 
 
-def _leaks(result: ScoredTrials, calibration: Calibration) -> list[str]:
-    _, shared = trials_naming(result.table, calibration.speakers)
-    if not shared:
-        return []
-    return [
-        Leakage(
-            f"Leakage: the calibration was fitted on {counted(len(shared), 'speaker')} of "
-            f"{result.name}, such as {shared[0]!r}, which flatters it. Fit on other speakers."
-        )
-    ]
-
-
 def _scored(results: Sequence[ScoredTrials], scores: Array, whole: Calibration) -> ScoredTrials:
     """Spoofs are never fitted on, so the `whole` list's calibration may score them.
 
@@ -147,7 +147,7 @@ def _scored(results: Sequence[ScoredTrials], scores: Array, whole: Calibration) 
     """
     first, spoofs = results[0], None
     warnings: list[str] = [leak for result in results for leak in result.leaks]
-    warnings += [doubt for result in results for doubt in session_doubts(result.warnings)]
+    warnings += [text for result in results for text in session_doubts(result.warnings)]
     warnings += [each for quality in whole.qualities for each in quality.warnings(first.table)]
     if all(result.spoofs is not None for result in results):
         sides = common_trials([ScoredTrials(result.name, result.spoofs) for result in results])
@@ -212,16 +212,3 @@ def _too_few(result: ScoredTrials, unit: str) -> InputError:
         f"{result.name} has too few {unit} to cross-validate: each fit needs target and "
         "non-target trials from outside the held-out folds. Fit on a separate list instead."
     )
-
-
-def _refuse_overlap(result: ScoredTrials, development: ScoredTrials) -> None:
-    if has_ids(result) and has_ids(development):
-        shared = count_common([result, development])
-    else:
-        same = np.array_equal(result.curve.nontargets, development.curve.nontargets)
-        shared = len(result.table) if same else 0
-    if shared:
-        raise InputError(
-            f"{development.name} has {shared:,} of the trials of {result.name}, so a fit on it "
-            "would flatter the result. Use a list of other speakers, or cross-validate."
-        )

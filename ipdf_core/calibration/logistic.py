@@ -66,7 +66,9 @@ def fit_fusion(
     design = np.vstack([((values - centre) / spread).T, np.ones(len(values))])
     least, ridge = min(prior, 1 - prior), (_FEW_SPEAKERS / speakers) ** 3 if speakers else _RIDGE
     signed = design * np.where(is_target, -1, 1)
-    misleading = _misleading(is_target, share, prior, *map(_trials_worth, classes))
+    # The weight with which each trial also stands for the other class.
+    odds, (targets, nontargets) = prior / (1 - prior), map(_trials_worth, classes)
+    misleading = share * np.where(is_target, 1 / odds / (nontargets + 1), odds / (targets + 1))
     solution = _logistic(signed, share / least, misleading / least, ridge, positive)
     slopes = solution[:-1] / spread
     return Fusion(slopes, float(solution[-1] - slopes @ centre - logit(prior)))
@@ -86,14 +88,6 @@ def few_speakers(count: int) -> list[str]:
 def _trials_worth(weights: Array) -> float:
     """Their sum; but small weights are only shares, and are worth Kish's effective number."""
     return float(max(weights.sum(), weights.sum() ** 2 / (weights @ weights)))
-
-
-def _misleading(
-    is_target: Array, share: Array, prior: float, targets: float, nontargets: float
-) -> Array:
-    """The weight (n,) with which each trial also stands for the other class."""
-    odds = prior / (1 - prior)
-    return share * np.where(is_target, 1 / odds / (nontargets + 1), odds / (targets + 1))
 
 
 def _logistic(

@@ -40,14 +40,14 @@ def paired(
     places, named = _places(names, calibration.systems)
     calibration = calibration.reordered(places)
     pairs = [f"{name} for {own}" for name, own in zip(names, calibration.systems, strict=True)]
-    doubt = _doubt(calibration, results)
+    mismatch = _mismatch(calibration, results)
     if named:
-        return calibration, [f"{doubt} The ratios may be far off."] if doubt else []
+        return calibration, [f"{mismatch} The ratios may be far off."] if mismatch else []
     # One list and one weight can only go together, so they are refused only on evidence.
-    if doubt or (calibration.quantiles is None and len(names) > 1):
-        doubt = doubt or "The calibration is of format 1, with no scores to compare lists with."
+    if mismatch or (calibration.quantiles is None and len(names) > 1):
+        cause = mismatch or "The calibration is of format 1, with no scores to compare lists with."
         raise InputError(
-            f"{doubt} The names do not say which list is which of {fitted}.",
+            f"{cause} The names do not say which list is which of {fitted}.",
             Remedy(
                 "Give the lists those systems' names, or fit the calibration on these systems.",
                 "Add the lists under those systems' names, or fit on these systems.",
@@ -80,7 +80,7 @@ def _telling_parts(names: Sequence[str]) -> list[list[str]]:
     return words
 
 
-def _doubt(calibration: Calibration, results: Sequence[ScoredTrials]) -> str:
+def _mismatch(calibration: Calibration, results: Sequence[ScoredTrials]) -> str:
     """Why these may not be the systems that were fitted on; empty if nothing suggests it."""
     from scipy.optimize import linear_sum_assignment  # slow to import, and not always needed
 

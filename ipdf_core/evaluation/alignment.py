@@ -32,9 +32,17 @@ def common_trials(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
                 f"{result.name} has no enrolment and test ids, so its trials cannot be matched "
                 "with another system's. Load a list that has both."
             )
-    aligned = list(results) if _same_rows(results, _SIDES) else _intersect(results)
-    _check_labels(aligned)
-    return _share_speakers(aligned)
+    if not _same_rows(results, _SIDES):
+        rows = _common_rows(results)
+        if not len(rows[0]):
+            names = " and ".join(result.name for result in results)
+            raise InputError(f"{names} have no trial in common. Check that they use the same ids.")
+        results = [
+            replace(result, table=result.table.iloc[kept].reset_index(drop=True))
+            for result, kept in zip(results, rows, strict=True)
+        ]
+    _check_labels(results)
+    return _share_speakers(results)
 
 
 def count_common(results: Sequence[ScoredTrials]) -> int:
@@ -98,32 +106,20 @@ def _keys(table: pd.DataFrame, enrolments: pd.Index, tests: pd.Index) -> Array:
     return keys
 
 
-def _intersect(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
-    rows = _common_rows(results)
-    if not len(rows[0]):
-        names = " and ".join(result.name for result in results)
-        raise InputError(f"{names} have no trial in common. Check that they use the same ids.")
-    return [
-        replace(result, table=result.table.iloc[kept].reset_index(drop=True))
-        for result, kept in zip(results, rows, strict=True)
-    ]
-
-
 def _check_labels(results: Sequence[ScoredTrials]) -> None:
     first = results[0]
     for other in results[1:]:
         differ = first.table["target"].to_numpy() != other.table["target"].to_numpy()
-        if differ.any():
+        if count := differ.sum():
             trial = first.table.iloc[differ.argmax()]
             raise InputError(
-                f"{first.name} and {other.name} disagree on whether "
-                f"{counted(differ.sum(), 'trial')} "
-                f"{agreeing(differ.sum(), 'is a target', 'are targets')}, such as "
+                f"{first.name} and {other.name} disagree on whether {counted(count, 'trial')} "
+                f"{agreeing(count, 'is a target', 'are targets')}, such as "
                 f"{trial['enroll']} {trial['test']}. Use one key for both."
             )
 
 
-def _share_speakers(results: list[ScoredTrials]) -> list[ScoredTrials]:
+def _share_speakers(results: Sequence[ScoredTrials]) -> list[ScoredTrials]:
     """All take the speakers of the system that knows most, so that all are resampled alike."""
     source = max(results, key=lambda result: sum(name in result.table for name in _SPEAKERS))
     speakers = {name: source.table[name].array for name in _SPEAKERS if name in source.table}

@@ -68,11 +68,9 @@ def _is(column: pd.Series, value: str) -> Array:
 
 def _combinations(table: pd.DataFrame) -> pd.DataFrame:
     """The text of each combination that occurs, in the columns 0, 1, ..., and its `size`."""
-    counts = pd.DataFrame({at: table[name].cat.codes for at, name in enumerate(table)})
-    sizes = counts.value_counts(sort=False)
-    texts = {
-        at: _names(table[name])[sizes.index.get_level_values(at)] for at, name in enumerate(table)
-    }
+    columns = dict(enumerate(table[name] for name in table))
+    sizes = pd.DataFrame({at: c.cat.codes for at, c in columns.items()}).value_counts(sort=False)
+    texts = {at: _names(c)[sizes.index.get_level_values(at)] for at, c in columns.items()}
     return pd.DataFrame(texts).assign(size=sizes.to_numpy())
 
 

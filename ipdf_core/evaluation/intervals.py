@@ -42,10 +42,9 @@ def interval(result: ScoredTrials, key: str, setting: Setting) -> tuple[float, f
     """The 95% interval of any of `MEASURES`; None where there are too few speakers."""
     measure = measure_named(key, with_draws=True)
     result, setting = measure.viewed(result, setting)
-    draws = resample(result)
-    if draws.enrolled < FEWEST_UNITS:
+    if (draws := resample(result)).enrolled < FEWEST_UNITS:
         return None
-    return _pair(draws.interval(measure.drawn(result, setting)))
+    return tuple(draws.interval(measure.drawn(result, setting)).tolist())
 
 
 def paired_test(a: ScoredTrials, b: ScoredTrials, cost: Cost | str | None = None) -> PairedTest:
@@ -70,7 +69,7 @@ def compare(a: ScoredTrials, b: ScoredTrials, key: str, setting: Setting) -> Pai
         count = min(len(draws_a), len(draws_b))
         draws_a, draws_b = draws_a[:count], draws_b[:count][::-1]
     source = min(resample(a), resample(b), key=lambda draws: draws.units)
-    low, high = _pair(source.interval(draws_a - draws_b))
+    low, high = source.interval(draws_a - draws_b).tolist()
 
     # Word it with the better system first.
     sign = 1 if value_a <= value_b else -1
@@ -114,7 +113,3 @@ def _evidence(
     if draws.units < FEWEST_UNITS:
         return f"{text}, but a test needs {FEWEST_UNITS} {draws.unit} and there are {draws.units}."
     return f"{text} ({LEVEL:.0%} interval {low} to {high}, resampling {draws})."
-
-
-def _pair(ends: Array) -> tuple[float, float]:
-    return float(ends[0]), float(ends[1])

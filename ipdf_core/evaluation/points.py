@@ -105,9 +105,8 @@ def points_of(targets: Array, nontargets: Array) -> OperatingPoints:
         np.add.at(counts, cells, 1)
         near.append(nontargets[block][shared.take(cells)])
     counted = np.cumsum(np.where(shared, 0, counts))[cells_of(targets)]
-    return OperatingPoints(
-        *_corners(targets, np.sort(np.concatenate(near)), len(nontargets), counted)
-    )
+    nearby = np.sort(np.concatenate(near))
+    return OperatingPoints(*_corners(targets, nearby, len(nontargets), counted))
 
 
 def _corners(

@@ -57,8 +57,7 @@ def independent_units(result: ScoredTrials) -> Speakers | None:
     groups = pd.unique(group_of_id)
     if len(groups) == len(ids.names):
         return ids
-    number = np.full(len(linked.names), -1, np.int32)
-    number[groups] = np.arange(len(groups))
+    number = pd.Index(groups).get_indexer(linked.names).astype(np.int32)
     enroll, test = number[linked.enroll], number[linked.test]
     test = np.where(test < 0, enroll, test)  # a stranger's trials go with the enrolled side alone
     unit = "groups of enrolment ids that share a speaker"

@@ -1,8 +1,9 @@
 """Everything that can be asked of a study as it stands. Commands and pages only show this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import pandas as pd
 
@@ -72,11 +73,7 @@ class Analysis:
             self.filter.sentence(self.results),
             *(f"Computed systems are scored on the list {name}." for name in lists if name),
             *(f"Computed systems have a model for each {unit}." for unit in units if unit != "id"),
-            *(
-                partitions.weights_note(result, cost, self.filter.equalise)
-                for cost in self.costs
-                for result in self._filtered.values()
-            ),
+            *self._of_each_plan(partitions.weights_note),
             missing_note(self.results),
         ]
         return " ".join(dict.fromkeys(filter(None, sentences)))
@@ -94,11 +91,7 @@ class Analysis:
     @cached_property
     def cautions(self) -> list[str]:
         """What makes the results misleading, alone or side by side."""
-        unplanned = (
-            partitions.plan_warning(result, cost, self.filter.equalise)
-            for cost in self.costs
-            for result in self._filtered.values()
-        )
+        unplanned = self._of_each_plan(partitions.plan_warning)
         odd = (caution for result in self.results for caution in cautions_on(result))
         unchecked = (cost.caution for cost in self.costs)
         return list(filter(None, [*self._left_out, *unchecked, *unplanned, *odd, self.mismatch]))
@@ -111,9 +104,7 @@ class Analysis:
 
     def of_only(self, systems: Sequence[str], *more: Entry) -> "Analysis":
         """Some of these systems, on the trials that count here, and any others beside them."""
-        chosen = [
-            replace(self.entries[name], result=self._filtered[self[name].name]) for name in systems
-        ]
+        chosen = [replace(self.entries[n], result=self._filtered[self[n].name]) for n in systems]
         return Analysis([*chosen, *more], self.filter, *self.costs)
 
     def under(self, cost: Cost) -> "Analysis":
@@ -122,10 +113,8 @@ class Analysis:
 
     def ranking(self) -> list[str]:
         """The lowest EER first; but lists that were given come before what was computed."""
-        order = sorted(
-            self.results, key=lambda r: (bool(self.entries[r.name].origin.run), r.curve.eer)
-        )
-        return [result.name for result in order]
+        keys = {r.name: (bool(self.entries[r.name].origin.run), r.curve.eer) for r in self.results}
+        return sorted(keys, key=keys.__getitem__)
 
     def pair(self, system: str | None = None, rival: str | None = None) -> tuple[str, str | None]:
         """The two to compare. Those not named are the best that have trials in common."""
@@ -142,23 +131,17 @@ class Analysis:
         return self._verdict(*self.pair(system, rival), measure, decision or Decision())
 
     def verdicts(
-        self,
-        system: str | None = None,
-        rival: str | None = None,
-        measure: str = "eer",
-        decision: Decision | None = None,
+        self, system: str, rival: str | None, measure: str = "eer", rule: Decision | None = None
     ) -> list[str]:
         """The sentence on the pair, and then on its first against each other on its test set."""
         system, rival = self.pair(system, rival)
         others = dict.fromkeys([rival, *self._peers(system)])
-        return list(dict.fromkeys(self.sentence(system, o, measure, decision) for o in others))
+        return list(dict.fromkeys(self.sentence(system, o, measure, rule) for o in others))
 
-    def sentence(
-        self, system: str, rival: str | None, measure: str, decision: Decision | None = None
-    ) -> str:
+    def sentence(self, system: str, rival: str | None, key: str, rule: Decision | None) -> str:
         """The verdict, or why there is none. Each system's own values still stand."""
         try:
-            return self.verdict(system, rival, measure, decision).sentence
+            return self.verdict(system, rival, key, rule).sentence
         except InputError as error:
             return str(error)
 
@@ -201,6 +184,10 @@ class Analysis:
     def test_set_of(self, name: str) -> list[str]:
         """The systems on the same test set, this one included, the best first."""
         return next(names for names in self.test_sets if name in names)
+
+    def _of_each_plan(self, describe: Callable[..., str | None]) -> list[str | None]:
+        pairs = product(self.costs, self._filtered.values())
+        return [describe(result, cost, self.filter.equalise) for cost, result in pairs]
 
     def _peers(self, name: str) -> list[str]:
         return [other for other in self.test_set_of(name) if other != name]

@@ -112,9 +112,8 @@ class Answers(ABC):
         from ipdf_core.study.plots import Plots
 
         plots, path = Plots(self.analysis), self._output(path)
-        content = plots.printed(
-            plot or plot_of(path), format_of(path), systems, as_names(by), bands
-        )
+        plot = plot or plot_of(path)
+        content = plots.printed(plot, format_of(path), systems, as_names(by), bands)
         with writing(path) as file:
             file.write(content)
 

@@ -42,23 +42,20 @@ def write_calibration(path: Path, calibration: Calibration) -> None:
 def read_calibration(file: Source | Path) -> Calibration:
     source = Source.of(file)
     content = source.head(_LARGEST)
-    damaged = InputError(
-        f"{source.name} is not a saved calibration, or is damaged. Fit and save it again."
-    )
     try:
         record = json.loads(content)
-        version = record["version"] if record["format"] == FORMAT else None
-        calibration = _calibration(record) if version in (1, VERSION) else None
+        if record["format"] != FORMAT or (version := record["version"]) is None:
+            raise ValueError("this is another kind of file")
+        if version in (1, VERSION):
+            return _calibration(record)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise damaged from error
-    if version not in (1, VERSION, None):
         raise InputError(
-            f"{source.name} has calibration format {version}, and this IPDF Lab reads formats "
-            f"up to {VERSION}. Upgrade IPDF Lab."
-        )
-    if calibration is None:
-        raise damaged
-    return calibration
+            f"{source.name} is not a saved calibration, or is damaged. Fit and save it again."
+        ) from error
+    raise InputError(
+        f"{source.name} has calibration format {version}, and this IPDF Lab reads formats "
+        f"up to {VERSION}. Upgrade IPDF Lab."
+    )
 
 
 def _calibration(record: dict) -> Calibration:

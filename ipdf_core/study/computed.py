@@ -11,7 +11,6 @@ from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.system import OWN, System
-from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.study.entries import Entry, Origin
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, demo_in
 from ipdf_core.workspace.score_store import score_store
@@ -31,12 +30,6 @@ def from_workspace(
     chosen = counting([*map(workspace.system, systems)], "Systems", progress)
     results = ((system, score_store().scored(workspace, system, enroll_by)) for system in chosen)
     return [_entry(result, workspace, system, enroll_by) for system, result in results]
-
-
-@memoised(1)
-def _entry(result: ScoredTrials, workspace: Workspace, system: System, enroll_by: str) -> Entry:
-    """The same object each time, so that a study keeps what it has worked out from it."""
-    return Entry(result, _origin(workspace, system, enroll_by, result))
 
 
 def workspace_of(entry: Entry) -> Path:
@@ -84,45 +77,31 @@ def _trials_of(entry: Entry) -> tuple[str, str | None]:
     return entry.origin.run["enroll_by"], entry.origin.run.get("trials_digest")
 
 
-def _origin(workspace: Workspace, system: System, enroll_by: str, result: ScoredTrials) -> Origin:
-    folder, demo = workspace.folder, demo_in(workspace.folder)
+@memoised(1)
+def _entry(result: ScoredTrials, workspace: Workspace, system: System, enroll_by: str) -> Entry:
+    """The same object each time, so that a study keeps what it has worked out from it."""
+    folder, demo, listed = workspace.folder, demo_in(workspace.folder), workspace.listed
     # A demo is recorded by name, as it lies elsewhere in every installation.
     place = folder.relative_to(_BUILT_IN) if folder.is_relative_to(_BUILT_IN) else folder
     counted = f"{len(result.table):,} trials of {system.text()}"
-    listed = _listed(workspace)
-    enroll_by = workspace.listed.enroll_by if workspace.listed else enroll_by
-    counted += f" on the list {listed['trials']}" if listed else ""
-    return Origin(
-        [f"{counted}, computed from the {workspace.kind} of {folder.name}."],
-        {
-            f"{folder.name}: {title}": value
-            for title, value in _described(workspace, system).items()
-        },
-        [f"--system={system.text()}"],
-        [
-            *([] if folder == DEMO else [demo.name if demo else str(folder)]),
-            *([f"--trials={listed['trials']}"] if listed else []),
-            *([] if enroll_by == "id" else [f"--enroll-by={enroll_by}"]),
-        ],
-        {
-            "workspace": str(place),
-            "fingerprint": workspace.fingerprint,
-            "system": system.text(),
-            "norm": workspace.representation(system.on).norm_of(system),
-            "enroll_by": enroll_by,
-            **listed,
-        },
-    )
-
-
-def _listed(workspace: Workspace) -> dict[str, str]:
-    if workspace.listed is None:
-        return {}
-    return {
-        "trials": workspace.listed.name,
-        "trials_digest": workspace.listed.digest,
-        "trials_warnings": "\n".join(workspace.listed.trials.warnings),
+    words = [] if folder == DEMO else [demo.name if demo else str(folder)]
+    run = {
+        "workspace": str(place),
+        "fingerprint": workspace.fingerprint,
+        "system": system.text(),
+        "norm": workspace.representation(system.on).norm_of(system),
+        "enroll_by": listed.enroll_by if listed else enroll_by,
     }
+    if listed:
+        counted += f" on the list {listed.name}"
+        words.append(f"--trials={listed.name}")
+        run |= {"trials": listed.name, "trials_digest": listed.digest}
+        run["trials_warnings"] = "\n".join(listed.trials.warnings)
+    if run["enroll_by"] != "id":
+        words.append(f"--enroll-by={run['enroll_by']}")
+    account = f"{counted}, computed from the {workspace.kind} of {folder.name}."
+    settings = _described(workspace, system)
+    return Entry(result, Origin([account], settings, [f"--system={system.text()}"], words, run))
 
 
 def _described(workspace: Workspace, system: System) -> dict[str, str]:
@@ -134,16 +113,12 @@ def _described(workspace: Workspace, system: System) -> dict[str, str]:
     names = workspace.representations if isinstance(system.method, Fusion) else [system.on or OWN]
     for used in map(workspace.representation, names):
         prefix = "" if used.name == OWN else f"{used.name}, "
-        settings |= {f"{prefix}{title}": value for title, value in _of_model(used).items()}
+        analysis = used.extractor.settings() if used.extractor else {}
+        settings |= {
+            f"{prefix}front end": ", ".join(f"{name} {value}" for name, value in analysis.items()),
+            f"{prefix}model": used.label,
+            f"{prefix}relevance": f"{used.model.relevance:g}",
+            f"{prefix}nuisance rank": str(used.nuisance_rank or ""),
+        }
     settings |= {"notes": " ".join(workspace.notes), "credit": workspace.credit}
-    return {title: value for title, value in settings.items() if value}
-
-
-def _of_model(used: Representation) -> dict[str, str]:
-    analysis = used.extractor.settings() if used.extractor else {}
-    return {
-        "front end": ", ".join(f"{name} {value}" for name, value in analysis.items()),
-        "model": used.label,
-        "relevance": f"{used.model.relevance:g}",
-        "nuisance rank": str(used.nuisance_rank or ""),
-    }
+    return {f"{workspace.folder.name}: {title}": text for title, text in settings.items() if text}

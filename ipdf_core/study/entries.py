@@ -125,21 +125,20 @@ def from_lists(
 
     def read(at: int, which: int) -> list[Entry]:
         file, key = files[at], key_files[which : which + 1]
+        listing = listings[which] if key else None
         systems = read_systems(
-            file,
-            listings[which] if key else None,
-            lower_is_better=lower_is_better,
-            name=names[at],
-            several_keys=several,
+            file, listing, lower_is_better=lower_is_better, name=names[at], several_keys=several
         )
         words, sums = _words(file, *key), _checksums([file, *key])
+        # A DataFrame brings the warnings of the function that scored it.
+        brought = getattr(lists[at], "attrs", {}).get("warnings", ())
         entries: list[Entry] = []
         for loaded in systems:
             own_words = ["" if entries else file.name] * (on_disk and words is not None)
             shared = [*(words or ()), *["--lower-is-better"] * lower_is_better]
             origin = _origin(loaded, sums, lower_is_better)
             origin = replace(origin, own_words=own_words, shared_words=shared)
-            warnings = (*_own_warnings(lists[at]), *loaded.trials.warnings)
+            warnings = (*brought, *loaded.trials.warnings)
             entries.append(Entry(replace(loaded.trials, warnings=warnings), origin).on(sets[which]))
         return entries
 
@@ -178,10 +177,8 @@ def from_classes(
 ) -> Entry:
     """One file of scores for each class."""
     _check_keyed(False, key_reading)
-    files = (
-        told(_source(targets, "targets"), reading),
-        told(_source(nontargets, "non-targets"), reading),
-    )
+    classes = {"targets": targets, "non-targets": nontargets}
+    files = [told(_source(given, name), reading) for name, given in classes.items()]
     loaded = read_classes(*files, lower_is_better=lower_is_better)
     return Entry(loaded.trials, _origin(loaded, _checksums(files), lower_is_better))
 
@@ -229,11 +226,6 @@ def _origin(loaded: Loaded, checksums: dict[str, str], negated: bool) -> Origin:
     note = [f"{loaded.trials.name}: lower is better, so its scores are negated."] * negated
     readings = {file: reading.said() for file, reading in loaded.readings.items()}
     return Origin([*loaded.account, *note], checksums, readings=readings)
-
-
-def _own_warnings(given: Listed) -> Sequence[str]:
-    """Those that a DataFrame brings from the function that scored it."""
-    return given.attrs.get("warnings", ()) if isinstance(given, pd.DataFrame) else ()
 
 
 def _checksums(files: Sequence[Source]) -> dict[str, str]:

@@ -76,22 +76,16 @@ def calibrate(
     entry = Entry(fused.result, Origin([fused.method], settings)).on(entries[0].test_set, name)
     note = f"Weights for new trials, from one fit at a prior of {fused.calibration.prior:g}."
     weights = analysis.sheet(weights_table(fused.calibration), note)
-    return Calibrated(
-        entry, analysis.of_only(systems, entry), weights, _as_read(fused.calibration, entries[0])
-    )
-
-
-def _as_read(calibration: Calibration, entry: Entry) -> Calibration:
-    flags = dict(word.partition("=")[::2] for word in entry.origin.shared_words)
+    # A saved calibration reads other lists as these were read.
+    flags = dict(word.partition("=")[::2] for word in entries[0].origin.shared_words)
     flipped = "--lower-is-better" in flags
-    return replace(calibration, lower_is_better=flipped, scale=flags.get("--scale"))
+    as_read = replace(fused.calibration, lower_is_better=flipped, scale=flags.get("--scale"))
+    return Calibrated(entry, analysis.of_only(systems, entry), weights, as_read)
 
 
 def weights_table(calibration: Calibration) -> pd.DataFrame:
-    weights = [*calibration.fusion.weights, calibration.fusion.bias]
-    return pd.DataFrame(
-        {"Term": [*calibration.terms, "bias"], "Weight": [f"{weight:.6g}" for weight in weights]}
-    )
+    weights = [f"{weight:.6g}" for weight in (*calibration.fusion.weights, calibration.fusion.bias)]
+    return pd.DataFrame({"Term": [*calibration.terms, "bias"], "Weight": weights})
 
 
 def applied(

@@ -86,11 +86,9 @@ class Library:
         stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "untitled"
         for number in count(1):
             folder = self.home / kind / (stem if number == 1 else f"{stem}-{number}")
-            try:
+            with suppress(FileExistsError):
                 folder.mkdir(parents=True)
-            except FileExistsError:
-                continue
-            break
+                break
         return folder
 
     @contextmanager
@@ -184,9 +182,8 @@ def _copy_own(folder: Path, copy: Path) -> None:
     for pattern in (*locations.OWN_FILES[header], header):
         for own in folder.glob(pattern):
             for path in _files(own) if own.is_dir() else [own]:
-                (target := copy / path.relative_to(folder)).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
+                target = copy / path.relative_to(folder)
+                target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, target)
 
 

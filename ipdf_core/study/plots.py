@@ -38,8 +38,7 @@ class Plots:
 
     def zoo(self, system: str) -> go.Figure | None:
         """Each speaker's mean scores; None if the list has no ids."""
-        sheet = self._analysis.speakers(system)
-        if sheet is None:
+        if (sheet := self._analysis.speakers(system)) is None:
             return None
         return self._captioned(scores.zoo_figure(sheet.table, self._colours[system]), f"{system}.")
 

@@ -63,19 +63,25 @@ def html_report(
     # Each other test set has a pair of its own.
     pairs = [pair, *(analysis.pair(n[0]) for n in analysis.test_sets if pair[0] not in n)]
     detailed = list(dict.fromkeys([*filter(None, pair), *analysis.ranking()]))[:_DETAILED]
+    det = plots.det(bands=len(analysis.results) <= _DETAILED).update_layout(height=620)
+    settings = pd.DataFrame(reproduce.settings(analysis), columns=["Setting", "Value"])
     body = [
         *_verdicts(table, pairs),
         *_audits(auditing.audits(analysis, trained_on=trained_on, first=pair[0])),
-        *_error_rates(table, plots),
+        _text("h2", "Error rates"),
+        _sheet(table.sheet()),
+        _figure(det, "det", explanations.DET),
         *_conditions(analysis, question),
-        *_calibration(plots, detailed),
-        *(
-            part
-            for number, name in enumerate(detailed, 1)
-            for part in _system(analysis, plots, name, number)
+        _text("h2", "Calibration"),
+        _side_by_side(
+            _figure(plots.cost_by_prior(detailed), "cost", explanations.COST),
+            _figure(plots.tippett(detailed), "tippett", explanations.TIPPETT),
         ),
-        *_reproduction(reproduce.settings(analysis), command),
     ]
+    for number, name in enumerate(detailed, 1):
+        body += _system(analysis, plots, name, number)
+    body += [_text("h2", "How this was made"), *[_text("pre", command)] * bool(command)]
+    body.append(f'<div id="settings">{_table(settings)}</div>')
     template = Template(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     return template.substitute(body="\n".join(body), plotly=get_plotlyjs())
 
@@ -103,13 +109,6 @@ def _audits(audits: Iterable[Audit]) -> Iterator[str]:
         yield _text("p", " ".join(found.gaps), "note") + "</details>"
 
 
-def _error_rates(table: Results, plots: Plots) -> Iterator[str]:
-    yield _text("h2", "Error rates")
-    yield _sheet(table.sheet())
-    figure = plots.det(bands=len(table.analysis.results) <= _DETAILED)
-    yield _figure(figure.update_layout(height=620), "det", explanations.DET)
-
-
 def _conditions(analysis: Analysis, question: Question) -> Iterator[str]:
     """The groups that were asked for; or else by each condition, but not by each side of it."""
     sided = {f"{side}_{name}" for name in analysis.conditions for side in ("enroll", "test")}
@@ -117,14 +116,6 @@ def _conditions(analysis: Analysis, question: Question) -> Iterator[str]:
     for by in [question.by] if question.by else each:
         table = results(analysis, replace(question, by=by))
         yield _text("h2", f"By {' and '.join(table.question.by)}") + _sheet(table.sheet())
-
-
-def _calibration(plots: Plots, systems: Sequence[str]) -> Iterator[str]:
-    yield _text("h2", "Calibration")
-    yield _side_by_side(
-        _figure(plots.cost_by_prior(systems), "cost", explanations.COST),
-        _figure(plots.tippett(systems), "tippett", explanations.TIPPETT),
-    )
 
 
 def _system(analysis: Analysis, plots: Plots, name: str, number: int) -> Iterator[str]:
@@ -141,14 +132,6 @@ def _system(analysis: Analysis, plots: Plots, name: str, number: int) -> Iterato
     for title, targets in (("Lowest targets", True), ("Highest non-targets", False)):
         yield _text("h3", title) + _table(analysis.worst(name, targets, _LISTED).table)
     yield "</details>"
-
-
-def _reproduction(settings: Sequence[tuple[str, str]], command: str) -> Iterator[str]:
-    yield _text("h2", "How this was made")
-    if command:
-        yield _text("pre", command)
-    table = pd.DataFrame(settings, columns=["Setting", "Value"])
-    yield f'<div id="settings">{_table(table)}</div>'
 
 
 def _sheet(sheet: Sheet) -> str:

@@ -115,12 +115,8 @@ class Results:
 
     def _labels(self, row: Row) -> dict[str, Any]:
         entry = self.analysis.entries[row.result.name]
-        return {
-            "name": entry.system,
-            **({"set": entry.test_set} if entry.test_set else {}),
-            "cost": row.cost.label,
-            **({"group": row.group} if row.group else {}),
-        }
+        labels = {"set": entry.test_set, "cost": row.cost.label, "group": row.group}
+        return {"name": entry.system} | {key: label for key, label in labels.items() if label}
 
     def _titles(self, row: Row) -> dict[str, str]:
         analysis, entry = self.analysis, self.analysis.entries[row.result.name]

@@ -66,7 +66,8 @@ def write_study(
         if not replace:
             refuse_loss(folder, lost_by(folder, entries))
         systems = [write_entry(folder, entry) for entry in entries]
-        header = {"format": FORMAT, "version": VERSION, "costs": [*map(_cost_record, costs)]}
+        named = [cost.preset or [cost.priors, cost.c_miss, cost.c_fa] for cost in costs]
+        header = {"format": FORMAT, "version": VERSION, "costs": named}
         write_json(folder / HEADER, {**header, "filter": asdict(chosen), "systems": systems})
         used = {file for system in systems for file in system["files"].values()}
         for path in _tables(folder):
@@ -161,10 +162,6 @@ def read_header(folder: Path) -> dict[str, Any]:
             "Upgrade IPDF Lab."
         )
     return header
-
-
-def _cost_record(cost: Cost) -> str | list:
-    return cost.preset or [cost.priors, cost.c_miss, cost.c_fa]
 
 
 def _cost_of(record: str | list) -> Cost:

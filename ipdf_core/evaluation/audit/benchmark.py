@@ -80,8 +80,7 @@ class Benchmark:
 
     @cached_property
     def speakers(self) -> Speakers:
-        speakers = independent_units(self.result)
-        if speakers is None:
+        if (speakers := independent_units(self.result)) is None:
             raise Lacking(_IDS)
         return speakers
 

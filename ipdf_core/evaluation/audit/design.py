@@ -29,12 +29,11 @@ def easy_targets(bench: Benchmark) -> Iterator[Finding]:
     inside, (first, second) = same[bench.target], (side[bench.target] for side in bench.sides)
     ease = -bench.hardness[bench.target]
     if inside.all() or evidence.contrast(ease, inside, first, second) > evidence.critical():
-        example = bench.trial_names(np.flatnonzero(same)[:1])
         yield bench.finding(
             f"{inside.mean():.1%} of the targets ({same.sum():,}) have both sides from one session "
             "or video, so the channel gives the answer away.",
             same,
-            example,
+            bench.trial_names(np.flatnonzero(same)[:1]),
         )
 
 
@@ -81,10 +80,9 @@ def missing_scores(bench: Benchmark) -> Iterator[Finding]:
     """Trials of the key that the system left out. Only the worst case is known without them."""
     result = bench.result
     if sentence := missing_warning(result):
-        eer, worst = result.curve.eer, worst_eer(result)
-        yield Finding(
-            sentence, result.name, eer, trials=result.missing, importance=log_factor(eer, worst)
-        )
+        eer = result.curve.eer
+        importance = log_factor(eer, worst_eer(result))
+        yield Finding(sentence, result.name, eer, trials=result.missing, importance=importance)
 
 
 def leakage(bench: Benchmark) -> Iterator[Finding]:
@@ -112,29 +110,20 @@ def leakage(bench: Benchmark) -> Iterator[Finding]:
 def _same_session(bench: Benchmark) -> Array:
     """From a session column, or else from ids such as speaker/session/take, (n,)."""
     column = bench.condition(*_SESSION_TITLES)
-    candidates = _same_stems(bench)
     if column is not None and (column == MIXED).any():
         return (column.notna() & ~column.isin([MIXED, *_UNKNOWN])).to_numpy()
-    for same in candidates:
+    first, second, names = bench.recordings
+    for mark in (mark for mark in "/-_" if (names.str.count(mark) >= 2).all()):
+        stem = pd.factorize(names.str.replace(f"{mark}[^{mark}]*$", "", regex=True))[0]
+        same = stem[first] == stem[second]  # the sides agree up to the last mark
         # A stem that every target shares is the speaker's name, and says nothing of sessions.
         if not same[bench.target].all() and same[~bench.target].mean() <= _STRAY:
             return same
     raise Lacking("a session column, or ids such as speaker/session/take")
 
 
-def _same_stems(bench: Benchmark) -> Iterator[Array]:
-    """For each mark that parts all ids in three or more, whether the sides agree up to the last."""
-    first, second, names = bench.recordings
-    for mark in "/-_":
-        if (names.str.count(mark) >= 2).all():
-            stem = pd.factorize(names.str.replace(f"{mark}[^{mark}]*$", "", regex=True))[0]
-            yield stem[first] == stem[second]
-
-
 def _steady_dcf(curve: Curve, cost: Cost) -> float | None:
     """The least cost among the thresholds that leave enough errors of each kind."""
     thresholds = np.union1d(curve.thresholds, curve.nontargets[-ENOUGH_ERRORS:][:1])
     thresholds = thresholds[np.minimum(*curve.errors_at(thresholds)) >= ENOUGH_ERRORS]
-    if not len(thresholds):
-        return None
-    return float(cost.least(*curve.rates_at(thresholds)))
+    return float(cost.least(*curve.rates_at(thresholds))) if len(thresholds) else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ipdf_core.common.wording import counted
 
@@ -44,7 +44,7 @@ class Audit:
     system: str
     findings: tuple[Finding, ...]
     checked: tuple[str, ...]
-    unchecked: dict[str, str] = field(default_factory=dict)
+    unchecked: dict[str, str]
 
     @classmethod
     def of_all(cls, audits: Sequence["Audit"]) -> "Audit":

@@ -28,11 +28,8 @@ def wrong_labels(bench: Benchmark) -> Iterator[Finding]:
         return
     rows = np.flatnonzero(suspect)
     names = bench.trial_names(rows[np.argsort(-bench.hardness[rows], kind="stable")])
-    counts = {
-        "target": np.sum(suspect & bench.target),
-        "non-target": np.sum(suspect & ~bench.target),
-    }
-    trials = listed([counted(int(count), noun) for noun, count in counts.items() if count])
+    counts = {"target": bench.target[rows].sum(), "non-target": (~bench.target[rows]).sum()}
+    trials = listed([counted(count, noun) for noun, count in counts.items() if count])
     owner = _one_owner(bench, suspect)
     yield bench.finding(
         f"{trials} {'are probably' if bench.rivals and not owner else 'may be'} labelled wrongly, "
@@ -86,7 +83,10 @@ def _same_people(systems: Systems) -> tuple[Array, list[str]]:
     rows = ~bench.target & (first != second)
     if not rows.any():
         return rows, []
-    pairs, unusual = evidence.standardised_means(_beyond_sides(bench, rows), pair[rows])
+    score = _consensus(systems)[rows]
+    for side in (first, second):  # less what each of the two speakers scores against everyone
+        score = score - pd.Series(score).groupby(side[rows]).transform("median").to_numpy()
+    pairs, unusual = evidence.standardised_means(score, pair[rows])
     found = [
         code
         for code in pairs[evidence.high_outliers(unusual, _MOST_PAIRS)]
@@ -126,14 +126,6 @@ def _one_owner(bench: Benchmark, suspect: Array) -> str:
         f"{counts.max():,.0f} of them involve {bench.speaker_name(int(counts.argmax()))}, whose id "
         "may cover two people, or one whose voice or channel changed."
     )
-
-
-def _beyond_sides(bench: Benchmark, rows: Array) -> Array:
-    """The scores of `rows`, less what each of the two speakers scores against everyone."""
-    score = _consensus(bench.systems)[rows]
-    for side in bench.sides:
-        score = score - pd.Series(score).groupby(side[rows]).transform("median").to_numpy()
-    return score
 
 
 def _like_targets(bench: Benchmark, between: Array, speakers: tuple[int, int]) -> bool:

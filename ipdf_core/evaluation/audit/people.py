@@ -72,15 +72,12 @@ def _outlying_speakers(bench: Benchmark) -> set[int]:
     """Those with outlying low target scores, or outlying high non-target scores."""
     first, second = bench.sides
     other = ~bench.target & (first != second)
-    sides = (
-        (-bench.score[bench.target], first[bench.target]),
-        (
-            np.append(bench.score[~bench.target], bench.score[other]),
-            np.append(first[~bench.target], second[other]),
-        ),
-    )
+    # Scores, signed so that higher is worse, and whose they are. A non-target is both speakers'.
+    targets = -bench.score[bench.target], first[bench.target]
+    both = np.append(bench.score[~bench.target], bench.score[other])
+    nontargets = both, np.append(first[~bench.target], second[other])
     found: set[int] = set()
-    for scores, owner in sides:
+    for scores, owner in (targets, nontargets):
         owners, means = evidence.standardised_means(scores, owner)
         found.update(owners[evidence.high_outliers(means, np.clip(len(owners) // 10, 1, _FEW))])
     return found

@@ -7,11 +7,9 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.memo import memoised
-from ipdf_core.common.wording import counted
+from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.audit.benchmark import Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, Lacking
-
-_RECORDINGS = "ids that tell recordings apart"
 
 
 def repeated_trials(bench: Benchmark) -> Iterator[Finding]:
@@ -44,7 +42,7 @@ def _recordings(bench: Benchmark) -> tuple[Array, Array, pd.Index]:
     trials = pd.DataFrame({"ids": first * len(names) + second, "score": bench.score})
     again = trials[trials["ids"].duplicated(keep=False)].drop_duplicates()
     if again["ids"].duplicated().sum() > len(trials) / 2 or (first == second)[bench.target].all():
-        raise Lacking(_RECORDINGS)
+        raise Lacking("ids that tell recordings apart")
     return first, second, names
 
 
@@ -60,7 +58,5 @@ def _one_set_of_recordings(bench: Benchmark) -> tuple[Array, Array, pd.Index]:
 def _finding(bench: Benchmark, defect: Array, what: str) -> Iterator[Finding]:
     if defect.any():
         names = bench.trial_names(np.flatnonzero(defect)[:100])
-        lead = f"{counted(defect.sum(), 'trial')}, such as {names[0]},"
-        yield bench.finding(
-            f"{lead} {'is' if len(names) == 1 else 'are each'} {what}.", defect, names
-        )
+        trials, verb = counted(defect.sum(), "trial"), agreeing(len(names), "is", "are each")
+        yield bench.finding(f"{trials}, such as {names[0]}, {verb} {what}.", defect, names)

@@ -66,10 +66,8 @@ def to_latex(
     columns = []
     for title, (group, heading) in zip(titles, _headers(titles), strict=True):
         best = _best(texts, title, labels[1:]) if title in compared else [False] * len(table)
-        room = most + 1 if title in labels else _TEXT
-        columns.append(
-            _column(group, heading, texts[title], best, is_numeric_dtype(table[title]), room)
-        )
+        room, numeric = most + 1 if title in labels else _TEXT, is_numeric_dtype(table[title])
+        columns.append(_column(group, heading, texts[title], best, numeric, room))
     split = _parts(columns[: len(labels)], columns[len(labels) :])
     parts = [_tabular(part) for part in split]
     if footnote:
@@ -108,7 +106,7 @@ def _column(
     letters = len(heading) if heading == _INTERVAL else letters
     lines = textwrap.wrap(heading, letters, break_long_words=False) or [""]
     numeric = numeric or all(map(_NUMBERS.fullmatch, texts))
-    body = [_number(text) if numeric else _text(text, room) for text in texts]
+    body = [text.replace("-", "$-$") if numeric else _text(text, room) for text in texts]
     body = [rf"\textbf{{{cell}}}" if bold else cell for cell, bold in zip(body, best, strict=True)]
     width = max([*map(_width, lines), *(min(_width(text), room) for text in texts)])
     return _Column(group, lines, "r" if numeric else "l", body, width)
@@ -169,10 +167,6 @@ def _stacked(lines: Sequence[str], align: str) -> str:
     text = r"\\".join(line.translate(_ESCAPES) for line in lines)
     stack = rf"\begin{{tabular}}[b]{{@{{}}{align}@{{}}}}{text}\end{{tabular}}"
     return stack if len(lines) > 1 else text
-
-
-def _number(text: str) -> str:
-    return text.replace("-", "$-$")
 
 
 def _text(text: str, room: float) -> str:
