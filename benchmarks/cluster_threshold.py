@@ -12,7 +12,7 @@ from ipdf_core.scoring.trials.folds import folds
 from ipdf_core.verifier.clustering import agreement, grow
 from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.verifier.verifier import Verifier
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 workspace = Workspace.open(sys.argv[1])
 results = []

@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from ipdf_core.paper.published import TABLE_1
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common.shell import PAGES
 from tests.browser.conftest import as_owner, serving
 

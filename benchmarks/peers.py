@@ -28,7 +28,7 @@ from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 rng = np.random.default_rng(0)
 model = random_model(rng)

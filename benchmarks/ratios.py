@@ -19,8 +19,8 @@ from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.verifier.recordings import Recording, from_audio
 from ipdf_core.verifier.verifier import Verifier, verifier_of
 from ipdf_core.workspace.recordings import read_utterance
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.copies import simulator_for
+from ipdf_core.workspace.workspace import Workspace
 
 CONDITIONS = ("clean", "telephone", "room", "babble", "noise", "voip", "level", "an4")
 DRAWS = 4  # of a channel's settings; a pair always shares one

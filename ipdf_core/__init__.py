@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
     from ipdf_core.study.study import Study
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
 __all__ = [
     "GMM",
@@ -46,7 +46,7 @@ _HOMES = {
     "Reading": "io.tables.reading",
     "Statistics": "models.statistics",
     "Study": "study.study",
-    "Workspace": "workspace.store",
+    "Workspace": "workspace.workspace",
     "compare": "library",
     "evaluate": "evaluation.metrics",
     "load_gmm": "io.models.mixtures",

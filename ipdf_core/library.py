@@ -18,11 +18,11 @@ from ipdf_core.verifier.bare_network import workspace_or_network
 from ipdf_core.verifier.recordings import named
 from ipdf_core.verifier.verification import Verdict, verify
 from ipdf_core.verifier.verifier import verifier_of
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training import entry
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.networks import add_network, network_in
 from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.workspace import Workspace
 
 
 def train(

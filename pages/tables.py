@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
+from ipdf_core.evaluation.trials import ScoredTrials, session_warnings
 from ipdf_core.scoring.model import rank
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.system import System
@@ -69,7 +69,7 @@ def _choices() -> Choices:
         row[3].caption("Vectors have no mixture weights, so many systems are the same.")
     if not (on.nuisance_rank and rank(model.speaker)):
         row[3].caption("A subspace has rank 0 here, so it can neither remove nor keep anything.")
-    return Choices(norm, condition, measure, on.name, session_doubts(warnings))
+    return Choices(norm, condition, measure, on.name, session_warnings(warnings))
 
 
 with page("Paper's tables", "Do the paper's tables and findings hold on this data?"):

@@ -8,8 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from ipdf_core.cli import main
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import write_corpus
 
 ROOT = Path(__file__).parents[1]

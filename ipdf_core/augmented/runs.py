@@ -18,7 +18,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.audio.reading import sample_rate
 from ipdf_core.io.corpora.sides import with_sides
-from ipdf_core.workspace.store import read_utterance
+from ipdf_core.workspace.workspace import read_utterance
 
 LONGEST_SECONDS = 120
 Reader = Callable[[], Audio]

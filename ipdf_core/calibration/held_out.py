@@ -15,7 +15,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.alignment import common_trials, count_common, has_ids
 from ipdf_core.evaluation.speakers import Speakers, linked_speakers, speakers_of, trials_naming
-from ipdf_core.evaluation.trials import Leakage, ScoredTrials, session_doubts, weights_in
+from ipdf_core.evaluation.trials import Leakage, ScoredTrials, session_warnings, weights_in
 
 FOLDS = 5
 _FEWEST_SPEAKERS = 4  # two are held out, and a non-target trial to fit on needs two more
@@ -147,7 +147,7 @@ def _scored(results: Sequence[ScoredTrials], scores: Array, whole: Calibration) 
     """
     first, spoofs = results[0], None
     warnings: list[str] = [leak for result in results for leak in result.leaks]
-    warnings += [text for result in results for text in session_doubts(result.warnings)]
+    warnings += [text for result in results for text in session_warnings(result.warnings)]
     warnings += [each for quality in whole.qualities for each in quality.warnings(first.table)]
     if all(result.spoofs is not None for result in results):
         sides = common_trials([ScoredTrials(result.name, result.spoofs) for result in results])

@@ -28,7 +28,7 @@ def app(
     from ipdf_core.cli.server import serve
     from ipdf_core.study import saving
     from ipdf_core.study.opening import score_ahead
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
     if workspace and saving.is_study(workspace):
         saving.read_header(workspace)

@@ -14,7 +14,7 @@ from ipdf_core.workspace.extractors import saved
 from ipdf_core.workspace.files import write_array
 from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.representation import model_path
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import complete
 
 

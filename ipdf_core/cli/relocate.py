@@ -13,8 +13,8 @@ def relocate(workspace: Path, folder: Path, /, *, as_json: JsonFlag = False) -> 
         workspace: A workspace that was trained on recordings.
         folder: The folder that holds them now.
     """
-    from ipdf_core.workspace.store import Workspace
     from ipdf_core.workspace.training import originals
+    from ipdf_core.workspace.workspace import Workspace
 
     with progress_bars() as progress:
         moved = originals.relocate(Workspace.open(workspace), folder, progress)

@@ -119,7 +119,7 @@ def _of_workspace(
 ) -> _Scored:
     import pandas as pd
 
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
     if system is None:
         raise InputError("Say what to score: a workspace's --system, or --embeddings.")

@@ -43,7 +43,7 @@ def stress(
         utterances: How many trial recordings to use. [default: 400]
     """
     from ipdf_core.stress.survey import Request, contrast, survey, warnings_of
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
     opened = Workspace.open(workspace)
     systems = chosen_systems(opened, system or contrast(opened), norm)

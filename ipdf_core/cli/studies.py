@@ -155,7 +155,7 @@ def of_workspace(
     from ipdf_core.study import saving
     from ipdf_core.study.computed import from_workspace, is_run_of
     from ipdf_core.study.study import Study
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
     workspace, study = Workspace.open(folder), Study()
     workspace = workspace.on_trials(given.trials, given.enroll_by) if given.trials else workspace

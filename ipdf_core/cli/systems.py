@@ -11,7 +11,7 @@ from ipdf_core.cli.options import option_group
 
 if TYPE_CHECKING:
     from ipdf_core.scoring.system import System
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
 SYSTEM_HELP = "Such as gm/nap/nap, or with settings: gm/nap/nap,relevance=4,u=20."
 NormOption = Annotated[

@@ -28,7 +28,7 @@ def timing(
     """
     from ipdf_core.paper.timed_trials import time_paper_size, time_workspace
     from ipdf_core.paper.timing import REPEATS
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
     if paper_size and workspace:
         raise InputError("Give either a workspace or --paper-size, not both.")

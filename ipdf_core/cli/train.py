@@ -11,7 +11,7 @@ from ipdf_core.cli.options import Whole
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
 _SKIPPED_SHOWN = 20
 
@@ -69,11 +69,11 @@ def train(
     from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.locations import HEADER
-    from ipdf_core.workspace.store import Workspace
     from ipdf_core.workspace.training import entry, networks, views
     from ipdf_core.workspace.training.copies import Degradation
     from ipdf_core.workspace.training.dask_backend import dask_workers
     from ipdf_core.workspace.training.settings import TrainingSettings
+    from ipdf_core.workspace.workspace import Workspace
 
     side = from_zero(channel)
     if check:

@@ -14,8 +14,8 @@ def tune(workspace: Path, /, *, as_json: JsonFlag = False) -> None:
         workspace: A workspace of your own.
     """
     from ipdf_core.calibration.logistic import few_speakers
-    from ipdf_core.workspace.store import Workspace
     from ipdf_core.workspace.training import tuning
+    from ipdf_core.workspace.workspace import Workspace
 
     opened = Workspace.open(workspace)
     warn(omissions := tuning.omissions(opened))

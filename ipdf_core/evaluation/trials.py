@@ -32,7 +32,7 @@ _STORED_WORDINGS = {
 }
 
 
-def session_doubts(warnings: Collection[str]) -> tuple[str, ...]:
+def session_warnings(warnings: Collection[str]) -> tuple[str, ...]:
     """Those that must stand beside every measure of the trials."""
     return tuple(text for text in (UNKNOWN_SESSIONS, GUESSED_SESSIONS) if text in warnings)
 

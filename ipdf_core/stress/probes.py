@@ -17,7 +17,7 @@ from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.run import run
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)

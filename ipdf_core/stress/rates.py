@@ -8,7 +8,7 @@ import numpy as np
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 FEWEST_TRIALS = 10  # of each class; with fewer, one trial moves the rate by over ten points
 

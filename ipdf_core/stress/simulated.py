@@ -21,9 +21,9 @@ from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.stress.probes import Probes
 from ipdf_core.stress.rates import FEWEST_TRIALS, Systems, named, rates_of
 from ipdf_core.workspace.recordings import read_source
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.copies import simulator_for
 from ipdf_core.workspace.training.originals import check_recordings
+from ipdf_core.workspace.workspace import Workspace
 
 SNRS = (30.0, 20.0, 15.0, 10.0, 5.0, 0.0)
 SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)

@@ -12,7 +12,7 @@ from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
 from ipdf_core.stress.rates import Systems, named, rates_of
 from ipdf_core.workspace.score_store import score_store
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 _DURATION_BANDS = 5
 

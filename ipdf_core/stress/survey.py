@@ -10,7 +10,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.stress import simulated, stored
 from ipdf_core.stress.rates import FEWEST_TRIALS, Systems
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 _NO_AUDIO = "This workspace's recordings are not at hand"
 _DIVIDED = (

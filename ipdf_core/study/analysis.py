@@ -15,7 +15,7 @@ from ipdf_core.evaluation.cautions import cautions_on, missing_note
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.thresholds import Decision
-from ipdf_core.evaluation.trials import ScoredTrials, conditions_of, session_doubts
+from ipdf_core.evaluation.trials import ScoredTrials, conditions_of, session_warnings
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.filtering import Filter
@@ -69,7 +69,7 @@ class Analysis:
         leaking = "; ".join(result.name for result in self.results if result.leaks)
         sentences = [
             leaking and f"Optimistic, having seen the trials' speakers: {leaking}.",
-            *(text for result in self.results for text in session_doubts(result.warnings)),
+            *(text for result in self.results for text in session_warnings(result.warnings)),
             self.filter.sentence(self.results),
             *(f"Computed systems are scored on the list {name}." for name in lists if name),
             *(f"Computed systems have a model for each {unit}." for unit in units if unit != "id"),

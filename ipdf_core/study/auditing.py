@@ -49,7 +49,7 @@ def training_ids(given: Ids | None) -> frozenset[str] | None:
         return frozenset(map(str, given))
     source = given if isinstance(given, Source) else Source.of(Path(given))
     if isinstance(source.content, Path) and folder_named(source.content).is_dir():
-        from ipdf_core.workspace.store import Workspace
+        from ipdf_core.workspace.workspace import Workspace
 
         trained = Workspace.open(source.content).utterances.query("split == 'train'")
         return frozenset([*trained["speaker"], *trained["id"]])

@@ -14,7 +14,7 @@ from ipdf_core.scoring.system import OWN, System
 from ipdf_core.study.entries import Entry, Origin
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, demo_in
 from ipdf_core.workspace.score_store import score_store
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 _BUILT_IN = APP_FOLDER / "assets"
 _UNITS = ("id", "session", "speaker")  # the enrolments that the dashboard offers

@@ -24,7 +24,7 @@ from ipdf_core.workspace import locations
 from ipdf_core.workspace.files import read_json, write_json
 from ipdf_core.workspace.headers import read_header
 from ipdf_core.workspace.sharing import forget_paths
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 STUDIES, WORKSPACES = "studies", "workspaces"
 _HEADERS = {STUDIES: saving.HEADER, WORKSPACES: locations.HEADER}

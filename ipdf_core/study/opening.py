@@ -7,8 +7,8 @@ from ipdf_core.stress.stored import has_channels
 from ipdf_core.stress.survey import contrast
 from ipdf_core.workspace.locations import DEMOS
 from ipdf_core.workspace.score_store import score_store
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.networks import NETWORK
+from ipdf_core.workspace.workspace import Workspace
 
 _FIRST_SYSTEMS = ("gm/nap/nap", "kl-kernel/nap/nap", "q/jfa/fa")
 _FIRST_ON_CHANNELS = ("gm/nap/nap", "gm/none/none", "q/jfa/fa")  # to show what compensation buys

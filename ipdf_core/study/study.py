@@ -20,7 +20,7 @@ from ipdf_core.study.filtering import Filter
 from ipdf_core.study.rows import as_names
 
 if TYPE_CHECKING:
-    from ipdf_core.workspace.store import Workspace
+    from ipdf_core.workspace.workspace import Workspace
 
 
 class Study(Answers):
@@ -114,7 +114,7 @@ class Study(Answers):
         model of all the enrolment utterances that share a column, such as "session". `trials`
         is a trial list of your own, as a file or a DataFrame, in place of the workspace's.
         """
-        from ipdf_core.workspace.store import Workspace
+        from ipdf_core.workspace.workspace import Workspace
 
         if name is not None and (f"{name} on {test_set}" if test_set else name) in self.names:
             raise InputError(f"The study has a system called {name!r}. Choose another name.")

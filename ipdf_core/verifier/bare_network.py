@@ -12,7 +12,7 @@ from ipdf_core.io.networks.network import Network
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import VectorModel
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 
 def bare_workspace(network: Network) -> Workspace:

@@ -21,7 +21,7 @@ from ipdf_core.verifier.recordings import (
     require_extractor,
     training_speaker,
 )
-from ipdf_core.workspace.store import Workspace, read_utterance
+from ipdf_core.workspace.workspace import Workspace, read_utterance
 
 MAX_RECORDINGS = 5000
 _MANIFEST = r"(?i)\.(csv|tsv|txt|scp|jsonl?|xlsx|parquet)(\.gz)?$"

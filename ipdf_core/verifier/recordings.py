@@ -22,7 +22,7 @@ from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.verifier.ratios.analysis import Analysed, analyse
 from ipdf_core.verifier.ratios.plain import best_representation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from ipdf_core.verifier.ratios.fitting import assumed_calibration, channel_calib
 from ipdf_core.verifier.ratios.plain import best_representation, plain_calibration
 from ipdf_core.verifier.recordings import Recording, stacked
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 NOT_EVIDENCE = "This is a demonstration, not forensic evidence."
 _UNCALIBRATED, _BARE = "gm-cosine/fa/fa", "cosine/none/none"

@@ -22,7 +22,7 @@ from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.workspace.files import replacing
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 MOST_BYTES = 256 * 2**20
 _MOST_TRIALS = 1_500_000  # a longer list would crowd everything else out

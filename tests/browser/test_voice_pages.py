@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from ipdf_core.lessons.samples import first_pair
 from ipdf_core.workspace.locations import DEMO
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from tests.browser.acting import follow, press, settled
 from tests.browser.conftest import FLAGS, visitors_context
 

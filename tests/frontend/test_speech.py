@@ -9,7 +9,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.features import FrontEnd
 from ipdf_core.frontend.speech import seconds_of_speech
 from ipdf_core.io.audio.reading import read_audio
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
 from tests.synthetic_sounds import RATE, SOUNDS, sound
 

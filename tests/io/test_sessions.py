@@ -10,7 +10,7 @@ import soundfile
 import soxr
 
 from ipdf_core import Study
-from ipdf_core.evaluation.trials import GUESSED_SESSIONS, UNKNOWN_SESSIONS, session_doubts
+from ipdf_core.evaluation.trials import GUESSED_SESSIONS, UNKNOWN_SESSIONS, session_warnings
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.splits import with_splits
@@ -72,7 +72,7 @@ def test_sessions_in_names(tmp_path, layout, form, size, doubts):
     corpus = read_corpus(tmp_path)
     table, notes = with_splits(corpus.table, 0)
     assert pd.factorize(table["session"])[0].tolist() == [n // size for n in range(12)]
-    assert session_doubts([*corpus.warnings, *notes]) == doubts
+    assert session_warnings([*corpus.warnings, *notes]) == doubts
 
 
 def stretches(files):
@@ -83,7 +83,7 @@ def stretches(files):
 def test_stretches_of_one_file_are_no_target_trial():
     table, notes = with_splits(stretches("{who}{day}.wav"), 0)
     trials, path = all_trials(table).table.query("target"), table.set_index("id")["path"]
-    assert len(trials) == 8 and not session_doubts(notes)
+    assert len(trials) == 8 and not session_warnings(notes)
     assert (path[trials["enroll"]].to_numpy() != path[trials["test"]].to_numpy()).all()
 
 

@@ -10,9 +10,9 @@ from ipdf_core.lessons.world import TAKES, world
 from ipdf_core.paper.published import TABLE_1, TABLE_2
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.entry import train_from_embeddings, train_from_statistics
 from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common.markup import text
 from tests.visits import page
 

@@ -13,11 +13,11 @@ from ipdf_core.stress.probes import Probes
 from ipdf_core.stress.rates import rates_of
 from ipdf_core.stress.survey import Request, survey
 from ipdf_core.study.figures.stress import against, channel_grid
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.tuned import Term, Tuned, write_tuned
+from ipdf_core.workspace.workspace import Workspace
 
 SYSTEMS = ["gm/nap/nap", "gm/none/none"]
 

@@ -18,7 +18,7 @@ from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.verifier.recordings import from_audio
 from ipdf_core.verifier.verification import verify
 from ipdf_core.verifier.verifier import verifier_of
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
 
 RELEASED = Path(__file__).parents[1] / "workspace/format-1"

@@ -12,7 +12,7 @@ import soundfile
 
 from ipdf_core.scoring.system import System
 from ipdf_core.verifier.ratios.plain import plain_calibration
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
 
 FIRST_SCORES = {

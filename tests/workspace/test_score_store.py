@@ -16,7 +16,7 @@ from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.workspace import score_store
 from ipdf_core.workspace.score_store import ScoreStore
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 NAP, FA = System("gm/nap/nap"), System("gm/fa/fa")
 

@@ -20,7 +20,7 @@ from ipdf_core.verifier.ratios.plain import plain_calibration, support_of
 from ipdf_core.verifier.ratios.simulated import has_audio, simulated_clips
 from ipdf_core.workspace.files import reading, replacing
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 _DIRECTIONS = 12
 # The weight of each sort of pair. In the last, the directions are not removed, so a shared channel

@@ -18,7 +18,7 @@ from ipdf_core.scoring.trials.run import run
 from ipdf_core.workspace.files import read_json, reading, write_json
 from ipdf_core.workspace.locations import demo_in
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 _SYSTEM = System("gm-cosine/fa/fa", "s")
 _QUANTILES = 1000

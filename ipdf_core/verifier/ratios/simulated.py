@@ -18,8 +18,8 @@ from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, rows_of
 from ipdf_core.verifier.ratios.analysis import Analysed, analyse, rate_of
 from ipdf_core.workspace.recordings import Row, read_utterance
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import check_recordings
+from ipdf_core.workspace.workspace import Workspace
 
 # "voip" and "level" are left out, so that the benchmark has channels that nothing has learnt.
 CHANNELS = (

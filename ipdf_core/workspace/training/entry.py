@@ -22,13 +22,13 @@ from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.trials.splits import with_splits
 from ipdf_core.workspace.blocks import BLOCK_SIZE
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.copies import degraded
 from ipdf_core.workspace.training.pipeline import Pipeline
 from ipdf_core.workspace.training.provenance import forget_stale
 from ipdf_core.workspace.training.screening import Screen
 from ipdf_core.workspace.training.settings import TrainingSettings, choose_front_end
 from ipdf_core.workspace.training.usable import check_usable
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed
 
 _DEFAULTS = TrainingSettings()

@@ -26,8 +26,8 @@ from ipdf_core.io.tables.matching import find_ids
 from ipdf_core.models.statistics import ChosenRows, Statistics
 from ipdf_core.scoring.model import Model
 from ipdf_core.workspace.headers import WORKSPACE
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training import entry
+from ipdf_core.workspace.workspace import Workspace
 
 _GIVE_UBM = Remedy("Give that too, with --ubm.", "Give that too, as the UBM.")
 _LABELS = "a Kaldi utt2spk, or a table with id and speaker columns"

@@ -18,8 +18,8 @@ from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import HEADER
 from ipdf_core.workspace.recordings import Row, read_utterance
 from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.representations import add_representation
+from ipdf_core.workspace.workspace import Workspace
 
 NETWORK = "network"  # the representation's name
 

@@ -19,8 +19,8 @@ from ipdf_core.workspace.headers import WORKSPACE, read_header
 from ipdf_core.workspace.locations import RECORDINGS, UTTERANCES
 from ipdf_core.workspace.moves import Move, write_move
 from ipdf_core.workspace.recordings import read_utterance
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.provenance import extracted_checksums, recording_checksums
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import locked
 
 # Of the length of an utterance's statistics. Another decoder of a lossy file moves them by less.

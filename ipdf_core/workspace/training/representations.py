@@ -14,12 +14,12 @@ from ipdf_core.scoring.system import OWN
 from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import ADDED
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.extraction import extract_recordings
 from ipdf_core.workspace.training.originals import check_extracted, check_recordings
 from ipdf_core.workspace.training.pipeline import Pipeline
 from ipdf_core.workspace.training.provenance import forget_stale
 from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed, refuse_demo
 
 _DEFAULTS = TrainingSettings()

@@ -22,10 +22,10 @@ from ipdf_core.scoring.trials.run import held_out
 from ipdf_core.scoring.trials.splits import COPY
 from ipdf_core.workspace.files import map_array, write_array
 from ipdf_core.workspace.recordings import IF_MOVED
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import missing_recordings
 from ipdf_core.workspace.training.views import add_views_for_tuning, out_of_reach, view_names
 from ipdf_core.workspace.tuned import Term, Tuned, read_tuned, tuned_path, write_tuned
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import locked
 
 BASELINE = System("gm/nap/nap", "zt")

@@ -10,10 +10,10 @@ from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.originals import missing_recordings
 from ipdf_core.workspace.training.representations import add_representations
 from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.workspace import Workspace
 
 # What each changes in the workspace's own front end.
 _VIEWS: dict[str, dict[str, Any]] = {

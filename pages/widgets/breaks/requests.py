@@ -8,7 +8,7 @@ from ipdf_core.frontend.channels.kinds import KINDS, RECIPE
 from ipdf_core.scoring.system import System
 from ipdf_core.stress import simulated, stored
 from ipdf_core.stress.survey import Request, Survey, contrast, survey
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.demos import beside_other_demo
 from pages.widgets.common.shell import progress_bar

@@ -17,7 +17,7 @@ from ipdf_core.study.entries import Entry
 from ipdf_core.study.library import STUDIES, WORKSPACES, Library
 from ipdf_core.study.study import Study
 from ipdf_core.workspace.locations import DEMO, DEMOS, demo_in
-from ipdf_core.workspace.store import Workspace, read_header
+from ipdf_core.workspace.workspace import Workspace, read_header
 from pages.widgets.common.view import UNITS, View
 from pages.widgets.common.visitor import home, is_local, server_folders
 

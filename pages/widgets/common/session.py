@@ -17,7 +17,7 @@ from ipdf_core.study.figures.style import PALETTE
 from ipdf_core.study.library import STUDIES, WORKSPACES
 from ipdf_core.study.opening import first_systems
 from ipdf_core.study.study import Study, unused
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import places, visitor
 from pages.widgets.common.address import view
 from pages.widgets.common.markup import text

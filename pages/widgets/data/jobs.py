@@ -9,8 +9,8 @@ from ipdf_core.paper.published import TABLE_1
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.opening import network_systems
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training import jobs
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import edits, places, session, visitor
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text, warn

@@ -9,7 +9,7 @@ from ipdf_core.evaluation.trials import UNKNOWN_SESSIONS
 from ipdf_core.io.trial_lists import read_trials
 from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.representation import Representation
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import edits, places, session
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import trial_list_notice

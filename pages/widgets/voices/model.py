@@ -7,7 +7,7 @@ from ipdf_core.io.networks.network import Network
 from ipdf_core.verifier.bare_network import bare_workspace
 from ipdf_core.verifier.ratios.plain import best_representation
 from ipdf_core.verifier.verifier import model_in_use
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text

@@ -15,7 +15,7 @@ from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.run import _prepared, score_all
 from ipdf_core.scoring.trials.splits import rows_of
 from ipdf_core.verifier.ratios.plain import plain_calibration
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 RAW = System("gm/nap/nap", "none")
 

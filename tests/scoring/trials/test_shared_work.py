@@ -10,7 +10,7 @@ from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials import preloading
 from ipdf_core.scoring.trials.run import run
 from ipdf_core.workspace.blocks import StoredBlocks
-from ipdf_core.workspace.store import Workspace
+from ipdf_core.workspace.workspace import Workspace
 
 
 @pytest.fixture

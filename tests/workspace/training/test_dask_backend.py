@@ -12,10 +12,10 @@ import pytest
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training import dask_backend, extraction, pipeline
 from ipdf_core.workspace.training.dask_backend import dask_workers
 from ipdf_core.workspace.training.entry import train
+from ipdf_core.workspace.workspace import Workspace
 
 
 @pytest.fixture

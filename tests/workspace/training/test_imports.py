@@ -9,8 +9,8 @@ from ipdf_core.io.models.mixtures import load_gmm
 from ipdf_core.models.gmm import GMM
 from ipdf_core.paper.published import TABLE_1
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.imports import Materials, import_workspace
+from ipdf_core.workspace.workspace import Workspace
 
 RNG = np.random.default_rng(0)
 UBM = GMM(np.full(4, 0.25), 4 * RNG.normal(size=(4, 6)), np.ones((4, 6)))

@@ -12,9 +12,9 @@ import soundfile
 from ipdf_core import InputError
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed
 from tests.synthetic_corpus import write_corpus
 

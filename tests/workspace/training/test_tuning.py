@@ -11,10 +11,10 @@ from ipdf_core.calibration.selection import greedy_fusion
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials import run as scoring
-from ipdf_core.workspace.store import Workspace
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.training.tuning import tune
+from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
 
 

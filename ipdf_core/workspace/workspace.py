@@ -13,7 +13,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy, as_path
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
-from ipdf_core.evaluation.trials import ScoredTrials, session_doubts
+from ipdf_core.evaluation.trials import ScoredTrials, session_warnings
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.extractor import Extractor
@@ -127,7 +127,7 @@ class Workspace:
     @property
     def session_warnings(self) -> tuple[str, ...]:
         """The notes that go with every error rate: that its sessions are unknown, or a guess."""
-        return session_doubts(self.notes)
+        return session_warnings(self.notes)
 
     @property
     def front_end(self) -> FrontEnd | None:
