@@ -20,7 +20,7 @@ from ipdf_core.study.study import Study, unused
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import places, visitor
 from pages.widgets.common.address import view
-from pages.widgets.common.markup import text
+from pages.widgets.common.markup import text, warn
 
 Value = TypeVar("Value")
 
