@@ -47,6 +47,11 @@ def det_ranges(curves: Sequence[Curve], marks: Sequence[Array]) -> tuple[Range, 
     return (low[1], high[1]), (low[0], high[0])
 
 
+def det_places(points: Array, ranges: tuple[Range, Range]) -> tuple[Array, Array]:
+    """Where marked points are drawn: one at a rate of 0 or 1 lies on the edge."""
+    return probit(points[:, 2]).clip(*ranges[0]), probit(points[:, 1]).clip(*ranges[1])
+
+
 def det_outline(result: ScoredTrials) -> tuple[Array, Array] | None:
     """The way round the pointwise 95% band, in probits; None with too few speakers."""
     band = det_band(result)

@@ -1,4 +1,4 @@
-"""Lines, points, areas and bars. Each is added to a figure, which it returns.
+"""Lines, points, areas, bars and cells. Each is added to a figure, which it returns.
 
 A mark with a `name` enters the legend. Its `hover` is a template, or False for no hover text. Any
 other keyword is Plotly's own. Give them all at once: updating a trace takes longer than adding it.
@@ -6,9 +6,11 @@ other keyword is Plotly's own. Give them all at once: updating a trace takes lon
 
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
-from ipdf_core.study.figures.style import translucent
+from ipdf_core.common.arrays import Array
+from ipdf_core.study.figures.style import GOOD_TO_POOR, translucent
 
 VALUES_ABOVE = {"texttemplate": "%{y:.2f}", "textposition": "outside", "cliponaxis": False}  # bars
 
@@ -32,6 +34,16 @@ def area(figure: go.Figure, x: Any, y: Any, colour: str, opacity: float, **more:
 
 def bars(figure: go.Figure, x: Any, y: Any, colour: Any, **more: Any) -> go.Figure:
     return _add(figure, type="bar", x=x, y=y, marker={"color": colour}, **more)
+
+
+def cells(
+    figure: go.Figure, rates: Array, digits: int, size: int, gap: int, **more: Any
+) -> go.Figure:
+    """A grid of error rates, each written in its cell. NaN leaves one empty."""
+    text = np.where(np.isnan(rates), "", np.char.mod(f"%.{digits}f", rates))
+    written = {"text": text, "texttemplate": "%{text}", "textfont_color": "black"}
+    look = {"colorscale": GOOD_TO_POOR, "textfont_size": size, "xgap": gap, "ygap": gap}
+    return _add(figure, type="heatmap", z=rates, **written, **look, **more)
 
 
 def _add(figure: go.Figure, hover: str | bool = True, **trace: Any) -> go.Figure:

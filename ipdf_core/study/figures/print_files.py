@@ -70,14 +70,11 @@ def print_file(
     curves = sum(map(len, panels.values()))
     _check_size(len(labels), curves if plot == "distribution" else len(panels))
     colours = colours if colours and not by else default_colours(labels)
-    series = {
-        title: [plots.Series(n, labels.index(n), colours[n], trials) for n, trials in panel.items()]
-        for title, panel in panels.items()
-    }
+    drawing = plots.Drawing(panels, {label: colours[label] for label in labels}, cost, bands)
     shading = "Shaded: 95% intervals." if bands and plot == "det" else ""
     note = " ".join(filter(None, [scope, left_out, PLOTS[plot].note.format(cost=cost), shading]))
     with layout.house_style():
-        drawn, key = getattr(plots, plot)(plots.Drawing(series, cost, bands))
+        drawn, key = getattr(plots, plot)(drawing)
         return bytes(drawn.finish(key, note, file_format))
 
 

@@ -11,11 +11,10 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.figures import curves, marks
-from ipdf_core.study.figures.style import GREY, NONTARGET, TARGET, new_figure, plain
+from ipdf_core.study.figures.style import DOTTED, GREY, NONTARGET, TARGET, new_figure, plain
 
 _PRIORS = (0.001, 0.01, 0.1, 0.5, 0.9)
 _MOST_SPEAKERS = 3000  # drawn in a zoo plot
-_DOTTED = {"color": GREY, "width": 1, "dash": "dot"}
 
 
 def distribution_figure(result: ScoredTrials, threshold: float | None = None) -> go.Figure:
@@ -31,7 +30,7 @@ def distribution_figure(result: ScoredTrials, threshold: float | None = None) ->
         hover = "from %{x:.4~g}: %{y:.2f}%"
         marks.area(figure, edges, y, colour, 0.3, name=name, line={"shape": "hv"}, hover=hover)
     if threshold is not None and np.isfinite(threshold):
-        figure.add_vline(threshold, line={**_DOTTED, "width": 2}, name="Threshold", showlegend=True)
+        figure.add_vline(threshold, line={**DOTTED, "width": 2}, name="Threshold", showlegend=True)
     return figure
 
 
@@ -42,7 +41,7 @@ def tippett_figure(results: Sequence[ScoredTrials], colours: Mapping[str, str]) 
     for result in results:
         ratios, shares = curves.tippett(result.curve, limits)
         _add_pair(figure, result.name, colours[result.name], ratios, shares, ratios)
-    return figure.add_vline(0, line=_DOTTED)
+    return figure.add_vline(0, line=DOTTED)
 
 
 def cost_figure(
@@ -54,7 +53,7 @@ def cost_figure(
         priors, costs = curves.bayes_errors(result.curve, cost)
         _add_pair(figure, result.name, colours[result.name], logit(priors), costs, priors)
     for prior in cost.priors:
-        figure.add_vline(logit(prior), line=_DOTTED)
+        figure.add_vline(logit(prior), line=DOTTED)
     figure.update_xaxes(tickvals=logit(_PRIORS), ticktext=[f"{p:g}" for p in _PRIORS], tickangle=0)
     return figure.update_yaxes(range=curves.COST_RANGE)
 
@@ -81,8 +80,8 @@ def zoo_figure(speakers: pd.DataFrame, colour: str) -> go.Figure:
         "%{customdata[2]} false alarms in %{customdata[3]}<extra></extra>",
     )
     for quartile in (0.25, 0.75) if len(everyone) else ():
-        figure.add_vline(everyone[across].quantile(quartile), line=_DOTTED)
-        figure.add_hline(everyone[up].quantile(quartile), line=_DOTTED)
+        figure.add_vline(everyone[across].quantile(quartile), line=DOTTED)
+        figure.add_hline(everyone[up].quantile(quartile), line=DOTTED)
     for name, x, y in (("phantoms", 0, 0), ("doves", 1, 0), ("worms", 0, 1), ("chameleons", 1, 1)):
         corner = {"x": x, "y": y, "xref": "paper", "yref": "paper"}
         figure.add_annotation(text=name, showarrow=False, font_color=GREY, **corner)

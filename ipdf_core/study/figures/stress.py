@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ipdf_core.study.figures import marks
-from ipdf_core.study.figures.style import GOOD_TO_POOR, new_figure, plain
+from ipdf_core.study.figures.style import new_figure, plain
 
 _AXES = {
     "snr": "Signal-to-noise ratio of the test recording (dB)",
@@ -23,22 +23,10 @@ def channel_grid(rates: pd.DataFrame, system: str) -> go.Figure:
     grid = grid.reindex(index=channels, columns=channels)
     names = [plain(channel) for channel in channels]
     figure = new_figure("Test channel", "Enrolment channel", 130 + 44 * len(channels))
-    figure.add_heatmap(
-        z=grid.to_numpy(),
-        x=names,
-        y=names,
-        zmin=0,
-        zmax=max(100 * rates["eer"].fillna(0).max(), 1),
-        colorscale=GOOD_TO_POOR,
-        showscale=False,
-        text=grid.map(lambda value: "" if pd.isna(value) else f"{value:.1f}").to_numpy(),
-        texttemplate="%{text}",
-        textfont={"size": 14 if len(channels) < 7 else 10, "color": "black"},
-        xgap=3,
-        ygap=3,
-        hoverongaps=False,
-        hovertemplate="Enrolled on %{y}, tested on %{x}: %{z:.1f}%<extra></extra>",
-    )
+    scale = {"zmin": 0, "zmax": max(100 * rates["eer"].fillna(0).max(), 1), "showscale": False}
+    hover = "Enrolled on %{y}, tested on %{x}: %{z:.1f}%<extra></extra>"
+    look = {"x": names, "y": names, "hover": hover, "hoverongaps": False, **scale}
+    marks.cells(figure, grid.to_numpy(float), 1, 14 if len(channels) < 7 else 10, 3, **look)
     figure.update_xaxes(showgrid=False).update_yaxes(showgrid=False, autorange="reversed")
     return figure.update_layout(
         title={"text": f"EER (%) of {plain(system)}", "font_size": 15}, margin={"t": 40, "r": 35}

@@ -26,6 +26,7 @@ TARGET, NONTARGET = PALETTE[0], PALETTE[1]
 GREY = "#8C8C8C"
 GOOD_TO_POOR = ("#FFFBD6", "#B5E0C0", "#6DB9D6", "#6C8FD0")  # all light enough for black digits
 GRID = "rgba(128, 128, 128, 0.2)"
+DOTTED = {"color": GREY, "width": 1, "dash": "dot"}  # a line that guides the eye
 # A legend at the top of the figure. One that is tied to the axes can land on them after a resize.
 _ON_TOP = {"yref": "container", "y": 1, "yanchor": "top", "traceorder": "normal"}
 BESIDE = {"orientation": "v", "x": 1.01, "yref": "paper"}  # for a long legend

@@ -15,7 +15,7 @@ from ipdf_core.paper.timing import Timing
 from ipdf_core.scoring.compensations import COMPENSATIONS, Compensation
 from ipdf_core.scoring.products import FORMS, Form
 from ipdf_core.study.figures import marks
-from ipdf_core.study.figures.style import GOOD_TO_POOR, GREY, PALETTE, new_figure
+from ipdf_core.study.figures.style import DOTTED, GREY, PALETTE, new_figure
 
 VERDICT_COLOURS = {"supported": PALETTE[2], "contradicted": PALETTE[5], "undecided": GREY}
 _UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
@@ -30,19 +30,9 @@ def heat_map(errors: pd.DataFrame, names: pd.DataFrame, chosen: set[str], unit: 
     known = errors.to_numpy()[errors.notna()]
     # A few very poor systems would otherwise leave all the good ones one colour.
     low, high = np.percentile(known, [0, 85]) if len(known) else (0, 1)
-    figure.add_heatmap(
-        z=errors.to_numpy(),
-        zmin=low,
-        zmax=max(high, low + 0.01),
-        colorscale=GOOD_TO_POOR,
-        colorbar={"title": {"text": unit}, "thickness": 12},
-        text=errors.map(lambda value: "" if np.isnan(value) else f"{value:.2f}").to_numpy(),
-        texttemplate="%{text}",
-        textfont={"size": 15, "color": "black"},
-        xgap=4,
-        ygap=4,
-        hoverinfo="skip",
-    )
+    bar = {"title": {"text": unit}, "thickness": 12}
+    scale = {"zmin": low, "zmax": max(high, low + 0.01), "colorbar": bar}
+    marks.cells(figure, errors.to_numpy(float), digits=2, size=15, gap=4, hover=False, **scale)
     # Plotly cannot select a heat map's cells, so an unseen point stands in each.
     rows, columns = np.indices(errors.shape).reshape(2, -1).tolist()
     systems, hover = names.to_numpy().ravel().tolist(), "Add %{customdata}<extra></extra>"
@@ -95,12 +85,8 @@ def sweep_figure(
     for system, column in errors.items():
         own = {"name": system, "customdata": names[system].tolist()}
         marks.points(figure, None, column.tolist(), colours[str(system)], 10, **own, **look)
-    figure.add_vline(
-        errors.index.get_loc(usual),
-        line={"color": GREY, "dash": "dot", "width": 1},
-        annotation={"text": "the workspace's own"},
-        annotation_position="top left",
-    )
+    note = {"annotation_text": "the workspace's own", "annotation_position": "top left"}
+    figure.add_vline(errors.index.get_loc(usual), line=DOTTED, **note)
     ticks = _named([f"{value:g}" for value in errors.index])
     return figure.update_xaxes(ticks, range=(-0.3, len(errors) - 0.7))
 
@@ -112,7 +98,7 @@ def lead_figure(judgement: Judgement, widest: float) -> go.Figure:
     if judgement.interval:
         marks.line(figure, [100 * end for end in judgement.interval], [0, 0], colour, 4)
     marks.points(figure, [100 * judgement.lead], [0], colour, 11)
-    figure.add_vline(100 * judgement.needed, line={"color": GREY, "dash": "dot", "width": 2})
+    figure.add_vline(100 * judgement.needed, line={**DOTTED, "width": 2})
     figure.update_traces(hovertemplate="%{x:.2f}<extra></extra>").update_yaxes(visible=False)
     figure.update_xaxes(range=(-110 * widest, 110 * widest), title_font_size=12, title_standoff=2)
     return figure.update_layout(margin={"t": 0, "b": 45})

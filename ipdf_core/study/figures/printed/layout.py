@@ -58,7 +58,7 @@ def house_style() -> Iterator[None]:
 class Layout:
     """Panels with these titles, each `height` tall if there is room. Use within `house_style`."""
 
-    def __init__(self, titles: Sequence[str], height: float) -> None:
+    def __init__(self, titles: Sequence[str], height: float, across: str, up: str) -> None:
         columns = 1 if len(titles) * height <= _TALLEST else 2
         rows = math.ceil(len(titles) / columns)
         self.narrow = columns > 1
@@ -69,11 +69,8 @@ class Layout:
         for number, title in enumerate(titles, 1):
             self.panels.append(self.figure.add_subplot(rows, columns, number))
             self.panels[-1].set_title(_wrapped(title, WIDTH / columns - 0.6, _TEXT), loc="left")
-        self._lowest = self.panels[-columns:]
-
-    def label(self, across: str, up: str) -> None:
-        for axes in self._lowest:
-            axes.set_xlabel(_wrapped(across, WIDTH / len(self._lowest) - 0.4, 8))
+        for axes in self.panels[-columns:]:
+            axes.set_xlabel(_wrapped(across, WIDTH / columns - 0.4, 8))
         if len(self.panels) == 1:
             self.panels[0].set_ylabel(up)
         else:
