@@ -4,7 +4,7 @@ from ipdf_core.io.models.utterances import Intake
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.reading import told
 from ipdf_core.io.tables.scores import names_of, read_key, read_systems
-from ipdf_core.io.tables.trials import read_listing
+from ipdf_core.io.tables.trials import read_listings
 
 
 def read_lists(
@@ -21,7 +21,7 @@ def read_lists(
 
 def read_trial_list(path):
     """`enroll` and `test`, and `target` if every trial is labelled."""
-    frame = read_listing(Source.of(path), "trials").frame
+    frame = read_listings(Source.of(path), "trials")[0].frame
     labelled = "label" in frame and frame["label"].isin((0, 1)).all()
     trials = frame[["enroll", "test"]]
     return trials.assign(target=frame["label"] == 1) if labelled else trials

@@ -10,7 +10,7 @@ from ipdf_core.evaluation.alignment import has_ids
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.io.tables.listing import Listing
-from ipdf_core.io.tables.trials import read_listing
+from ipdf_core.io.tables.trials import read_listings
 
 TrialsLike: TypeAlias = SourceLike | PathLike[str] | pd.DataFrame | Listing
 
@@ -23,9 +23,8 @@ def read_trials(trials: TrialsLike) -> Listing:
         trials = Source("the trials", trials.to_csv(index=False).encode())
     if not isinstance(trials, Source | str | PathLike):
         raise InputError("Give the trials as a file, or a DataFrame with columns enroll and test.")
-    listing = read_listing(
-        trials if isinstance(trials, Source) else Source.of(str(trials)), "trials"
-    )
+    source = trials if isinstance(trials, Source) else Source.of(str(trials))
+    (listing,) = read_listings(source, "trials")
     frame = listing.frame
     if "side" in frame and (frame.groupby("test")["side"].nunique() > 1).any():
         raise InputError(

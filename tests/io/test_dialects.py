@@ -10,10 +10,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ipdf_core.io.models.labels import read_speakers
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.dialects import DIALECTS
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.manifest import read_labels, utterances
+from ipdf_core.io.tables.manifest import utterances
 from ipdf_core.io.tables.reading import told
 from ipdf_core.io.tables.review import review
 from ipdf_core.io.tables.rules import RULES
@@ -125,7 +126,7 @@ def test_trial_lists(dialect, speakers, scores, data):
 @given(SPEAKERS, UNTITLED)
 def test_kaldis_labels(speakers, store):
     rows = [[f"{speaker}-{take}", speaker] for speaker in speakers for take in range(2)]
-    assert read_labels(Source("utt2spk", store(rows)))[0].to_numpy().tolist() == rows
+    assert read_speakers(Source("utt2spk", store(rows))).table.to_numpy().tolist() == rows
 
 
 @each("manifest")

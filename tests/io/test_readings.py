@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ipdf_core import InputError, Reading, Study, reading_of
+from ipdf_core.io.models.labels import read_speakers
 from ipdf_core.io.source import Source
-from ipdf_core.io.tables.manifest import read_labels
 from tests.io.test_score_lists import KEY, SCORES, written
 from tests.read_tables import read_trial_list
 from tests.stored_tables import as_workbook
@@ -64,7 +64,7 @@ def test_a_correction_has_what_rests_on_it_proposed_again():
 
 def test_labels_trials_and_manifests_follow_a_saved_reading(save, ipdf):
     ipdf("read", save("spk", "ann u1\nann u2\n"), "--as=labels", "--columns=speaker,id", "--save")
-    assert read_labels(Source.of("spk"))[0]["id"].tolist() == ["u1", "u2"]
+    assert read_speakers(Source.of("spk")).table["id"].tolist() == ["u1", "u2"]
     ipdf("read", save("pairs", "t e\nu e\n"), "--as=trials", "--columns=test,enroll", "--save")
     assert read_trial_list("pairs")["test"].tolist() == ["t", "u"]
     save("corpus", "wer,datei\nann,1.wav\nbob,2.wav\n")

@@ -53,7 +53,9 @@ def read_speakers(source: Source) -> Labels:
         header = (*table.header, IGNORE) if table.header else ()
         reading = replace(table.reading, columns=[*names, "id"])
         table = replace(table, columns=columns, header=header, reading=reading)
-    return Labels(source.name, *manifest.labels_in(table))
+    frame, warnings = manifest.utterances(table, "labels")
+    manifest.check_ids(frame, table)
+    return Labels(source.name, frame, warnings)
 
 
 def _row_ids(rows: int) -> list[str]:

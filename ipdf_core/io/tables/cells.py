@@ -19,8 +19,7 @@ def parse_block(
     line, data = block
     if columns := _plain_columns(data, layout):
         return columns, np.arange(line, line + len(columns[0])), 0
-    rows, offsets = _split(data.decode(), layout, name, line)
-    return _columns(rows, layout, name, line + offsets)
+    return _columns(*_split(data.decode(), layout, name, line), layout, name)
 
 
 def _plain_columns(data: bytes, layout: Layout) -> list[pa.Array]:
@@ -50,34 +49,26 @@ def _plain_columns(data: bytes, layout: Layout) -> list[pa.Array]:
 
 
 def _split(block: str, layout: Layout, name: str, line: int) -> tuple[pa.ListArray, Array]:
-    """Each row's trimmed cells, and how many lines into the block the row starts."""
-    plain, separator = block.isascii(), layout.separator
+    """Each row's trimmed cells, and the line on which it starts."""
+    plain, separator, quoted = block.isascii(), layout.separator, '"' in block
     trim = pc.ascii_trim_whitespace if plain else pc.utf8_trim_whitespace
-    if '"' in block and separator == "\t" and _is_a_row_a_line(block, layout.width):
-        rows, offsets = _split_at_tabs(block)
-    elif '"' in block:
-        rows, offsets = _split_quoted(block, separator, name, line)
-    else:
-        lines = pc.split_pattern(pa.array([block]), "\n").values
-        offsets = np.arange(len(lines))
-        if separator == BLANKS:
-            split = pc.ascii_split_whitespace if plain else pc.utf8_split_whitespace
-            return split(trim(lines)), offsets
-        rows = pc.split_pattern(lines, separator)
-    return pa.ListArray.from_arrays(rows.offsets, trim(rows.values)), offsets
+    if quoted and not (separator == "\t" and _is_a_row_a_line(block, layout.width)):
+        rows, numbers = _split_quoted(block, separator, name, line)
+        return pa.ListArray.from_arrays(rows.offsets, trim(rows.values)), numbers
+    lines = pc.split_pattern(pa.array([block]), "\n").values
+    if separator == BLANKS:
+        split = pc.ascii_split_whitespace if plain else pc.utf8_split_whitespace
+        return split(trim(lines)), line + np.arange(len(lines))
+    rows = pc.split_pattern(lines, separator)
+    cells = trim(rows.values)
+    if quoted:  # only whole cells: Common Voice's sentences have quotation marks of their own
+        inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
+        cells = pc.if_else(pc.match_substring_regex(cells, '^"([^"]|"")*"$'), trim(inner), cells)
+    return pa.ListArray.from_arrays(rows.offsets, cells), line + np.arange(len(lines))
 
 
 def _is_a_row_a_line(block: str, width: int) -> bool:
     return width > 1 and all(text.count("\t") == width - 1 for text in block.split("\n") if text)
-
-
-def _split_at_tabs(block: str) -> tuple[pa.ListArray, Array]:
-    """Only whole cells are quoted: Common Voice's sentences have quotation marks of their own."""
-    rows = pc.split_pattern(pc.split_pattern(pa.array([block]), "\n").values, "\t")
-    cells = pc.utf8_trim_whitespace(rows.values)
-    inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
-    cells = pc.if_else(pc.match_substring_regex(cells, '^"([^"]|"")*"$'), inner, cells)
-    return pa.ListArray.from_arrays(rows.offsets, cells), np.arange(len(rows))
 
 
 def _split_quoted(block: str, separator: str, name: str, line: int) -> tuple[pa.ListArray, Array]:
@@ -85,21 +76,21 @@ def _split_quoted(block: str, separator: str, name: str, line: int) -> tuple[pa.
     if separator == BLANKS:
         lines = [" ".join(text.split()) for text in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, offsets = [], [0]
+    rows, numbers = [], [line]
     try:
         for row in reader:
             rows.append(row or [""])
-            offsets.append(reader.line_num)
+            numbers.append(line + reader.line_num)
     except csv.Error as error:
         raise InputError(
-            f"{name}, line {line + offsets[-1]}: a quotation mark is not closed where its cell "
+            f"{name}, line {numbers[-1]}: a quotation mark is not closed where its cell "
             "ends. Close it, or remove it."
         ) from error
-    return pa.array(rows, pa.list_(pa.string())), np.array(offsets[:-1])
+    return pa.array(rows, pa.list_(pa.string())), np.array(numbers[:-1])
 
 
 def _columns(
-    rows: pa.ListArray, layout: Layout, name: str, lines: Array
+    rows: pa.ListArray, lines: Array, layout: Layout, name: str
 ) -> tuple[list[pa.Array], Array, int]:
     cells, offsets = rows.values, rows.offsets.to_numpy()
     starts, widths = offsets[:-1], np.diff(offsets)

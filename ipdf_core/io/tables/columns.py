@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ipdf_core.evaluation.groups import MAX_LEVELS, NO_ATTACK
-from ipdf_core.io.tables.labels import classes_of, parse_labels
+from ipdf_core.io.tables.labels import NEITHER, class_of, parse_labels
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import (
     CONDITION,
@@ -59,9 +59,10 @@ class Column:
         return frozenset(map(str.lower, levels.to_pylist() if len(levels) <= MAX_LEVELS else ()))
 
     @cached_property
-    def classes(self) -> set[int | None]:
+    def classes(self) -> set[int]:
         """What the levels mean as labels."""
-        return classes_of(self.levels, parse_labels(self.table.reading.labels))
+        labels = parse_labels(self.table.reading.labels)
+        return {class_of(level, labels) for level in self.levels if level}
 
     @cached_property
     def given(self) -> list[str]:
@@ -107,7 +108,7 @@ class Column:
     def is_label(self) -> bool:
         """Words such as target and impostor, or the labels that the user declared."""
         both = self.classes >= {TARGET, NONTARGET} or self.classes >= {SPOOF, TARGET}
-        return both or (bool(self.classes) and None not in self.classes)
+        return both or (bool(self.classes) and NEITHER not in self.classes)
 
     @property
     def is_countermeasure(self) -> bool:

@@ -25,7 +25,13 @@ def join(scores: Listing, key: Listing, warnings: list[str], several_keys: bool)
     if key.reading.targets_only:
         return _by_targets(scores, key, match, warnings)
     if 2 * len(match.unused) > len(scores.frame) and "enroll" in scores.frame:
-        _refuse_swapped(scores, key, int(found.sum()))
+        swapped = _swapped(scores, key)
+        if swapped and (instead := np.sum(swapped.rows >= 0)) > 2 * found.sum():
+            raise InputError(
+                f"{scores.name}: {found.sum():,} of its trials are in the key, but {instead:,} "
+                "would be with its two ids swapped.",
+                how_to_name("scores"),
+            )
     if several_keys and found.mean() < 0.5:
         raise matching.OtherTrials(
             f"{scores.name}: it has only {found.sum():,} of {key.name}'s {len(found):,} trials."
@@ -44,17 +50,14 @@ def join(scores: Listing, key: Listing, warnings: list[str], several_keys: bool)
     extra = [column for column in scores.frame if column == "score" or column not in key.frame]
     taken = {name: scores.frame[name].array.take(match.rows, allow_fill=True) for name in extra}
     frame = key.frame.assign(**taken)
-    warnings += [*_repeats(key, match.repeated), *_repeats(scores, match.relisted)]
+    for listing, rows in ((key, match.repeated), (scores, match.relisted)):
+        if rows.size:
+            verb = agreeing(len(rows), "repeats", "repeat")
+            warnings.append(
+                f"{listing.name}: {counted(len(rows), 'row')} {verb} an earlier one, "
+                f"{listing.example(rows.min())}. Each trial counts once."
+            )
     return frame.drop(index=match.repeated).reset_index(drop=True) if match.repeated.size else frame
-
-
-def _repeats(listing: Listing, rows: Array) -> list[str]:
-    if not rows.size:
-        return []
-    return [
-        f"{listing.name}: {counted(len(rows), 'row')} {agreeing(len(rows), 'repeats', 'repeat')} "
-        f"an earlier one, {listing.example(rows.min())}. Each trial counts once."
-    ]
 
 
 def _lost(scores: Listing, key: Listing, lost: Array) -> list[str]:
@@ -74,16 +77,6 @@ def _swapped(scores: Listing, key: Listing) -> matching.Match | None:
         return None
 
 
-def _refuse_swapped(scores: Listing, key: Listing, matched: int) -> None:
-    swapped = _swapped(scores, key)
-    if swapped and (instead := int(np.sum(swapped.rows >= 0))) > 2 * matched:
-        raise InputError(
-            f"{scores.name}: {matched:,} of its trials are in the key, but {instead:,} would be "
-            "with its two ids swapped.",
-            how_to_name("scores"),
-        )
-
-
 def _by_targets(
     scores: Listing, key: Listing, match: matching.Match, warnings: list[str]
 ) -> pd.DataFrame:
@@ -92,9 +85,8 @@ def _by_targets(
         raise InputError(f"{key.name}: it has non-target trials, so it does not list only targets.")
     others, lost = match.unused, match.rows < 0
     # A pair is the same either way round, unless its ids are numbers: each side may count its own.
-    if not key.frame["test"].cat.categories.str.isdigit().all() and (
-        swapped := _swapped(scores, key)
-    ):
+    numbered = key.frame["test"].cat.categories.str.isdigit().all()
+    if not numbered and (swapped := _swapped(scores, key)):
         others, lost = np.intersect1d(others, swapped.unused), lost & (swapped.rows < 0)
     lost[match.repeated] = False
     labels = np.full(len(scores.frame), TARGET, np.int8)

@@ -1,6 +1,6 @@
 """What a column of labels says of each trial: target, non-target or spoof."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -56,9 +56,9 @@ def plain(label: str) -> str:
     return repr(float(text.replace(",", ".").replace("−", "-"))) if NUMBER.fullmatch(text) else text
 
 
-def classes_of(levels: Iterable[str], labels: Labels) -> set[int | None]:
-    """What these values mean as words or as the user's own labels; None stands for unknown."""
-    return {labels.get(plain(level), WORDS.get(word(level))) for level in levels if level}
+def class_of(value: str, labels: Labels) -> int:
+    """What a value means as one of the user's own labels, or else as a word."""
+    return labels.get(plain(value), WORDS.get(word(value), NEITHER))
 
 
 def read_labels(table: Table, at: int, warnings: list[str]) -> Array:
@@ -66,11 +66,9 @@ def read_labels(table: Table, at: int, warnings: list[str]) -> Array:
     cells, labels = table.text(at), parse_labels(table.reading.labels)
     levels = [level.lower() for level in cells.categories[:1000]]
     flags = {} if labels else YES_OR_NO
-    classes = np.array(
-        [labels.get(plain(v), flags.get(v, WORDS.get(word(v), NEITHER))) for v in levels], np.int8
-    )
+    classes = np.array([flags.get(level, class_of(level, labels)) for level in levels], np.int8)
     numbers = {plain(level) for level in levels if NUMBER.fullmatch(level)}
-    undeclared = not labels and bool(numbers) and not _are_two_flags(numbers)
+    undeclared = not (labels or numbers <= {"1.0", "0.0"} or numbers <= {"1.0", "-1.0"})
     if len(levels) < len(cells.categories) or (classes < 0).all() or undeclared:
         cause = f"{table.title(at)} holds {', '.join(map(repr, levels[:4]))}, which do not mark two"
         raise table.error(0, f"{cause} classes.", HOW_TO_LABEL)
@@ -79,11 +77,11 @@ def read_labels(table: Table, at: int, warnings: list[str]) -> Array:
         values = ", ".join(map(repr, cells.categories[classes < 0][:3]))
         warnings.append(
             f"{table.name}: left out {counted(len(other), 'row')} labelled {values}, which is not "
-            f"target, non-target or spoof (the first on {table.unit} {table.lines[other[0]]})."
+            f"target, non-target or spoof (the first on {table.place(other[0])})."
         )
-    if {BONA_FIDE, TARGET} <= set(classes.tolist()):
+    if TARGET in classes:
         cause = f"{table.title(at)} has both targets and bona fide trials, which may be either."
-        raise table.error(int(np.argmax(kinds == BONA_FIDE)), cause, HOW_TO_LABEL)
+        table.refuse(kinds == BONA_FIDE, cause, HOW_TO_LABEL)
     return np.where(kinds == BONA_FIDE, np.int8(TARGET), kinds)
 
 
@@ -101,7 +99,3 @@ def read_marks(table: Table, at: int) -> Array:
 def is_countermeasure(kinds: Array) -> bool:
     """Whether the list sets genuine speech against spoofs alone."""
     return bool((kinds == SPOOF).any() and not (kinds == NONTARGET).any())
-
-
-def _are_two_flags(numbers: set[str]) -> bool:
-    return numbers <= {"1.0", "0.0"} or numbers <= {"1.0", "-1.0"}

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import takewhile
 
 from ipdf_core.io.tables.reading import SEPARATORS, Reading
@@ -42,14 +41,10 @@ class _Split:
         if lines[0].startswith('"') and len(self.rows[0]) == self.width - 1 > 1:
             self.rows[0].insert(0, "")  # R gives its row names no title
 
-    @cached_property
-    def columns(self) -> list[tuple[str, ...]]:
-        return list(zip(*self.later, strict=True))
-
     @property
     def keeps_ids_whole(self) -> bool:
         """Whether it gives two names, whose spaces part no score or label from them."""
-        names = [cells for cells in self.columns if not _are_values(cells)]
+        names = [cells for cells in zip(*self.later, strict=True) if not _are_values(cells)]
         words = [[cell.split()[::way] for cell in cells] for cells in names for way in (1, -1)]
         parts = [cells for rows in words for cells in zip(*rows, strict=False)]
         hidden = any(_are_values(cells) or all(map(_FRACTION.search, cells)) for cells in parts)
@@ -59,9 +54,8 @@ class _Split:
         """On this line. "utt1" above "utt7", or "target" above "target", is a value."""
         row = self.rows[at][:_HEADER_CELLS]
         known = [(j, _form(cell)) for j, cell in enumerate(row) if word(cell) in titles]
-        if not known or len(self.rows[at]) < self.width:
-            return 0
-        if _has_number(row) or "nontarget" in map(word, row):
+        short = len(self.rows[at]) < self.width
+        if not known or short or _has_number(row) or "nontarget" in map(word, row):
             return 0
         rest = (self.rows[n] for n in self.body if self.rows[n] != self.rows[at])
         alike = [other for other in rest if len(other) == len(self.rows[at])]
@@ -81,10 +75,9 @@ def find_layout(
     else:
         separators = [s for s in NAMES if s != "," or not _commas_are_decimal(lines, one_column)]
     splits = [_Split(lines, separator) for separator in separators]
-    allowed = (
-        range(min(len(lines), _HEADER_LINES)) if reading.header is None else [reading.header - 1]
-    )
-    found = [(split, at) for at in allowed if at >= 0 for split in splits]
+    allowed = range(min(len(lines), _HEADER_LINES)) if reading.header is None else []
+    found = [(split, at) for at in allowed for split in splits]
+    found += [(split, reading.header - 1) for split in splits if reading.header]
     known = [split.titles_known(at, titles) for split, at in found]
     if max(known, default=0) >= 2:
         split, at = found[known.index(max(known))]
@@ -134,18 +127,18 @@ def _names_columns(row: Row, below: list[tuple[str, ...]], titles: Collection[st
 
 def _above_files(rows: list[Row], below: list[tuple[str, ...]]) -> int | None:
     """The last row of words above a column of files, whatever language they are in."""
+
+    def may_be_titles(row: Row) -> bool:
+        """No title is a number, or a value of its own column."""
+        recurs = any(cell in cells for cell, cells in zip(row, below, strict=False) if cell)
+        return not (recurs or _has_number(row))
+
     for j, cells in enumerate(below):
         if all(map(_FILE.search, cells)):
             above = takewhile(lambda row: not _FILE.search(row[j]), rows)  # noqa: B023
             worded = [at for at, row in enumerate(above) if not re.search(r"\d", row[j])]
-            return next((at for at in reversed(worded) if _may_be_titles(rows[at], below)), None)
+            return next((at for at in reversed(worded) if may_be_titles(rows[at])), None)
     return 0 if any(word(cell) in ("path", "filename") for cell in rows[0]) else None
-
-
-def _may_be_titles(row: Row, below: list[tuple[str, ...]]) -> bool:
-    """No title is a number, or a value of its own column."""
-    recurs = any(cell in cells for cell, cells in zip(row, below, strict=False) if cell)
-    return not (recurs or _has_number(row))
 
 
 def _heads_labels(title: str, cells: Collection[str]) -> bool:

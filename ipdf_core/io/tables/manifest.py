@@ -4,35 +4,14 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.io.source import Source
-from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.reading import Kind
 from ipdf_core.io.tables.roles import how_to_name
 from ipdf_core.io.tables.rules import propose
 from ipdf_core.io.tables.table import Table
-from ipdf_core.io.tables.vocabulary import (
-    IGNORE,
-    SEXES,
-    SPLITS,
-    UTTERANCE_ROLES,
-    UTTERANCE_TITLES,
-    unit_of,
-    word,
-)
+from ipdf_core.io.tables.vocabulary import IGNORE, SEXES, SPLITS, UTTERANCE_ROLES, unit_of, word
 
 SIDES = {"": np.nan, "a": 0, "b": 1, "left": 0, "right": 1, "l": 0, "r": 1}
 _TIMES = ("start", "end", "start_ms", "end_ms", "start_sample", "end_sample")
-
-
-def read_labels(source: Source) -> tuple[pd.DataFrame, list[str]]:
-    """Kaldi's utt2spk, or a manifest with `id` in place of `path`; and any warnings."""
-    return labels_in(read_table(source, UTTERANCE_TITLES))
-
-
-def labels_in(table: Table) -> tuple[pd.DataFrame, list[str]]:
-    frame, warnings = utterances(table, "labels")
-    check_ids(frame, table)
-    return frame, warnings
 
 
 def utterances(table: Table, kind: Kind) -> tuple[pd.DataFrame, list[str]]:
@@ -40,33 +19,21 @@ def utterances(table: Table, kind: Kind) -> tuple[pd.DataFrame, list[str]]:
     required = ("path" if kind == "manifest" else "id", "speaker")
     places = {name: at for at, name in enumerate(propose(table, kind).columns) if name != IGNORE}
     names = {name: places[name] for name in (*UTTERANCE_ROLES, *places) if name in places}
-    frame = pd.DataFrame(
-        {
-            name: table.numbers(j) if name in _TIMES else table.strings(j)
-            for name, j in names.items()
-        }
-    )
+    cells = {n: table.numbers(at) if n in _TIMES else table.strings(at) for n, at in names.items()}
+    frame = pd.DataFrame(cells)
     if "speaker" not in frame and "label" in frame:
         frame["speaker"] = frame["label"]
     if kind == "labels" and "id" not in frame and "path" in frame:
         frame["id"] = frame["path"]
-    for name in required:
-        if name not in frame and table.header:
-            raise InputError(
-                f"{table.name}: no {name} column is named among {', '.join(table.header)[:200]}. "
-                f"Give one the title {name}, or say which it is.",
-                how_to_name(kind),
-            )
-        if name not in frame:
-            raise table.error(
-                0,
-                f"no {name} column is named above this row. Start the file with a header "
-                f"such as: {','.join(required)}.",
-                how_to_name(kind),
-            )
+    if absent := next((name for name in required if name not in frame), None):
+        cause, remedy = f"no {absent} column is named", how_to_name(kind)
+        if table.header:
+            cause += f" among {', '.join(table.header)[:200]}. Give one the title {absent}"
+            raise InputError(f"{table.name}: {cause}, or say which it is.", remedy)
+        cause += f" above this row. Start the file with a header such as: {','.join(required)}."
+        raise table.error(0, cause, remedy)
     for name in dict.fromkeys([*required, *frame.columns.intersection(["id", "label"])]):
-        if (empty := np.flatnonzero(frame[name] == "")).size:
-            raise table.error(empty[0], f"the {name} is empty. Fill it in, or remove the row.")
+        table.refuse(frame[name] == "", f"the {name} is empty. Fill it in, or remove the row.")
     for name in frame.columns.intersection(["speaker", "label"]):  # macOS stores accents apart
         frame[name] = frame[name].str.normalize("NFC")
     warnings = [*table.warnings, *spelt_twice(frame["speaker"], table.name, "speaker")]
@@ -78,10 +45,8 @@ def utterances(table: Table, kind: Kind) -> tuple[pd.DataFrame, list[str]]:
 def check_ids(frame: pd.DataFrame, table: Table) -> None:
     if (again := np.flatnonzero(frame["id"].duplicated())).size:
         name = frame["id"].iloc[again[0]]
-        first = table.lines[np.flatnonzero(frame["id"] == name)[0]]
-        raise table.error(
-            again[0], f"{name!r} is also on {table.unit} {first}. List each utterance once."
-        )
+        first = table.place(np.argmax(frame["id"] == name))
+        raise table.error(again[0], f"{name!r} is also on {first}. List each utterance once.")
 
 
 def _tidy(frame: pd.DataFrame, table: Table) -> list[str]:
@@ -137,8 +102,8 @@ def _tidy_times(frame: pd.DataFrame, table: Table, duration: int | None) -> None
         frame.loc[(frame["start_sample"] == 0) & (frame["end_sample"] == 0), "end_sample"] = np.nan
     for start, end in (_TIMES[:2], _TIMES[-2:]):
         times = frame.reindex(columns=[start, end])
-        if (bad := np.flatnonzero((times[start] < 0) | (times[end] <= times[start]))).size:
-            raise table.error(bad[0], "start and end mark no audio. Give the end after the start.")
+        wrong = (times[start] < 0) | (times[end] <= times[start])
+        table.refuse(wrong, "start and end mark no audio. Give the end after the start.")
 
 
 def spelt_twice(values: pd.Series, file: str, noun: str) -> list[str]:

@@ -14,6 +14,7 @@ from ipdf_core.io.tables.columns import Column
 from ipdf_core.io.tables.dialects import MATRIX
 from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.tables.matching import find_ids
+from ipdf_core.io.tables.reading import said_of
 from ipdf_core.io.tables.roles import KeyIds
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import MISSING, SEXES, SYSTEM, TITLES, word
@@ -43,7 +44,7 @@ def is_matrix(table: Table, key: KeyIds) -> bool:
     above = pd.Index(table.header[1:])
     if ids.is_serial and all(above.str.isdigit()):  # pandas numbers any table so
         return len(above) == len(table)
-    known = max((np.mean(find_ids(above, side) >= 0) for side in key.values()), default=0)
+    known = max((_known(above, side) for side in key.values()), default=0)
     alike = np.mean(_speakers(above, 1).isin(_speakers(pd.Index(ids.sample), 1)))
     named = any(SYSTEM.search(column.word) or column.word in TITLES for column in scores)
     return bool(max(known, alike) >= 0.5 or not (ids.word or ids.is_serial or named))
@@ -52,7 +53,11 @@ def is_matrix(table: Table, key: KeyIds) -> bool:
 def from_matrix(table: Table, key: KeyIds) -> Listing:
     """With a key, any cell may be a trial. Without one, the ids must name their speakers."""
     table = _filled(table)
-    rows, columns = _ids(table)
+    rows, columns = pd.Index(table.columns[0].to_pylist()), pd.Index(table.header[1:])
+    if not len(columns) or any(ids.has_duplicates or "" in ids for ids in (rows, columns)):
+        raise InputError(
+            f"{table.name}: a matrix needs a different id above each column and beside each row."
+        )
     scores = np.column_stack([table.numbers(at) for at in range(1, len(table.columns))])
     square = len(rows) == len(columns) and bool(rows.isin(columns).all())
     if square:
@@ -69,8 +74,10 @@ def from_matrix(table: Table, key: KeyIds) -> Listing:
         reading = reading.but(speaker_parts=parts)
         speaker = _speakers(rows[:1], parts)[0]
         warnings += (f"{table.name}: with no key, {rows[0]!r} is taken to be by {speaker!r}.",)
-    elif "enroll" in key and _known(columns, rows, key) > _known(rows, columns, key):
-        rows, columns, scores, kept = columns, rows, scores.T, kept.T
+    elif "enroll" in key:
+        as_given = _known(rows, key["enroll"]) * _known(columns, key["test"])
+        if _known(columns, key["enroll"]) * _known(rows, key["test"]) > as_given:
+            rows, columns, scores, kept = columns, rows, scores.T, kept.T
     frame = _trials(table.name, rows, columns, kept).assign(score=scores[kept])
     if same is not None:
         frame["label"] = same[kept].astype(np.int8)
@@ -84,15 +91,6 @@ def _filled(table: Table) -> Table:
     if table.header[-1:] == ("",) and not any(Column(table, len(table.columns) - 1).sample):
         return replace(table, header=table.header[:-1], columns=table.columns[:-1])
     return table
-
-
-def _ids(table: Table) -> tuple[pd.Index, pd.Index]:
-    sides = pd.Index(table.columns[0].to_pylist()), pd.Index(table.header[1:])
-    if not len(sides[1]) or any(ids.has_duplicates or "" in ids for ids in sides):
-        raise InputError(
-            f"{table.name}: a matrix needs a different id above each column and beside each row."
-        )
-    return sides
 
 
 def _mirrored(scores: Array) -> Array | None:
@@ -156,10 +154,8 @@ def _same_speaker(
     )
 
 
-def _known(enroll: pd.Index, test: pd.Index, key: KeyIds) -> float:
-    return float(
-        np.mean(find_ids(enroll, key["enroll"]) >= 0) * np.mean(find_ids(test, key["test"]) >= 0)
-    )
+def _known(ids: pd.Index, in_key: pd.Index) -> float:
+    return float(np.mean(find_ids(ids, in_key) >= 0))
 
 
 def _trials(name: str, models: pd.Index, segments: pd.Index, mask: Array) -> pd.DataFrame:
@@ -207,5 +203,4 @@ def from_arrays(source: Source) -> Listing:
         frame["label"] = (mask[mask != 0] > 0).astype(np.int8)
     stored = "HDF5" if is_hdf5(source) else "MATLAB"
     sizes = f"{len(frame):,} trials, {models.size:,} models, {segments.size:,} segments"
-    account = f"{stored} with {sizes}"
-    return Listing(source.name, frame, None, account)
+    return Listing(source.name, frame, None, f"{stored} with {sizes}", reading=said_of(source))

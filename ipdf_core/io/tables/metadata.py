@@ -44,10 +44,8 @@ def read_metadata(source: SourceLike) -> Metadata:
     if len(table.columns) < 2:
         raise source.error("it has one column. Give the ids, and a column for each thing known.")
     reading = propose(table, "metadata")
-    names = reading.columns or distinct_titles(list(map(table.title, range(len(table.columns)))))
-    cells = pd.DataFrame(
-        {name: table.strings(at) for at, name in enumerate(names) if name != IGNORE}
-    )
+    names = reading.columns or distinct_titles(table.titles)
+    cells = pd.DataFrame({n: table.strings(at) for at, n in enumerate(names) if n != IGNORE})
     if cells.empty:
         raise source.error("all its columns are ignored. Name the ids, and what is known of them.")
     titled = bool(table.header) or said_of(source).header is not None
@@ -99,7 +97,8 @@ def facts_about(result: ScoredTrials, metadata: Metadata) -> pd.DataFrame:
     """The table, indexed by whichever of its columns names the most sides of these trials."""
     if "test" not in result.table:
         raise InputError(f"{result.name} has no ids to look up in {metadata.name}. Add them.")
-    cells, sample = metadata.cells, _sample(result.table)
+    cells, sample = metadata.cells, result.table.iloc[:: len(result.table) // 500 + 1]
+    sample = sample.select_dtypes("category").apply(lambda ids: ids.cat.remove_unused_categories())
     found = [_share_found(sample, pd.Index(cells[name].unique())) for name in cells]
     if not max(found):
         raise InputError(
@@ -128,11 +127,6 @@ def rows_of(table: pd.DataFrame, side: str, known: pd.Index) -> Array:
     return rows
 
 
-def _sample(table: pd.DataFrame) -> pd.DataFrame:
-    ids = table.iloc[:: len(table) // 500 + 1].select_dtypes("category")
-    return ids.apply(lambda column: column.cat.remove_unused_categories())
-
-
 def _share_found(table: pd.DataFrame, known: pd.Index) -> float:
     return float(np.mean([rows_of(table, side, known) >= 0 for side in _SIDES]))
 
@@ -153,10 +147,8 @@ def _names_anyone(table: pd.DataFrame, name: str) -> bool:
     start = re.split(r"[/\\.]", name)[0]
     for column in table.columns.intersection([*_SIDES, *(f"{s}_speaker" for s in _SIDES)]):
         ids = table[column].cat.categories
-        ids = ids[ids.str.startswith(start)]
-        if len(ids) and _share_found(
-            pd.DataFrame({"test": ids}, dtype="category"), pd.Index([name])
-        ):
+        alike = pd.DataFrame({"test": ids[ids.str.startswith(start)]}, dtype="category")
+        if len(alike) and _share_found(alike, pd.Index([name])):
             return True
     return False
 

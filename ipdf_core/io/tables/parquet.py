@@ -60,7 +60,8 @@ def _rows_at_once(name: str, content: pa.Buffer, most: int) -> int:
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
     chunks = [(at, g.column(n)) for at, g in enumerate(groups) for n in range(g.num_columns)]
     check_size(name, sum(max(c.total_uncompressed_size, c.num_values) for _, c in chunks))
-    coded = [(at, chunk) for at, chunk in chunks if _has_coded_text(chunk)]
+    strings = [(at, chunk) for at, chunk in chunks if chunk.physical_type == "BYTE_ARRAY"]
+    coded = [(at, chunk) for at, chunk in strings if "DICTIONARY" in " ".join(chunk.encodings)]
     file = pq.ParquetFile(content, read_dictionary=[chunk.path_in_schema for _, chunk in coded])
 
     def texts(at: int, chunk: pq.ColumnChunkMetaData, rows: int) -> Iterator[pa.DictionaryArray]:
@@ -68,7 +69,10 @@ def _rows_at_once(name: str, content: pa.Buffer, most: int) -> int:
             yield from _dictionaries(batch.column(0))
 
     # The first rows bring the whole dictionary, which is enough to clear most files.
-    longest = [max(map(_longest, texts(at, chunk, _FIRST_ROWS)), default=0) for at, chunk in coded]
+    longest = []
+    for at, chunk in coded:
+        lengths = (pc.binary_length(each.dictionary) for each in texts(at, chunk, _FIRST_ROWS))
+        longest.append(max((pc.max(own).as_py() or 0 for own in lengths), default=0))
     if sum(n * chunk.num_values for n, (_, chunk) in zip(longest, coded, strict=True)) > MAX_BYTES:
         size = 0
         for at, chunk in coded:
@@ -76,14 +80,6 @@ def _rows_at_once(name: str, content: pa.Buffer, most: int) -> int:
                 size += pc.sum(pc.binary_length(each.dictionary).take(each.indices)).as_py() or 0
                 check_size(name, size)
     return max(1, min(most, _BATCH_BYTES // max([1, *longest])))
-
-
-def _longest(texts: pa.DictionaryArray) -> int:
-    return pc.max(pc.binary_length(texts.dictionary)).as_py() or 0
-
-
-def _has_coded_text(chunk: pq.ColumnChunkMetaData) -> bool:
-    return chunk.physical_type == "BYTE_ARRAY" and any("DICTIONARY" in e for e in chunk.encodings)
 
 
 def _dictionaries(cells: pa.Array) -> Iterator[pa.DictionaryArray]:

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from ipdf_core.common.errors import InputError, as_path
-from ipdf_core.io.source import Source, SourceLike
+from ipdf_core.io.source import Source, SourceLike, is_file
 
 Kind = Literal["scores", "key", "trials", "manifest", "labels", "metadata"]
 KINDS = get_args(Kind)
@@ -77,10 +77,8 @@ class Reading:
         Each of sheet, separator, header, dialect and columns rests on those before it. So changing
         one leaves the later ones to be proposed again, unless they are corrected too.
         """
-        if unknown := corrections.keys() - asdict(self).keys():
-            raise InputError(
-                f"A reading has no {min(unknown)!r}. It has {', '.join(asdict(self))}."
-            )
+        if unknown := corrections.keys() - vars(self):
+            raise InputError(f"A reading has no {min(unknown)!r}. It has {', '.join(vars(self))}.")
         said = self.said()
         changed = [s in said and corrections.get(s, said[s]) != said[s] for s in _STEPS]
         later = (*_STEPS[changed.index(True) + 1 :], "columns", "titles") if any(changed) else ()
@@ -88,9 +86,7 @@ class Reading:
 
     def said(self) -> dict[str, Any]:
         """The fields that are not left to be proposed, as they are saved."""
-        return {
-            f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default
-        }
+        return {name: own for name, own in vars(self).items() if own != getattr(Reading, name)}
 
     def as_json(self) -> str:
         """The text of a saved reading."""
@@ -110,12 +106,11 @@ class Reading:
     def open(cls, path: SourceLike) -> "Reading":
         """The reading that was saved in this file."""
         source = Source.of(path)
+        text = source.head(_MAX_BYTES)
         try:
-            return cls().but(**json.loads(source.head(_MAX_BYTES)))
+            return cls().but(**json.loads(text))
         except InputError as error:
-            raise (
-                error if error.cause.startswith(source.name) else error.about(source.name)
-            ) from None
+            raise error.about(source.name) from None
         except (ValueError, TypeError, RecursionError) as error:
             raise source.error("this is not a saved reading. Make one with ipdf read.") from error
 
@@ -166,7 +161,4 @@ def saved_beside(source: Source) -> Source | None:
     if isinstance(source.content, bytes):
         return None
     path = Path(f"{source.content}{SUFFIX}")
-    try:
-        return Source(source.name + SUFFIX, path) if path.is_file() else None
-    except OSError:  # such as a name that is now too long
-        return None
+    return Source(source.name + SUFFIX, path) if is_file(path) else None

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,17 @@ _BATCH = 20_000  # records that are held as Python objects at one time
 _LONGEST_RECORD = 10**8  # characters
 _GAP = re.compile(r"(?:[\s,]+|(?://|#).*)*+")  # between records, with any comments
 _DECODER = json.JSONDecoder()
-Numbered = tuple[int, Any]
 
 
 def read_json(source: Source, reading: Reading, top: bool) -> Table:
     """A record a line, or one document of records or columns. Nested keys are joined by dots."""
     try:
-        records, unit, stored = _records(source.text(), source)
+        records = _values(source)
+        first = list(islice(records, 2))
+        if len(first) > 1:
+            records, unit, stored = chain(first, records), "line", "of JSON lines, read"
+        else:
+            records, unit, stored = enumerate(_within(first[0][1]), 1), "record", "of JSON, read"
         parts, lines = [], []
         records = islice(records, TOP if top else None)
         while batch := list(islice(records, _BATCH)):
@@ -45,7 +49,7 @@ def read_json(source: Source, reading: Reading, top: bool) -> Table:
 def json_records(source: Source) -> Iterator[tuple[str, Any]]:
     """Each record whole, for files whose nesting matters, with what messages call its place."""
     try:
-        for line, value in _values(source.text(), source):
+        for line, value in _values(source):
             if isinstance(value, list):
                 yield from ((f"{source.name}, record {n}", each) for n, each in enumerate(value, 1))
             else:
@@ -67,16 +71,9 @@ def first_record(source: Source) -> dict[str, Any]:
     return {}
 
 
-def _records(text: str, source: Source) -> tuple[Iterator[Numbered], str, str]:
-    """With the unit in which they are numbered, and how they are stored."""
-    first = list(islice(_values(text, source), 2))
-    if len(first) > 1:
-        return _values(text, source), "line", "of JSON lines, read"
-    return enumerate(_within(first[0][1]), 1), "record", "of JSON, read"
-
-
-def _values(text: str, source: Source) -> Iterator[Numbered]:
-    line, counted, end = 1, 0, 0
+def _values(source: Source) -> Iterator[tuple[int, Any]]:
+    """Each document of the file, with the line on which it starts."""
+    text, line, counted, end = source.text(), 1, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         line, counted = line + text.count("\n", counted, gap.end()), gap.end()
         try:

@@ -18,7 +18,6 @@ from ipdf_core.io.tables.reading import KINDS, Kind, Reading, said_of
 from ipdf_core.io.tables.roles import AmbiguousColumns
 from ipdf_core.io.tables.rules import propose
 from ipdf_core.io.tables.scores import read_key
-from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import HEADINGS, ROLES, UTTERANCE_ROLES, UTTERANCE_TITLES
 
 OPEN = "?"  # stands for the name of a column that is in doubt
@@ -26,7 +25,7 @@ _ROWS = 3
 _MATRIX_COLUMNS = 4  # that are shown
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Review:
     """`reading` goes as far as it could be worked out. `question` is what stands in the way."""
 
@@ -63,22 +62,12 @@ def review(source: Source, kind: str, key: Listing | None = None) -> Review:
     if kind not in KINDS:
         listed = ", ".join(KINDS)
         raise InputError(f"There is no kind of table named {kind!r}. Choose from {listed}.")
-    kind, found = cast(Kind, kind), Review(said_of(source))
+    found = Review(said_of(source))
     try:
-        if names_its_arrays(source):
-            raise source.error("it names its own arrays, so there is no reading to choose.")
-        titles = {"manifest": UTTERANCE_TITLES, "labels": UTTERANCE_TITLES, "metadata": ()}
-        table = read_table(source, titles.get(kind, HEADINGS))
-        found = _first_look(table)
-        if kind == "scores" and is_matrix(table, trials.ids_of(key)):
-            reading = replace(table.reading, dialect=MATRIX)
-            found = replace(found, reading=reading, rows=found.rows.iloc[:, :_MATRIX_COLUMNS])
-        else:
-            reading = propose(table, kind, trials.ids_of(key))
-            found = replace(found, reading=replace(reading, titles=table.header))
-        return _tried(found, table, kind, key)
+        _work_out(found, source, cast(Kind, kind), key)
     except InputError as question:
-        return replace(found, question=question)
+        found.question = question
+    return found
 
 
 def reading_of(path: SourceLike, kind: Kind = "scores", key: SourceLike | None = None) -> Reading:
@@ -96,25 +85,30 @@ def reading_of(path: SourceLike, kind: Kind = "scores", key: SourceLike | None =
     return found.reading
 
 
-def _first_look(table: Table) -> Review:
+def _work_out(found: Review, source: Source, kind: Kind, key: Listing | None) -> None:
+    """Fills in `found` step by step, up to the conversion of every cell."""
+    if names_its_arrays(source):
+        raise source.error("it names its own arrays, so there is no reading to choose.")
+    titles = {"manifest": UTTERANCE_TITLES, "labels": UTTERANCE_TITLES, "metadata": ()}
+    table = read_table(source, titles.get(kind, HEADINGS))
     cells = {at: column[:_ROWS].to_pylist() for at, column in enumerate(table.columns)}
-    rows = pd.DataFrame(cells).rename(columns=table.title)
-    account = f"{len(table):,} rows {table.stored} into {len(table.columns):,} columns."
-    return Review(replace(table.reading, titles=table.header), rows, account, table.warnings)
+    found.rows = pd.DataFrame(cells).rename(columns=table.title)
+    found.account = f"{len(table):,} rows {table.stored} into {len(table.columns):,} columns."
+    found.reading, found.warnings = replace(table.reading, titles=table.header), table.warnings
+    if kind == "scores" and is_matrix(table, trials.ids_of(key)):
+        found.reading = replace(table.reading, dialect=MATRIX)
+        found.rows = found.rows.iloc[:, :_MATRIX_COLUMNS]
+    else:
+        found.reading = replace(propose(table, kind, trials.ids_of(key)), titles=table.header)
 
-
-def _tried(found: Review, table: Table, kind: Kind, key: Listing | None) -> Review:
-    """Converts every cell, so that a reading which cannot work is not offered as one."""
-    if kind == "metadata":
-        return found
     if kind in ("manifest", "labels"):
-        dialect = f" It is in the {found.reading.dialect} dialect." * bool(found.reading.dialect)
-        warnings = tuple(manifest.utterances(table, kind)[1])
-        return replace(found, account=found.account + dialect, warnings=warnings)
-    listings = trials.systems_in(table, key) if kind == "scores" else [trials.listed(table, kind)]
-    first, systems = listings[0], ", ".join(listing.system for listing in listings)
-    account = f"{first.account}." + f" Its systems are {systems}." * (len(listings) > 1)
-    reading = replace(found.reading, speaker_parts=first.reading.speaker_parts)
-    if len({listing.reading.scale for listing in listings}) == 1:
-        reading = replace(reading, scale=first.reading.scale)
-    return replace(found, reading=reading, account=account, warnings=first.warnings)
+        found.warnings, dialect = tuple(manifest.utterances(table, kind)[1]), found.reading.dialect
+        found.account += f" It is in the {dialect} dialect." * bool(dialect)
+    elif kind != "metadata":
+        listings = trials.listings_in(table, kind, key if kind == "scores" else None)
+        first, systems = listings[0], ", ".join(listing.system for listing in listings)
+        found.account = f"{first.account}." + f" Its systems are {systems}." * (len(listings) > 1)
+        found.warnings = first.warnings
+        found.reading = replace(found.reading, speaker_parts=first.reading.speaker_parts)
+        if len({listing.reading.scale for listing in listings}) == 1:
+            found.reading = replace(found.reading, scale=first.reading.scale)

@@ -84,9 +84,7 @@ def propose(table: Table, kind: Kind, key: KeyIds | None = None) -> Reading:
     if reading.columns:
         return reading.but(columns=_as_named(table, kind))
     if kind == "metadata":
-        return reading.but(
-            columns=distinct_titles(list(map(table.title, range(len(table.header)))))
-        )
+        return reading.but(columns=distinct_titles(table.titles) if table.header else ())
     if len(table.columns) > _MOST_COLUMNS and kind not in ("manifest", "labels"):
         raise AmbiguousColumns(
             f"{table.name}: it has more than {_MOST_COLUMNS} columns, and is not a matrix with "

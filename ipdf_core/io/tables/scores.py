@@ -18,7 +18,7 @@ from ipdf_core.io.tables.listing import MARKS, Listing, prefixes, same_text
 from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.rules import propose
-from ipdf_core.io.tables.trials import TARGETS_ONLY, natural_logs, read_listing, read_listings
+from ipdf_core.io.tables.trials import TARGETS_ONLY, natural_logs, read_listings
 from ipdf_core.io.tables.vocabulary import SPOOF, TARGET, TITLES, scale_of, word
 
 _GIVE_A_KEY = Remedy(
@@ -37,7 +37,7 @@ class Loaded:
 
 def read_key(source: SourceLike) -> Listing:
     """Read once, a key serves any number of lists."""
-    return read_listing(Source.of(source), "key")
+    return read_listings(Source.of(source), "key")[0]
 
 
 def read_systems(
@@ -50,7 +50,7 @@ def read_systems(
 ) -> list[Loaded]:
     """Each system of one file. With `several_keys`, it may well have trials that this one lacks."""
     systems = []
-    for scores in read_listings(source, key):
+    for scores in read_listings(source, "scores", key):
         files = [scores, key] if key else [scores]
         warnings = [warning for file in files for warning in file.warnings]
         if empty := scores.frame["score"].isna().sum():
@@ -90,11 +90,10 @@ def read_classes(
     for label, source in ((1, targets), (0, Source.of(nontargets))):
         table = read_table(source, TITLES, one_column=True)
         readings[source.name] = reading = propose(table, "scores")
-        if reading.columns.count("score") > 1:
+        places = [at for at, role in enumerate(reading.columns) if role == "score"]
+        if len(places) > 1:
             raise source.error("it has the scores of several systems. Give one system's.")
-        at = (
-            reading.columns.index("score") if "score" in reading.columns else len(table.columns) - 1
-        )
+        at = places[0] if places else len(table.columns) - 1
         scores = natural_logs(table.numbers(at), reading.scale or scale_of(table.title(at)))
         parts.append(pd.DataFrame({"score": scores, "label": np.int8(label)}))
         warnings += table.warnings

@@ -58,8 +58,20 @@ class Table:
     def title(self, column: int) -> str:
         return (self.header and self.header[column]) or f"column {column + 1}"
 
+    @property
+    def titles(self) -> list[str]:
+        return list(map(self.title, range(len(self.columns))))
+
+    def place(self, row: int | np.integer) -> str:
+        return f"{self.unit} {self.lines[row]}"
+
     def error(self, row: int, message: str, remedy: Remedy | None = None) -> InputError:
-        return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {message}", remedy)
+        return InputError(f"{self.name}, {self.place(row)}: {message}", remedy)
+
+    def refuse(self, rows: Array | pd.Series, message: str, remedy: Remedy | None = None) -> None:
+        """The first row of this mask, (rows,), if it has any."""
+        if rows.any():
+            raise self.error(int(np.argmax(rows)), message, remedy)
 
     def strings(self, column: int) -> pd.Series:
         return self.columns[column].cast(pa.large_string()).to_pandas()
@@ -77,9 +89,8 @@ class Table:
         cells = pc.replace_substring_regex(cells, WRAPPED, r"\1\2")
         cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
         valid = pc.match_substring_regex(cells, _NUMBER)
-        row = pc.index(pc.or_(valid, pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))), False)
-        if row.as_py() >= 0:
-            raise self._not_a_number(row.as_py(), column, "is not a number")
+        missing = pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))
+        self._refuse_numbers(pc.invert(pc.or_(valid, missing)), column, "is not a number")
         return pc.if_else(valid, pc.utf8_lower(cells), "nan").cast(pa.float64()).to_numpy()
 
     def _check_commas(self, cells: pa.ChunkedArray, column: int) -> None:
@@ -90,14 +101,13 @@ class Table:
         grouped = pc.match_substring_regex(cells.filter(comma), r"^-?[1-9]\d{0,2},\d{3}$")
         rival = r"\." if not pc.all(grouped).as_py() else r"\.|^-?\d+$"
         if pc.any(pc.match_substring_regex(cells, rival)).as_py():
-            row = pc.index(comma, True).as_py()
-            raise self._not_a_number(row, column, "may have a decimal or a thousands comma")
+            self._refuse_numbers(comma, column, "may have a decimal or a thousands comma")
 
-    def _not_a_number(self, row: int, column: int, cause: str) -> InputError:
-        cell = self.columns[column][row].as_py()[:60]
-        remedy = None if row or self.header else _IF_TITLES
-        cause = f"{cell!r} in {self.title(column)} {cause}. Write it like -1234.5."
-        return self.error(row, cause, remedy)
+    def _refuse_numbers(self, rows: pa.ChunkedArray, column: int, cause: str) -> None:
+        if (row := pc.index(rows, True).as_py()) >= 0:
+            cell = self.columns[column][row].as_py()[:60]
+            cause = f"{cell!r} in {self.title(column)} {cause}. Write it like -1234.5."
+            raise self.error(row, cause, None if row or self.header else _IF_TITLES)
 
 
 def _floats(cells: pa.ChunkedArray) -> Array:

@@ -20,7 +20,7 @@ from ipdf_core.io.tables import matrices, repeats
 from ipdf_core.io.tables.labels import NEITHER, is_countermeasure, read_labels, read_marks
 from ipdf_core.io.tables.listing import Listing, same_text
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.reading import SCALES, Kind, Reading, said_of
+from ipdf_core.io.tables.reading import SCALES, Kind, Reading
 from ipdf_core.io.tables.roles import KeyIds, how_to_name
 from ipdf_core.io.tables.rules import propose
 from ipdf_core.io.tables.table import Table
@@ -29,9 +29,9 @@ from ipdf_core.io.tables.vocabulary import (
     IGNORE,
     ROLES,
     SPOOF,
-    SYSTEM,
     TARGET,
     TITLES,
+    role_in,
     scale_of,
     word,
 )
@@ -44,39 +44,40 @@ TARGETS_ONLY = Remedy(
 )
 
 
-def read_listing(source: Source, kind: Kind) -> Listing:
-    """A key or a trial list."""
+def read_listings(
+    source: Source, kind: Kind = "scores", key: Listing | None = None
+) -> list[Listing]:
+    """Each system of a score list, or else one key or trial list. A `key` helps to find the ids."""
     if names_its_arrays(source):
-        return _complete(replace(matrices.from_arrays(source), reading=said_of(source)), kind)
-    return listed(read_table(source, HEADINGS), kind)
-
-
-def listed(table: Table, kind: Kind) -> Listing:
-    return _complete(_from_rows(table, propose(table, kind)), kind)
-
-
-def read_listings(source: Source, key: Listing | None = None) -> list[Listing]:
-    """Each system of a score list. A key helps to tell which columns are the ids."""
-    if names_its_arrays(source):
-        return [_finished(replace(matrices.from_arrays(source), reading=said_of(source)))]
-    listings = systems_in(read_table(source, HEADINGS), key)
+        return [_complete(matrices.from_arrays(source), kind)]
+    listings = listings_in(read_table(source, HEADINGS), kind, key)
     pa.default_memory_pool().release_unused()  # the text, before matching needs the room
     return listings
 
 
-def systems_in(table: Table, key: Listing | None) -> list[Listing]:
+def listings_in(table: Table, kind: Kind, key: Listing | None) -> list[Listing]:
     known = ids_of(key)
-    if matrices.is_matrix(table, known):
-        return [_finished(matrices.from_matrix(table, known))]
-    listing = _from_rows(table, propose(table, "scores", known))
+    if kind == "scores" and matrices.is_matrix(table, known):
+        return [_complete(matrices.from_matrix(table, known), kind)]
+    listing = _from_rows(table, propose(table, kind, known))
+    systems = _systems(listing, table, key) if kind == "scores" else []
+    return [_complete(each, kind) for each in systems or [listing]]
+
+
+def _systems(listing: Listing, table: Table, key: Listing | None) -> list[Listing]:
+    """One for each column of scores, and for each value of a column that names systems."""
     column = repeats.system_column(listing.frame, key.frame.columns if key else ())
     places = [at for at, role in enumerate(listing.reading.columns) if role == "score"]
-    listings = [listing if len(places) < 2 else _of_column(listing, table, at) for at in places]
-    if column:
-        listings = [own for each in listings for own in repeats.by_system(each, column)]
-    if places and (not key or key.reading.targets_only):  # matching a whole key finds repeats too
-        listings = [repeats.checked(each, table) for each in listings]
-    return [_finished(each) for each in listings or [listing]]
+    systems = []
+    for at in places:
+        title, scale = table.title(at), listing.reading.scale
+        own = replace(listing, reading=listing.reading.but(scale=scale or scale_of(title)))
+        if len(places) > 1:
+            own = replace(own, frame=own.frame.assign(score=table.numbers(at)), system=title)
+        systems += repeats.by_system(own, column) if column else [own]
+    if key and not key.reading.targets_only:  # matching a whole key finds repeats too
+        return systems
+    return [repeats.checked(each, table) for each in systems]
 
 
 def ids_of(key: Listing | None) -> KeyIds:
@@ -89,8 +90,7 @@ def ids_of(key: Listing | None) -> KeyIds:
 
 def _from_rows(table: Table, reading: Reading) -> Listing:
     roles, warnings = list(reading.columns), list(table.warnings)
-    used = {role: at for at, role in reversed(list(enumerate(roles))) if role != IGNORE}
-    used = dict(reversed(used.items()))
+    used = {role: roles.index(role) for role in roles if role != IGNORE}
     cells = in_threads(lambda at: _converted(table, at, roles[at], warnings), used.values())
     columns = dict(zip(used, cells, strict=True))
     if not (table.reading.columns or reading.dialect):
@@ -101,8 +101,6 @@ def _from_rows(table: Table, reading: Reading) -> Listing:
     _leave_out_unscored(frame, table, warnings)
     if "label" not in frame and {"enroll_speaker", "test_speaker"} <= set(frame):
         frame["label"] = same_text(frame["enroll_speaker"], frame["test_speaker"]).astype(np.int8)
-    if roles.count("score") == 1:
-        reading = reading.but(scale=reading.scale or scale_of(table.title(used["score"])))
     names = ", ".join(role if role != IGNORE else "(ignored)" for role in roles)
     account = f"{len(table):,} rows {table.stored} into {names}"
     account += f" (the {reading.dialect} dialect)" * bool(reading.dialect)
@@ -119,25 +117,18 @@ def _converted(table: Table, at: int, role: str, warnings: list[str]) -> Array |
         return read_marks(table, at)
     if role == WEIGHT:
         weights = table.numbers(at)
-        if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:
-            raise table.error(bad[0], "a trial's weight must be a number of 0 or more. Mend it.")
+        wrong = ~np.isfinite(weights) | (weights < 0)
+        table.refuse(wrong, "a trial's weight must be a number of 0 or more. Mend it.")
         return weights
     cells = table.text(at)
     if role in ("enroll", "test") and "" in cells.categories:
-        row = int(np.argmax(cells == ""))
-        raise table.error(row, f"the {role} id is empty. Fill it in, or remove the row.")
+        table.refuse(cells == "", f"the {role} id is empty. Fill it in, or remove the row.")
     return cells
 
 
 def _taken_without_title(table: Table, roles: list[str]) -> list[str]:
     """Beside titles that we know, one that we do not may be a duration or any other flag."""
-    words = list(map(word, table.header))
-    titled = [
-        "score"
-        if scale_of(title) or (name not in TITLES and SYSTEM.search(name))
-        else TITLES.get(name)
-        for title, name in zip(table.header, words, strict=True)
-    ]
+    titled = list(map(role_in, table.header))
     return [
         f"{table.name}: took the column {table.title(at)!r} for the {role}. If it is, name it so."
         for at, role in enumerate(roles)
@@ -161,8 +152,8 @@ def _with_pair_split(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     pairs = frame.pop("pair").cat
     parts, codes = pairs.categories.str.partition("*"), pairs.codes.to_numpy()
     sides = {"enroll": parts.get_level_values(0), "test": parts.get_level_values(2)}
-    if (bad := np.flatnonzero(((sides["enroll"] == "") | (sides["test"] == ""))[codes])).size:
-        raise table.error(bad[0], "its two ids are not joined by *. Mend or remove it.")
+    lone = (sides["enroll"] == "") | (sides["test"] == "")
+    table.refuse(lone[codes], "its two ids are not joined by *. Mend or remove it.")
     return frame.assign(**{side: pd.Categorical(ids)[codes] for side, ids in sides.items()})
 
 
@@ -175,26 +166,8 @@ def _leave_out_unscored(frame: pd.DataFrame, table: Table, warnings: list[str]) 
         frame["label"] = np.where(out, np.int8(NEITHER), frame["label"])
         warnings.append(
             f"{table.name}: left out {counted(out.sum(), 'row')} that it marks as not scored (the "
-            f"first on {table.unit} {table.lines[out.argmax()]})."
+            f"first on {table.place(out.argmax())})."
         )
-
-
-def _of_column(listing: Listing, table: Table, at: int) -> Listing:
-    reading = listing.reading.but(scale=listing.reading.scale or scale_of(table.title(at)))
-    frame = listing.frame.assign(score=table.numbers(at))
-    return replace(listing, frame=frame, reading=reading, system=table.title(at))
-
-
-def _finished(listing: Listing) -> Listing:
-    """A system's listing, with its scores as natural logs."""
-    listing, scale = _complete(listing, "scores"), listing.reading.scale
-    try:
-        logs = natural_logs(listing.frame["score"].to_numpy(), scale)
-    except InputError as error:
-        raise error.about(listing.name) from error
-    listing.frame["score"] = pd.Series(logs, listing.frame.index, copy=False)
-    said = f", with its scores read as {SCALES[scale]}" if scale else ""
-    return replace(listing, account=listing.account + said)
 
 
 def natural_logs(scores: Array, scale: str) -> Array:
@@ -212,7 +185,7 @@ def natural_logs(scores: Array, scale: str) -> Array:
 
 
 def _complete(listing: Listing, kind: Kind) -> Listing:
-    """With what other columns imply, such as speakers that stand in for ids."""
+    """With what other columns imply, such as speakers that stand in for ids; and natural logs."""
     frame = listing.frame
     if "label" not in frame and kind == "key" and listing.reading.targets_only:
         frame["label"] = np.int8(TARGET)
@@ -229,7 +202,15 @@ def _complete(listing: Listing, kind: Kind) -> Listing:
             remedy = Remedy(f"{TARGETS_ONLY.command} {remedy.command}", TARGETS_ONLY.page)
         cause = f"no {absent[-1]} column was found ({listing.account})."
         raise InputError(f"{listing.name}: {cause} Check that this is {_CALLED[kind]}.", remedy)
-    return listing
+    if kind != "scores":
+        return listing
+    try:
+        logs = natural_logs(frame["score"].to_numpy(), scale := listing.reading.scale)
+    except InputError as error:
+        raise error.about(listing.name) from error
+    frame["score"] = pd.Series(logs, frame.index, copy=False)
+    said = f", with its scores read as {SCALES[scale]}" if scale else ""
+    return replace(listing, account=listing.account + said)
 
 
 def _mark_attacks(frame: pd.DataFrame) -> None:

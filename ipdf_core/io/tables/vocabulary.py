@@ -41,6 +41,12 @@ def unit_of(title: str) -> str:
     return units.get(found[1], "") if found else ""
 
 
+def role_in(title: str) -> str:
+    """What a column of trials holds by its title alone, such as "score". Empty if unknown."""
+    unknown = "score" if SYSTEM.search(word(title)) else ""
+    return "score" if scale_of(title) else TITLES.get(word(title), unknown)
+
+
 def role_of(title: str) -> str:
     """What a manifest's column of this title holds, such as "speaker". Empty for an unknown one."""
     return UTTERANCE_TITLES.get(word(title), "")

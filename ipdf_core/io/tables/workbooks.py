@@ -25,8 +25,15 @@ Rows = list[list[Any]]
 
 
 def read_workbook(source: Source, reading: Reading, titles: Collection[str]) -> Table:
-    sheets = _sheets(source, reading.sheet)
-    name = _chosen(source, sheets, titles)
+    with _opened(source) as book:
+        if reading.sheet and reading.sheet not in book.sheet_names:
+            listed = ", ".join(book.sheet_names)
+            raise source.error(f"it has no sheet named {reading.sheet!r}. Choose from {listed}.")
+        names = [reading.sheet] if reading.sheet else book.sheet_names
+        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in names}
+    if not any(sheets.values()):
+        raise source.error("the sheet is empty. Check that it was saved in full.")
+    name = _chosen(source, {name: rows for name, rows in sheets.items() if rows}, titles)
     text = io.StringIO()
     csv.writer(text, "excel-tab").writerows(map(_text, row) for row in sheets[name])
     # A sheet of one column may hold whole lines, as when a text file is opened in Excel.
@@ -43,19 +50,6 @@ def sheet_names(source: Source) -> list[str]:
         return []
     with _opened(source) as book:
         return list(book.sheet_names)
-
-
-def _sheets(source: Source, wanted: str) -> dict[str, Rows]:
-    """Those that are not empty, or only the one that is wanted."""
-    with _opened(source) as book:
-        if wanted and wanted not in book.sheet_names:
-            listed = ", ".join(book.sheet_names)
-            raise source.error(f"it has no sheet named {wanted!r}. Choose from {listed}.")
-        names = [wanted] if wanted else book.sheet_names
-        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in names}
-    if not any(sheets.values()):
-        raise source.error("the sheet is empty. Check that it was saved in full.")
-    return {name: rows for name, rows in sheets.items() if rows}
 
 
 @contextmanager
@@ -82,13 +76,11 @@ def _check_size(source: Source, archive: zipfile.ZipFile) -> None:
     for member in archive.infolist():
         rows = columns = 0
         for cell in _CELL.finditer(archive.read(member)):
-            rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+            letters = enumerate(cell[1].upper()[::-1][:8])  # A is 1, and AA is 27
+            column = sum((letter - 64) * 26**at for at, letter in letters)
+            rows, columns = max(rows, int(cell[2])), max(columns, column)
         if rows * columns > MAX_CELLS:
             raise source.error(f"a sheet spans more than {MAX_CELLS:,} cells. Save it as CSV.")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**at for at, letter in enumerate(letters.upper()[::-1][:8]))
 
 
 def _chosen(source: Source, sheets: dict[str, Rows], titles: Collection[str]) -> str:
@@ -113,8 +105,5 @@ def _chosen(source: Source, sheets: dict[str, Rows], titles: Collection[str]) ->
 
 def _text(cell: Any) -> str:
     """A workbook holds the id 7 as 7.0."""
-    return (
-        str(cell).removesuffix(".0")
-        if isinstance(cell, float)
-        else " ".join(str(cell).splitlines())
-    )
+    text = " ".join(str(cell).splitlines())
+    return text.removesuffix(".0") if isinstance(cell, float) else text

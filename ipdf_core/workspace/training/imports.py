@@ -21,7 +21,6 @@ from ipdf_core.io.models.mixtures import load_gmm, load_subspace
 from ipdf_core.io.models.utterance import Utterance
 from ipdf_core.io.models.utterances import AS_EMBEDDINGS, Intake
 from ipdf_core.io.source import Source, SourceLike, shown
-from ipdf_core.io.tables.manifest import read_labels
 from ipdf_core.io.tables.matching import find_ids
 from ipdf_core.models.statistics import ChosenRows, Statistics
 from ipdf_core.scoring.model import Model
@@ -255,9 +254,9 @@ def _own_labels(ids: pd.Index, about: list[Mapping[str, str]], warnings: list[st
         cause = [*warnings, f"Nothing says who speaks in {unknown[0]!r}."]
         raise InputError(" ".join(cause), _GIVE_LABELS)
     table = pd.DataFrame(about).assign(id=ids).fillna("")
-    tidied, notes = read_labels(Source("The data", table.to_json(orient="records").encode()))
-    warnings += notes
-    return tidied.assign(id=ids)
+    tidied = read_speakers(Source("The data", table.to_json(orient="records").encode()))
+    warnings += tidied.warnings
+    return tidied.table.assign(id=ids)
 
 
 def _if_centred(statistics: Statistics, model: Model) -> list[str]:
