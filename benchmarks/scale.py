@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.measure import run_ipdf
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
-from ipdf_core.workspace.training.entry import train_from_statistics
+from ipdf_core.workspace.training.entry import train_imported
 
 
 def training(manifest):
@@ -58,7 +58,7 @@ def scoring():
             "test": pd.Categorical.from_codes(side + columns, ids),
         }
         with tempfile.TemporaryDirectory() as folder:
-            train_from_statistics(table, SyntheticStatistics(model.ubm), Path(folder, "w"), model)
+            train_imported(table, SyntheticStatistics(model.ubm), Path(folder, "w"), model)
             pd.DataFrame(pairs).to_csv(f"{folder}/trials", sep=" ", header=False, index=False)
             command = ["score", f"{folder}/w", "--system", "gm/nap/nap", "--norm", "zt"]
             command += ["--trials", f"{folder}/trials", "--out", f"{folder}/scores"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.workspace.training.entry import train, train_from_embeddings
+from ipdf_core.workspace.training.entry import train, train_imported
 from tests.synthetic_corpus import write_corpus
 
 
@@ -19,4 +19,4 @@ def embedding_workspace(folder):
     vectors = rng.standard_normal((30, 16)).repeat(6, axis=0) + rng.normal(0, 0.3, (180, 16))
     vectors[:, 0] += rng.normal(0, 5, 180)
     names = [(f"e{row}", f"<b>{row // 6}") for row in range(180)]
-    return train_from_embeddings(pd.DataFrame(names, columns=["id", "speaker"]), vectors, folder)
+    return train_imported(pd.DataFrame(names, columns=["id", "speaker"]), vectors, folder)

@@ -63,7 +63,7 @@ def train(
         scheduler: A Dask scheduler's address.
         check: Only list the speakers that the corpus has.
     """
-    from ipdf_core.common.parallel import in_threads, use_cores
+    from ipdf_core.common.parallel import use_cores
     from ipdf_core.io.audio.calls import from_zero
     from ipdf_core.io.corpora.corpus import corpus_for, look_at
     from ipdf_core.io.networks.front_ends import FrontEndChoice
@@ -104,16 +104,15 @@ def train(
     choice = FrontEndChoice(network_front_end, network_rate)
     opened = None if network is None else Network.open(network, choice, networks.network_in(out))
     use_cores(jobs)
-    workers = dask_workers(scheduler) if scheduler else nullcontext(in_threads)
-    with workers as mapper, progress_bars() as progress:
+    workers = dask_workers(scheduler) if scheduler else nullcontext()
+    with workers, progress_bars() as progress:
         if recordings is None or (only_network and networks.holds(out, recordings)):
             workspace = Workspace.open(out)
         else:
-            workspace = entry.train(recordings, out, settings, progress, mapper)
-        for name in view:
-            views.add_view(workspace, name, progress, mapper)
+            workspace = entry.train(recordings, out, settings, progress)
+        views.add_views(workspace, view, progress)
         if opened:
-            added = networks.add_network(workspace, opened, progress, mapper)
+            added = networks.add_network(workspace, opened, progress)
             note(f"The representation {added.name} has {added.label}. Try: ipdf table {out}")
     announce(workspace, out, as_json, recordings.understood.warnings if recordings else ())
 

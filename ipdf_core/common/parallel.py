@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -20,14 +21,8 @@ _lock = threading.Lock()
 _limit = ExitStack()
 _users = 0
 _cores: int | None = None
-
-
-class Mapper(Protocol):
-    """An ordered `map`: `in_threads`, or its counterpart on a cluster."""
-
-    def __call__(
-        self, function: Callable[[Any], Result], items: Iterable[Any]
-    ) -> Iterator[Result]: ...
+# The counterpart of `in_threads` on a cluster, while one is in use.
+cluster: ContextVar[Callable[..., Iterator[Any]] | None] = ContextVar("cluster", default=None)
 
 
 def use_cores(count: int | None) -> None:
@@ -46,11 +41,8 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None
-) -> Iterator[Result]:
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` in order, with only a few results waiting at a time. Nested calls run serially."""
-    jobs = jobs or cores()
     rest = iter(items)
     first = list(islice(rest, 2))
     if len(first) < 2 or getattr(_thread, "is_worker", False):
@@ -58,17 +50,28 @@ def in_threads(
         return
 
     with _one_blas_thread():
-        pool = ThreadPoolExecutor(jobs)
-        waiting: deque[Future[Result]] = deque()
+        pool = ThreadPoolExecutor(cores())
+        futures = (pool.submit(_as_worker, function, item) for item in chain(first, rest))
         try:
-            for item in chain(first, rest):
-                waiting.append(pool.submit(_as_worker, function, item))
-                if len(waiting) > 2 * jobs:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
+            yield from map(Future.result, read_ahead(futures, 2 * cores()))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def on_workers(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`in_threads`, for work that may go to the `cluster`."""
+    return (cluster.get() or in_threads)(function, items)
+
+
+def read_ahead(items: Iterable[Item], count: int) -> Iterator[Item]:
+    """`items`, each given only once `count` later ones have been taken."""
+    waiting: deque[Item] = deque()
+    for item in items:
+        waiting.append(item)
+        if len(waiting) > count:
+            yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()
 
 
 def for_each(function: Callable[[Item], object], items: Iterable[Item]) -> None:

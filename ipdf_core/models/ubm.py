@@ -1,6 +1,7 @@
 """Train a universal background model by EM, doubling the components as it goes."""
 
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
@@ -22,14 +23,10 @@ class Moments:
     sums: Array  # (C, D), about the current means
     squares: Array  # (C, D), likewise
     log_likelihood: float
+    frames: int
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(
-            self.counts + other.counts,
-            self.sums + other.sums,
-            self.squares + other.squares,
-            self.log_likelihood + other.log_likelihood,
-        )
+        return Moments(*map(add, vars(self).values(), vars(other).values()))
 
 
 def e_step(gmm: GMM, frames: Array, squared_posteriors: bool = False) -> Moments:
@@ -48,6 +45,7 @@ def e_step(gmm: GMM, frames: Array, squared_posteriors: bool = False) -> Moments
         sums - counts * shift,
         squares - 2 * shift * sums + counts * shift**2,
         log_likelihood,
+        len(frames),
     )
 
 

@@ -6,14 +6,15 @@ from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import RowSource
+from ipdf_core.models.ubm import Moments
 from ipdf_core.scoring.parameters import Parameters
 
 _FLOOR = 0.01  # of the median, in the UBM's units
 
 
-def glds_diagonal(ubm: GMM, squares: Array, frames: int) -> Array:
-    """Gamma, from the sum over `frames` frames of `(g (x - m))^2`, (C, D)."""
-    return _floored(squares / frames, ubm.variances)
+def glds_diagonal(ubm: GMM, moments: Moments) -> Array:
+    """Gamma, the mean of `(g (x - m))^2`, from moments under squared posteriors."""
+    return _floored(moments.squares / moments.frames, ubm.variances)
 
 
 def utterance_diagonals(model: Parameters, data: RowSource, rows: Array) -> tuple[Array, Array]:

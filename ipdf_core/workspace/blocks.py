@@ -1,7 +1,7 @@
 """Features and statistics on disk, in blocks of utterances that are written independently."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,20 +25,23 @@ def statistics_path(folder: Path, block: int, part: str) -> Path:
 
 
 def write_features(
-    folder: Path,
-    block: int,
-    utterances: Sequence[Array],
-    skipped: dict[str, str],
-    checksums: dict[int, str] | None = None,
+    folder: Path, block: int, utterances: Sequence[Array], skipped: dict, checksums: dict
 ) -> None:
     """The index is written last, and marks the block as done.
 
-    `checksums` are those of the recordings, by their rows in the table that was given.
+    `skipped` has reasons by id, and `checksums` those of the recordings by row of the given table.
     """
     frames = np.concatenate(utterances, dtype=np.float32) if utterances else np.empty((0, 0))
     write_array(features_path(folder, block), frames)
-    index = {"lengths": [len(frames) for frames in utterances], "skipped": skipped}
-    write_json(features_path(folder, block, "json"), index | {"checksums": checksums or {}})
+    lengths = [len(frames) for frames in utterances]
+    index = {"lengths": lengths, "skipped": skipped, "checksums": checksums}
+    write_json(features_path(folder, block, "json"), index)
+
+
+def read_indices(folder: Path) -> list[dict[str, Any]]:
+    """Of the blocks of features that are stored so far, in order."""
+    files = features_path(folder, 0).parent.glob("[0-9]*.json")
+    return [read_json(file) for file in sorted(files, key=lambda file: (len(file.name), file))]
 
 
 def read_features(folder: Path, block: int, checksums: Checksums = UNCHECKED) -> list[Array]:
@@ -92,11 +95,10 @@ class StoredBlocks:
         return len(self._rows)
 
     def __getitem__(self, rows: Any) -> Statistics:
-        places = list(self._places(np.atleast_1d(self._rows[rows])))
-        length = sum(len(wanted) for _, wanted, _ in places)
-        counts = np.empty((length, len(self._means)), np.float32)
-        sums = np.empty((length, *self._means.shape), np.float32)
-        for block, wanted, within in places:
+        rows = np.atleast_1d(self._rows[rows])
+        counts = np.empty((len(rows), len(self._means)), np.float32)
+        sums = np.empty((len(rows), *self._means.shape), np.float32)
+        for block, wanted, within in self._places(rows):
             with reading(statistics_path(self._folder, block, "*")):
                 counts[wanted] = self._part(block, "counts", within)
                 if self._compact:
@@ -138,11 +140,9 @@ class StoredBlocks:
         consecutive = (np.diff(within) == 1).all()
         return stored[within[0] : within[-1] + 1] if consecutive else stored[within]
 
-    def _places(self, rows: Array) -> list[tuple[int, Array, Array]]:
+    def _places(self, rows: Array) -> Iterator[tuple[int, Array, Array]]:
         """Each block in use, with the positions in `rows` that it serves and its own rows."""
         owners = np.searchsorted(self._starts, rows, side="right") - 1
-        return [
-            (int(block), wanted, rows[wanted] - self._starts[block])
-            for block in np.unique(owners)
-            for wanted in [np.flatnonzero(owners == block)]
-        ]
+        for block in np.unique(owners):
+            wanted = np.flatnonzero(owners == block)
+            yield int(block), wanted, rows[wanted] - self._starts[block]

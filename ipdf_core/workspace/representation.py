@@ -33,7 +33,7 @@ class StoredRepresentation(Representation):
         about = read_description(folder)
         with reading(folder / (HEADER if about["version"] == 1 else DESCRIPTION)):
             checksums = REPRESENTATION.checksums(folder, about)
-            model, data, frames = _READERS[about["holds"]](folder, about, checksums)
+            model, data, frames = _read(folder, about, checksums)
             if len(data) != len(utterances):
                 raise ValueError("the table and the data differ in length")
             extractor = about["extractor"] and restored(about["extractor"])
@@ -78,30 +78,21 @@ def write_ubm(folder: Path, ubm: GMM) -> None:
         write_array(model_path(folder, name), getattr(ubm, name))
 
 
-def _statistics(
+def _read(
     folder: Path, about: dict[str, Any], checksums: Checksums
 ) -> tuple[AnyModel, RowSource, Any]:
     """The model, the data, and what gives the frames of rows, if they are kept."""
-    model = Model(read_ubm(folder, checksums), **_learnt(folder, about, checksums))
-    stored = StoredBlocks(folder, about["blocks"], model.ubm, about["compact"], checksums)
-    return model, stored, stored.frames if (folder / "features").is_dir() else None
-
-
-def _vectors(
-    folder: Path, about: dict[str, Any], checksums: Checksums
-) -> tuple[AnyModel, RowSource, Any]:
+    learnt: dict[str, Any] = {"relevance": about["relevance"]}
+    for name in SUBSPACES + DIAGONALS:
+        learnt[name] = np.array(checksums.array(model_path(folder, name)))
+    if about["holds"] == "statistics":
+        model = Model(read_ubm(folder, checksums), **learnt)
+        stored = StoredBlocks(folder, about["blocks"], model.ubm, about["compact"], checksums)
+        return model, stored, stored.frames if (folder / "features").is_dir() else None
+    if about["holds"] != "vectors":
+        raise ValueError("it holds neither statistics nor vectors")
     if about["version"] == 1:
         vectors = Vectors.of(format_1.vectors(folder, len(about["blocks"])))
     else:
         vectors = Vectors.of(np.array(checksums.array(folder / VECTORS)))
-    return VectorModel(vectors.values.shape[1], **_learnt(folder, about, checksums)), vectors, None
-
-
-def _learnt(folder: Path, about: dict[str, Any], checksums: Checksums) -> dict[str, Any]:
-    arrays = {
-        name: np.array(checksums.array(model_path(folder, name))) for name in SUBSPACES + DIAGONALS
-    }
-    return {**arrays, "relevance": about["relevance"]}
-
-
-_READERS = {"statistics": _statistics, "vectors": _vectors}
+    return VectorModel(vectors.values.shape[1], **learnt), vectors, None

@@ -32,8 +32,8 @@ from ipdf_core.scoring.trials.run import held_out, run
 from ipdf_core.workspace.files import read_json, reading
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
 from ipdf_core.workspace.listed import ListedTrials, listed_trials
-from ipdf_core.workspace.locations import DEMO, HEADER, UTTERANCES, demo_in, folder_named
-from ipdf_core.workspace.moves import as_moved
+from ipdf_core.workspace.locations import DEMO, HEADER, MOVED, UTTERANCES, demo_in, folder_named
+from ipdf_core.workspace.moves import moved
 from ipdf_core.workspace.recordings import read_utterance
 from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
 from ipdf_core.workspace.tuned import read_tuned, tuned_path
@@ -74,11 +74,12 @@ class Workspace:
                     "Wait for training, or train again with the same name and settings to resume.",
                 ),
             )
-        with reading(folder / UTTERANCES):
-            utterances = pd.read_parquet(
-                WORKSPACE.checksums(folder, header).checked(folder / UTTERANCES)
-            )
-        own = StoredRepresentation.open(OWN, folder, as_moved(folder, utterances))
+        with reading(table := folder / UTTERANCES):
+            utterances = pd.read_parquet(WORKSPACE.checksums(folder, header).checked(table))
+        if (folder / MOVED).exists():
+            with reading(folder / MOVED):
+                utterances = moved(utterances, **read_json(folder / MOVED))
+        own = StoredRepresentation.open(OWN, folder, utterances)
         with reading(folder / HEADER):
             return cls(
                 folder,

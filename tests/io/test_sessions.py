@@ -14,7 +14,7 @@ from ipdf_core.evaluation.trials import GUESSED_SESSIONS, UNKNOWN_SESSIONS, sess
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.splits import with_splits
-from ipdf_core.workspace.training.entry import train, train_from_embeddings
+from ipdf_core.workspace.training.entry import train, train_imported
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.training.usable import check_usable
 from tests.synthetic_corpus import utterance
@@ -96,7 +96,7 @@ def test_speakers_of_one_sitting_each_train_a_model_without_trials():
 def test_unknown_sessions_are_said_with_every_figure(tmp_path, ipdf):
     table = pd.DataFrame({"id": [f"u{n}" for n in range(36)], "speaker": list("abcdefghi") * 4})
     vectors = np.random.default_rng(0).normal(size=(36, 6))
-    workspace = train_from_embeddings(table, vectors, tmp_path / "w")
+    workspace = train_imported(table, vectors, tmp_path / "w")
     assert UNKNOWN_SESSIONS in workspace.run("cosine/none/none").warnings
     for _ in ("computed", "from the cache"):
         study = Study()

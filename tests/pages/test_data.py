@@ -7,7 +7,7 @@ import pytest
 from ipdf_core.common.progress import silent
 from ipdf_core.workspace.training import jobs
 from ipdf_core.workspace.training.copies import Degradation
-from ipdf_core.workspace.training.entry import train_from_embeddings
+from ipdf_core.workspace.training.entry import train_imported
 from pages.widgets.data import training
 from tests.pages.saved_work import upload
 from tests.visits import lists_of, menu, page, press
@@ -115,5 +115,5 @@ def test_a_students_embeddings_join_the_plots_and_are_theirs_alone(in_class):
 def test_sessions_are_counted_only_where_they_are_known(tmp_path, known):
     table = pd.DataFrame({"id": [f"u{n}" for n in range(36)], "speaker": list("abcdefghi") * 4})
     table = table.assign(session=np.arange(36) // 18) if known else table
-    train_from_embeddings(table, np.random.default_rng(0).normal(size=(36, 6)), tmp_path / "w")
+    train_imported(table, np.random.default_rng(0).normal(size=(36, 6)), tmp_path / "w")
     assert ("Sessions" in page("data", workspace=tmp_path / "w").dataframe[0].value) == known

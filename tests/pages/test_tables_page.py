@@ -10,7 +10,7 @@ from ipdf_core.lessons.world import TAKES, world
 from ipdf_core.paper.published import TABLE_1, TABLE_2
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.training.entry import train_from_embeddings, train_from_statistics
+from ipdf_core.workspace.training.entry import train_imported
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common.markup import text
@@ -33,9 +33,9 @@ def synthetic_workspace(folder, training, tested, embeddings=False, **settings):
     statistics = made.statistics[: len(table)]
     if embeddings:
         vectors = statistics.centred(made.model.ubm.means)[:, :8].reshape(len(table), -1)
-        return train_from_embeddings(table, vectors, folder, TrainingSettings(**settings))
+        return train_imported(table, vectors, folder, None, TrainingSettings(**settings))
     given = Model(made.model.ubm)
-    return train_from_statistics(table, statistics, folder, given, TrainingSettings(**settings))
+    return train_imported(table, statistics, folder, given, TrainingSettings(**settings))
 
 
 @pytest.fixture(scope="module")

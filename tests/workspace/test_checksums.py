@@ -12,7 +12,7 @@ from ipdf_core import InputError, Workspace
 from ipdf_core.cli.compact import write_compact
 from ipdf_core.common.progress import silent
 from ipdf_core.workspace import checksums
-from ipdf_core.workspace.training.views import add_view
+from ipdf_core.workspace.training.views import add_views
 from tests.small_workspaces import embedding_workspace
 
 
@@ -57,7 +57,8 @@ def test_an_edited_table_is_noticed(folder):
 @pytest.mark.slow
 def test_added_compact_and_vector_representations_are_covered(folder, tmp_path):
     write_compact(Workspace.open(folder), tmp_path / "compact", "")
-    view = add_view(Workspace.open(folder), "linear", silent, map)
+    add_views(Workspace.open(folder), ["linear"], silent)
+    view = Workspace.open(folder).representation("linear")
     vectors = embedding_workspace(tmp_path / "vectors").folder
     for path, workspace, system in [
         (view.folder / "statistics/00000.sums.npy", folder, "gm/nap/nap,on=linear"),

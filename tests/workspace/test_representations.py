@@ -15,7 +15,7 @@ from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.model import VectorModel
 from ipdf_core.workspace.extractors import EXTRACTORS
 from ipdf_core.workspace.training import extraction
-from ipdf_core.workspace.training.entry import train_from_embeddings
+from ipdf_core.workspace.training.entry import train_imported
 from ipdf_core.workspace.training.representations import add_representation
 from ipdf_core.workspace.training.tuning import tune
 from tests.synthetic_corpus import write_corpus
@@ -58,7 +58,7 @@ def test_embeddings_are_vectors_and_keep_the_first_releases_scores(tmp_path):
         Workspace.open(HERE / "format-1-embeddings"),
         FIRST_SCORES["format-1-embeddings"],
     )
-    new = train_from_embeddings(old.utterances, old.own.data.values, tmp_path)
+    new = train_imported(old.utterances, old.own.data.values, tmp_path)
     assert isinstance(old.model, VectorModel)
     assert not (tmp_path / "model" / "means.npy").exists()
     assert np.load(tmp_path / "vectors.npy").shape == (72, 12)

@@ -1,13 +1,13 @@
 """Run training's tasks on Dask workers that share the workspace's file system."""
 
 import uuid
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import Mapper, alone
+from ipdf_core.common.parallel import alone, cluster, read_ahead
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60  # for the first worker to come
@@ -17,8 +17,8 @@ _TASKS_AHEAD = 4  # for each worker thread
 
 
 @contextmanager
-def dask_workers(address: str) -> Iterator[Mapper]:
-    """An ordered `map` on the scheduler at `address`. It reruns the tasks of a lost worker."""
+def dask_workers(address: str) -> Iterator[None]:
+    """Meanwhile `on_workers` uses the scheduler at `address`. A lost worker's tasks are rerun."""
     try:
         import distributed
         from distributed.comm import CommClosedError
@@ -55,29 +55,20 @@ def dask_workers(address: str) -> Iterator[Mapper]:
 
     def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         ahead = _TASKS_AHEAD * max(sum(client.nthreads().values()), 1)
-        waiting: deque[distributed.Future] = deque()
-        for item in items:
-            # Dask would search a list or tuple argument for tasks, so the item travels boxed.
-            waiting.append(client.submit(_Task(function, item), key=f"ipdf-{uuid.uuid4().hex}"))
-            if len(waiting) > ahead:
-                yield result(waiting.popleft())
-        while waiting:
-            yield result(waiting.popleft())
+        # Dask would search a list or tuple argument for tasks, so the item travels in a partial.
+        tasks = (partial(alone, function, item) for item in items)
+        futures = (client.submit(task, key=f"ipdf-{uuid.uuid4().hex}") for task in tasks)
+        return map(result, read_ahead(futures, ahead))
 
     with client:
         await_worker(_WORKER_SECONDS, "has no workers")
+        before = cluster.set(mapper)
         try:
-            yield mapper
+            yield
         except (distributed.KilledWorker, distributed.CancelledError, CommClosedError) as error:
             raise InputError(
                 f"The cluster at {address} lost its scheduler, or its workers keep dying. Finished "
                 "work is kept: mend the cluster, and run the same command again."
             ) from error
-
-
-class _Task:
-    def __init__(self, function: Callable[[Any], Any], item: Any) -> None:
-        self._function, self._item = function, item
-
-    def __call__(self) -> Any:
-        return alone(self._function, self._item)
+        finally:
+            cluster.reset(before)

@@ -6,14 +6,13 @@ Every table here has a row an utterance, with text columns `id` and `speaker`, a
 
 import hashlib
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.parallel import Mapper, in_threads
+from ipdf_core.common.arrays import Array
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.io.corpora.corpus import Corpus
@@ -21,25 +20,18 @@ from ipdf_core.io.corpora.sides import refuse_calls
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.trials.splits import with_splits
-from ipdf_core.workspace.blocks import BLOCK_SIZE
 from ipdf_core.workspace.training.copies import degraded
+from ipdf_core.workspace.training.extraction import extract_recordings
 from ipdf_core.workspace.training.pipeline import Pipeline
-from ipdf_core.workspace.training.provenance import forget_stale
-from ipdf_core.workspace.training.screening import Screen
-from ipdf_core.workspace.training.settings import TrainingSettings, choose_front_end
+from ipdf_core.workspace.training.provenance import forget_stale, record_checksums
+from ipdf_core.workspace.training.settings import DEFAULTS, TrainingSettings, choose_front_end
 from ipdf_core.workspace.training.usable import check_usable
 from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed
 
-_DEFAULTS = TrainingSettings()
-
 
 def train(
-    corpus: Corpus,
-    out: Path,
-    settings: TrainingSettings = _DEFAULTS,
-    progress: Progress = silent,
-    mapper: Mapper = in_threads,
+    corpus: Corpus, out: Path, settings: TrainingSettings = DEFAULTS, progress: Progress = silent
 ) -> Workspace:
     """Train on recordings. Called again after an interruption, it goes on where it was."""
     corpus = corpus.on_side(settings.channel).understood
@@ -57,69 +49,43 @@ def train(
         notes = list(dict.fromkeys(notes))
     with claimed(out, fingerprint) as unfinished:
         if unfinished:
-            forget_stale(out, table, mapper, progress)
-            job = Pipeline(out, table, settings, fingerprint, notes, progress, mapper)
-            job.from_audio(extractor)
+            forget_stale(out, table, progress)
+            extract_recordings({out: extractor}, table, progress, skipping=True)
+            job = Pipeline(out, table, settings, fingerprint, progress, notes)
+            job.from_extracted()
             job.finish(extractor)
-            job.record_recordings(table)
+            record_checksums(out, np.flatnonzero(table["id"].isin(job.table["id"])))
             job.complete_workspace("audio", repeats)
     return Workspace.open(out)
 
 
-def train_from_features(
+def train_imported(
     table: pd.DataFrame,
-    frames_of: Callable[[str], Array],
+    data: Array | RowSource | Callable[[str], Array],
     out: Path,
     given: Model | None = None,
-    settings: TrainingSettings = _DEFAULTS,
+    settings: TrainingSettings = DEFAULTS,
     progress: Progress = silent,
+    left_out: Mapping[str, str] | None = None,
 ) -> Workspace:
-    """`frames_of(id)` gives (T, D). The UBM, U and V of `given` are kept, and the rest trained."""
-    dimensions = None if given is None else given.ubm.means.shape[1]
-    dimensions = dimensions or np.shape(frames_of(table["id"].iloc[0]))[-1]
-    screen = Screen(frames_of, list(table["id"]), dimensions)
+    """`data` is embeddings (n, D), statistics under the `given` UBM, or gives an id's frames.
+
+    The UBM, U and V of `given` are kept, and the rest trained. `left_out` says why ids are absent.
+    """
     check_usable(table, settings.seed)
     with claimed(out, fingerprint := uuid.uuid4().hex):
-        job = Pipeline(out, table, settings, fingerprint, [], progress, given=given)
-        job.from_frames(screen)
-        job.notes += screen.notes
+        job = Pipeline(out, table, settings, fingerprint, progress, given=given)
+        if isinstance(data, np.ndarray):
+            kind = "embeddings"
+            job.from_embeddings(data)
+        elif callable(data):
+            kind = "features"
+            job.from_features(data)
+        else:
+            kind = "statistics"
+            job.from_statistics(data)
         job.finish()
-        job.complete_workspace("features")
-    return Workspace.open(out)
-
-
-def train_from_statistics(
-    table: pd.DataFrame,
-    statistics: RowSource,
-    out: Path,
-    given: Model,
-    settings: TrainingSettings = _DEFAULTS,
-    progress: Progress = silent,
-) -> Workspace:
-    """A row of `statistics` for each row of `table`, collected with the UBM of `given`."""
-    check_usable(table, settings.seed)
-    with claimed(out, fingerprint := uuid.uuid4().hex):
-        job = Pipeline(out, table, settings, fingerprint, [], progress, given=given)
-        job.from_statistics(statistics[block] for block in blocks(len(table), BLOCK_SIZE))
-        job.finish()
-        job.complete_workspace("statistics")
-    return Workspace.open(out)
-
-
-def train_from_embeddings(
-    table: pd.DataFrame,
-    vectors: Array,
-    out: Path,
-    settings: TrainingSettings = _DEFAULTS,
-    progress: Progress = silent,
-) -> Workspace:
-    """A row of `vectors` (n, D) for each row of `table`."""
-    check_usable(table, settings.seed)
-    with claimed(out, fingerprint := uuid.uuid4().hex):
-        job = Pipeline(out, table, settings, fingerprint, [], progress)
-        job.from_vectors(vectors)
-        job.finish()
-        job.complete_workspace("embeddings")
+        job.complete_workspace(kind, left_out or {})
     return Workspace.open(out)
 
 

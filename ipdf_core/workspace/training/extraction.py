@@ -11,7 +11,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import Mapper, cores, in_threads, use_cores
+from ipdf_core.common.parallel import cluster, cores, on_workers, use_cores
 from ipdf_core.common.progress import Progress, follow
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.io.source import shown
@@ -26,32 +26,27 @@ _IDLE_SECONDS = 10  # after which a process ends by itself, as it must if traini
 
 
 def extract_recordings(
-    extractors: Mapping[Path, Extractor],
-    table: pd.DataFrame,
-    mapper: Mapper,
-    progress: Progress,
-    skipping: bool,
+    extractors: Mapping[Path, Extractor], table: pd.DataFrame, progress: Progress, skipping: bool
 ) -> None:
     """Decode each recording once, and fill each folder with what its extractor makes of it."""
     extract = partial(_extracted, list(extractors.values()))
     networks = any(extractor.gives_vectors for extractor in extractors.values())
-    apart = mapper is in_threads and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
+    apart = not cluster.get() and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
     with _in_processes(extract) if apart else nullcontext(extract) as chosen:
         report = partial(progress, "Vectors" if networks else "Features")
-        store_features(list(extractors), chosen, table, mapper, report, skipping)
+        store_features(list(extractors), chosen, table, report, skipping)
 
 
 def store_features(
     folders: list[Path],
     extract: Extract,
     table: pd.DataFrame,
-    mapper: Mapper,
     report: Callable[[int, int], None],
     skipping: bool,
 ) -> None:
     """Blocks that are there already stay. Without `skipping`, a bad utterance ends the stage."""
     folders = [folder.resolve() for folder in folders]  # workers have working folders of their own
-    if not all(mapper(Path.is_dir, folders)):
+    if not all(on_workers(Path.is_dir, folders)):
         raise InputError(f"The workers cannot see {folders[0]}. Put it on a shared disk.")
     parts = blocks(len(table), BLOCK_SIZE)
     pending = [
@@ -59,7 +54,7 @@ def store_features(
         for block, part in enumerate(parts)
         if not all(features_path(folder, block, "json").exists() for folder in folders)
     ]
-    results = mapper(partial(_store_block, folders, extract, skipping), pending)
+    results = on_workers(partial(_store_block, folders, extract, skipping), pending)
     follow(results, len(pending), len(parts), report)
 
 

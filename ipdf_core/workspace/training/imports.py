@@ -2,11 +2,10 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -24,13 +23,13 @@ from ipdf_core.io.source import Source, SourceLike, shown
 from ipdf_core.io.tables.matching import find_ids
 from ipdf_core.models.statistics import ChosenRows, Statistics
 from ipdf_core.scoring.model import Model
-from ipdf_core.workspace.headers import WORKSPACE
-from ipdf_core.workspace.training import entry
+from ipdf_core.workspace.training.entry import train_imported
 from ipdf_core.workspace.workspace import Workspace
 
 _GIVE_UBM = Remedy("Give that too, with --ubm.", "Give that too, as the UBM.")
 _LABELS = "a Kaldi utt2spk, or a table with id and speaker columns"
 _GIVE_LABELS = Remedy(f"Give labels with --labels: {_LABELS}.", f"Give labels too: {_LABELS}.")
+_CROPS = "Every utterance has the same number of rows, which were taken for frames."
 _GIVE_RAW = Remedy(
     "If they are Kaldi's raw cepstra, give --raw-cepstra, which adds the deltas.",
     "If they are Kaldi's raw cepstra, tick that box, which adds the deltas.",
@@ -50,73 +49,73 @@ class Materials:
     delta_window: int | None = None  # otherwise the recipe's own, from beside the UBM
 
 
-@dataclass
 class _Spool:
     """Utterances' values in one scratch file, so that they need not fit in memory."""
 
-    file: IO[bytes]
-    rows: dict[str, int] = field(default_factory=dict)
-    about: list[Mapping[str, str]] = field(default_factory=list)
-    counts: list[Array] = field(default_factory=list)
-    ends: list[int] = field(default_factory=lambda: [0])
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.spans = file, dict[str, slice]()
+        self.about: list[Mapping[str, str]] = []
+        self.counts: list[Array | None] = []
 
     def add(self, utterance: Utterance) -> None:
-        if utterance.id in self.rows:
+        if utterance.id in self.spans:
             raise InputError(f"The utterance {utterance.id!r} is given twice. Give each file once.")
-        self.rows[utterance.id] = len(self.rows)
+        start = self._file.tell() // 4
+        self._file.write(utterance.values.astype(np.float32).tobytes())
+        self.spans[utterance.id] = slice(start, start + utterance.values.size)
         self.about.append(utterance.about)
-        if utterance.counts is not None:
-            self.counts.append(utterance.counts)
-        self.file.write(utterance.values.astype(np.float32).tobytes())
-        self.ends.append(self.ends[-1] + utterance.values.size)
+        self.counts.append(utterance.counts)
 
-    def values(self) -> Array:
-        self.file.flush()
-        return np.memmap(self.file, np.float32, "r")
+    def data(self, first: Utterance, rows: Array) -> Any:
+        """Of these rows, as `train_imported` takes them. All are of the kind of `first`."""
+        self._file.flush()
+        values, shape = np.memmap(self._file, np.float32, "r"), first.values.shape
+        if first.kind == "features":
+            return lambda name: np.asarray(values[self.spans[name]]).reshape(-1, shape[-1])
+        if first.kind == "embeddings":
+            return values.reshape(-1, *shape)[rows]
+        return ChosenRows(Statistics(np.array(self.counts), values.reshape(-1, *shape)), rows)
 
 
 def import_workspace(
-    materials: Materials, out: Path, progress: Progress = silent
+    given: Materials, out: Path, progress: Progress = silent
 ) -> tuple[Workspace, list[str]]:
     """What is given is kept and the rest is trained. Also returns any warnings."""
-    model, labels = _given_model(materials), _given_labels(materials)
-    intake = Intake(materials.within, materials.kind, prepare=_preparation(materials, model))
+    model, labels = _given_model(given), _given_labels(given)
+    intake = Intake(given.within, given.kind, prepare=_preparation(given, model))
     if model is None:
         intake.row_ids = labels.of_rows if labels else _no_ids
     with tempfile.TemporaryFile() as scratch:
         spool, first = _Spool(scratch), None
-        for utterance in _utterances(materials, intake, progress):
+        for utterance in intake.read(counting(given.data, "Reading", progress)):
+            if utterance.kind == "embeddings" and not utterance.values.any():
+                intake.skipped[utterance.id] = "is all zeros"
+                continue
             first = first or utterance
-            _check_fit(utterance, first, model, materials)
+            _check_fit(utterance, first, model, given)
             spool.add(utterance)
-        if first is None:
-            names = ", ".join(shown(path, materials.within) for path in materials.data)
-            nothing = f"{names}: no usable features, statistics or embeddings were found there."
-            raise InputError(" ".join([nothing, *intake.warnings]))
         warnings = intake.warnings
+        if first is None:
+            names = ", ".join(shown(path, given.within) for path in given.data)
+            nothing = f"{names}: no usable features, statistics or embeddings were found there."
+            raise InputError(" ".join([nothing, *warnings]))
         table, rows = _labelled(spool, labels, intake, warnings)
-        values, width = spool.values(), first.values.shape[-1]
-
-        def frames_of(name: str) -> Array:
-            row = spool.rows[name]
-            return values[spool.ends[row] : spool.ends[row + 1]].reshape(-1, width)
-
-        if first.kind == "features":
-            with _if_crops(spool, materials, warnings):
-                entry.train_from_features(table, frames_of, out, model, progress=progress)
-        elif first.kind == "embeddings":
-            vectors = values.reshape(-1, width)[rows]
-            entry.train_from_embeddings(table, vectors, out, progress=progress)
-        else:
-            assert model  # by _check_fit
-            statistics = Statistics(np.array(spool.counts), values.reshape(-1, *first.values.shape))
-            chosen = ChosenRows(statistics, rows)
-            warnings += _if_centred(chosen[:200], model)
-            entry.train_from_statistics(table, chosen, out, model, progress=progress)
-    if intake.skipped:
+        data = spool.data(first, rows)
+        if model and first.kind == "statistics":
+            warnings += _if_centred(data[:200], model)
         reasons = {name: f"{name} {why}." for name, why in intake.skipped.items()}
-        WORKSPACE.amend(out, skipped=WORKSPACE.read(out)["skipped"] | reasons)
-    return Workspace.open(out), warnings
+        # Utterances that all have as many rows may be crops. Say so, whether or not training works.
+        assumed = first.kind == "features" and not (given.kind or given.ubm or given.raw_cepstra)
+        crops = assumed and len({span.stop - span.start for span in spool.spans.values()}) == 1
+        try:
+            workspace = train_imported(table, data, out, model, progress=progress, left_out=reasons)
+        except InputError as error:
+            if crops:
+                raise InputError(f"{error} {_CROPS}", AS_EMBEDDINGS) from error
+            raise
+    if crops:
+        warnings.append(f"{_CROPS} {AS_EMBEDDINGS.page if given.within else AS_EMBEDDINGS.command}")
+    return workspace, warnings
 
 
 def _given_labels(given: Materials) -> Labels | None:
@@ -154,23 +153,6 @@ def _recipe_window(ubm: SourceLike | None) -> int:
     return int(found[1]) if found else 2
 
 
-@contextmanager
-def _if_crops(spool: _Spool, given: Materials, warnings: list[str]) -> Iterator[None]:
-    """Utterances that all have as many rows may be crops. Say so, whether or not training works."""
-    doubtful = (
-        not (given.kind or given.ubm or given.raw_cepstra) and np.ptp(np.diff(spool.ends)) == 0
-    )
-    taken = "Every utterance has the same number of rows, which were taken for frames."
-    try:
-        yield
-    except InputError as error:
-        if not doubtful:
-            raise
-        raise InputError(f"{error} {taken}", AS_EMBEDDINGS) from error
-    if doubtful:
-        warnings.append(f"{taken} {AS_EMBEDDINGS.page if given.within else AS_EMBEDDINGS.command}")
-
-
 def _given_model(materials: Materials) -> Model | None:
     if materials.ubm is None:
         if materials.nuisance or materials.speaker:
@@ -182,14 +164,6 @@ def _given_model(materials: Materials) -> Model | None:
         nuisance=load_subspace(materials.nuisance, ubm, "U") if materials.nuisance else None,
         speaker=load_subspace(materials.speaker, ubm, "V") if materials.speaker else None,
     )
-
-
-def _utterances(materials: Materials, intake: Intake, progress: Progress) -> Iterator[Utterance]:
-    for utterance in intake.read(counting(materials.data, "Reading", progress)):
-        if utterance.kind == "embeddings" and not utterance.values.any():
-            intake.skipped[utterance.id] = "is all zeros"
-        else:
-            yield utterance
 
 
 def _check_fit(new: Utterance, first: Utterance, model: Model | None, given: Materials) -> None:
@@ -219,7 +193,7 @@ def _labelled(
     spool: _Spool, labels: Labels | None, intake: Intake, warnings: list[str]
 ) -> tuple[pd.DataFrame, Array]:
     """The table of the utterances that have a speaker, and their rows in the spool."""
-    ids = pd.Index(list(spool.rows))
+    ids = pd.Index(list(spool.spans))
     if labels is None:
         return _own_labels(ids, spool.about, warnings), np.arange(len(ids))
     table, notes = labels.table, labels.warnings

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import Mapper, in_threads
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.io.corpora.sides import with_sides
@@ -32,11 +32,11 @@ class Embedded:
 
 
 def add_network(
-    workspace: Workspace, network: Network, progress: Progress = silent, mapper: Mapper = in_threads
+    workspace: Workspace, network: Network, progress: Progress = silent
 ) -> StoredRepresentation:
     """Given the workspace's network again, it only notes where the file is now."""
     if NETWORK not in workspace.representations:
-        return add_representation(workspace, NETWORK, network, progress=progress, mapper=mapper)
+        return add_representation(workspace, NETWORK, network, progress=progress)
     present = workspace.representation(NETWORK)
     if present.extractor != network:
         source = getattr(present.extractor, "source", "")

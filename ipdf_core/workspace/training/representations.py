@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import Mapper, in_threads
 from ipdf_core.common.progress import Progress, silent, within
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.system import OWN
@@ -18,24 +17,20 @@ from ipdf_core.workspace.training.extraction import extract_recordings
 from ipdf_core.workspace.training.originals import check_extracted, check_recordings
 from ipdf_core.workspace.training.pipeline import Pipeline
 from ipdf_core.workspace.training.provenance import forget_stale
-from ipdf_core.workspace.training.settings import TrainingSettings
+from ipdf_core.workspace.training.settings import DEFAULTS, TrainingSettings
 from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed, refuse_demo
-
-_DEFAULTS = TrainingSettings()
 
 
 def add_representation(
     workspace: Workspace,
     name: str,
     extractor: Extractor,
-    settings: TrainingSettings = _DEFAULTS,
+    settings: TrainingSettings = DEFAULTS,
     progress: Progress = silent,
-    mapper: Mapper = in_threads,
-    for_tuning: bool = False,
 ) -> StoredRepresentation:
     """Analyse every utterance again with `extractor`. Called again, it goes on where it was."""
-    add_representations(workspace, {name: extractor}, settings, progress, mapper, for_tuning)
+    add_representations(workspace, {name: extractor}, settings, progress)
     return workspace.representation(name)
 
 
@@ -44,35 +39,31 @@ def add_representations(
     extractors: Mapping[str, Extractor],
     settings: TrainingSettings,
     progress: Progress,
-    mapper: Mapper,
-    for_tuning: bool,
+    for_tuning: bool = False,
     keep_features: bool = True,
 ) -> None:
     """Several, by their names, from one decoding of the recordings."""
     _check(workspace, extractors)
-    check_recordings(workspace, progress, mapper)
+    check_recordings(workspace, progress)
     table, jobs = workspace.utterances, []
     with ExitStack() as claims:
         for name, extractor in extractors.items():
             folder = workspace.folder / ADDED / name
-            job = f"{workspace.fingerprint} {extractor!r} {settings}"
-            fingerprint = hashlib.sha256(job.encode()).hexdigest()[:32]
+            request = f"{workspace.fingerprint} {extractor!r} {settings}"
+            fingerprint = hashlib.sha256(request.encode()).hexdigest()[:32]
             if claims.enter_context(claimed(folder, fingerprint, REPRESENTATION)):
-                forget_stale(folder, table, mapper, progress)
+                forget_stale(folder, table, progress)
                 report = within(name, progress) if len(extractors) > 1 else progress
-                steps = Pipeline(
-                    folder, table, settings, fingerprint, [], report, mapper, settled=True
-                )
-                jobs.append((steps, extractor))
-        if len(jobs) > 1:
-            outlets = {steps.folder: extractor for steps, extractor in jobs}
-            extract_recordings(outlets, table, mapper, progress, skipping=False)
-        for steps, extractor in jobs:
-            steps.from_audio(extractor)
-            check_extracted(workspace, steps.folder)
-            steps.finish(extractor, for_tuning)
+                job = Pipeline(folder, table, settings, fingerprint, report, settled=True)
+                jobs.append((job, extractor))
+        if outlets := {job.folder: extractor for job, extractor in jobs}:
+            extract_recordings(outlets, table, progress, skipping=False)
+        for job, extractor in jobs:
+            job.from_extracted(extractor.gives_vectors)
+            check_extracted(workspace.own, job.folder)
+            job.finish(extractor, for_tuning)
             if not keep_features:
-                shutil.rmtree(steps.folder / "features")
+                shutil.rmtree(job.folder / "features")
 
 
 def _check(workspace: Workspace, names: Iterable[str]) -> None:

@@ -1,7 +1,6 @@
-"""Check imported frames, and leave out those that are wildly out of range."""
+"""Leave out imported frames that are wildly out of range."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,22 +14,15 @@ _SAMPLE_UTTERANCES, _SAMPLE_FRAMES = 300, 200  # the frames are of each
 
 
 class Screen:
-    """Gives the (T, D) frames of a table's row. Each utterance must have `dimensions`."""
+    """Gives the (T, D) frames of a table's row."""
 
-    def __init__(
-        self, frames_of: Callable[[str], Array], ids: Sequence[str], dimensions: int
-    ) -> None:
-        self._frames_of, self._dimensions = frames_of, dimensions
-        self._outlying: dict[str, int] = {}
-        sample = []
-        for row in evenly(np.arange(len(ids)), _SAMPLE_UTTERANCES):
-            with suppress(InputError):  # it is listed when its turn comes
-                frames = self._checked(ids[row])
-                sample.append(frames[evenly(np.arange(len(frames)), _SAMPLE_FRAMES)])
-        self._bounds = Bounds.of(np.concatenate(sample) if sample else np.zeros((1, dimensions)))
+    def __init__(self, frames_of: Callable[[str], Array], ids: Array) -> None:
+        self._frames_of, self._outlying = frames_of, dict[str, int]()
+        some = map(frames_of, evenly(ids, _SAMPLE_UTTERANCES))
+        self._bounds = Bounds.of(np.concatenate([evenly(each, _SAMPLE_FRAMES) for each in some]))
 
     def __call__(self, row: Row) -> Array:
-        frames = self._checked(row["id"])
+        frames = self._frames_of(row["id"])
         outside = self._bounds.outside(frames)
         if outside.any():
             self._outlying[row["id"]] = int(outside.sum())
@@ -52,14 +44,3 @@ class Screen:
             f"{found}, far outside the range of the others, as in {example!r}. {done} Check what "
             "wrote the features."
         ]
-
-    def _checked(self, name: str) -> Array:
-        frames = np.asarray(self._frames_of(name))
-        if frames.ndim != 2 or frames.shape[1] != self._dimensions:
-            raise InputError(
-                f"{name} has features of shape {frames.shape}, but the model has "
-                f"{self._dimensions} dimensions."
-            )
-        if not len(frames) or not np.isfinite(frames).all():
-            raise InputError(f"{name} has no frames, or values that are not finite.")
-        return frames

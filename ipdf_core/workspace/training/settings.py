@@ -46,14 +46,15 @@ class TrainingSettings:
                 raise InputError(f"The {name} must be from {least} to {most}, not {value}.")
 
 
+DEFAULTS = TrainingSettings()
+
+
 def choose_front_end(paths: Sequence[str], notes: list[str]) -> FrontEnd:
     """16 kHz, unless a tenth of the files are below it: an empty band would mark those out."""
     rates = []
     for path in evenly(np.array(paths), 200):
-        try:
+        with suppress(InputError):  # listed later, with the other files that are skipped
             rates.append(sample_rate(Path(path)))
-        except InputError:
-            continue  # listed later, with the other files that are skipped
     if not rates or np.mean(np.array(rates) < 16_000) < 0.1:
         return _with_detector(FrontEnd(), paths, notes)
     notes.append("The corpus has narrow-band audio, so all of it is analysed at 8 kHz.")

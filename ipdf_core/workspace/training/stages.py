@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import compress
 from operator import add
 from pathlib import Path
 
 import numpy as np
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.common.parallel import Mapper
+from ipdf_core.common.parallel import on_workers
 from ipdf_core.common.progress import Progress, follow
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.ubm import Moments, e_step, grown, m_step, one_gaussian, schedule
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.workspace.blocks import (
-    read_features,
-    statistics_path,
-    write_statistics,
-)
+from ipdf_core.workspace.blocks import read_features, statistics_path, write_statistics
 from ipdf_core.workspace.files import reading, replacing
 from ipdf_core.workspace.representation import read_ubm
 
@@ -25,18 +22,20 @@ _UBM_FRAMES = 4000  # a component; more cost time and change nothing
 _ROUGH_FRAMES, _FINE_ITERATIONS = 1000, 3  # all but the last few iterations make do with fewer
 _UBM_BLOCKS = 128
 
+_Task = tuple[int, Array]  # a block, and which of its utterances are for training
 
-def collect_statistics(folder: Path, blocks: int, mapper: Mapper, progress: Progress) -> None:
+
+def collect_statistics(folder: Path, blocks: int, progress: Progress) -> None:
     pending = [b for b in range(blocks) if not statistics_path(folder, b, "counts").exists()]
-    results = mapper(partial(_statistics_block, folder), pending)
+    results = on_workers(partial(_statistics_block, folder), pending)
     follow(results, len(pending), blocks, partial(progress, "Statistics"))
 
 
 class TrainingFrames:
     """The training utterances' frames, left on disk. `lengths` is 0 for other utterances."""
 
-    def __init__(self, folder: Path, lengths: Sequence[Array], mapper: Mapper) -> None:
-        self._folder, self._mapper = folder, mapper
+    def __init__(self, folder: Path, lengths: Sequence[Array]) -> None:
+        self._folder = folder
         blocks = np.flatnonzero([block.any() for block in lengths])
         self._tasks = [(int(b), lengths[b] > 0) for b in evenly(blocks, _UBM_BLOCKS)]
         self._frames = sum(int(lengths[block].sum()) for block, _ in self._tasks)
@@ -54,42 +53,31 @@ class TrainingFrames:
             rng = np.random.default_rng([seed, iteration])
             gmm = grown(gmm, sizes[iteration], rng)
             each = _ROUGH_FRAMES if iteration < len(sizes) - _FINE_ITERATIONS else _UBM_FRAMES
-            gmm = m_step(gmm, self.moments(gmm, each)[0], rng)
+            gmm = m_step(gmm, self.moments(gmm, each), rng)
             with replacing(checkpoint) as file:
                 np.savez(file, done=iteration + 1, w=gmm.weights, m=gmm.means, v=gmm.variances)
         progress("UBM", len(sizes), len(sizes))
         return gmm
 
-    def moments(
-        self, gmm: GMM, each: int = _UBM_FRAMES, squared_posteriors: bool = False
-    ) -> tuple[Moments, int]:
-        """An E step on about `each` frames a component, and the number of frames that it took."""
+    def moments(self, gmm: GMM, each: int = _UBM_FRAMES, squared: bool = False) -> Moments:
+        """An E step on about `each` frames a component, perhaps with `squared` posteriors."""
         share = min(each * max(len(gmm.weights), 16) / self._frames, 1)
-        expect = partial(_expect_block, self._folder, gmm, share, squared_posteriors)
-        return reduce(
-            lambda total, part: tuple(map(add, total, part)),
-            self._mapper(expect, self._tasks),
-        )
+        expect = partial(_expect_block, self._folder, gmm, share, squared)
+        return reduce(add, on_workers(expect, self._tasks))
 
 
-def _expect_block(
-    folder: Path, gmm: GMM, share: float, squared_posteriors: bool, task: tuple[int, Array]
-) -> tuple[Moments, int]:
-    frames = _sample(folder, share, task)
-    return e_step(gmm, frames, squared_posteriors), len(frames)
+def _expect_block(folder: Path, gmm: GMM, share: float, squared: bool, task: _Task) -> Moments:
+    return e_step(gmm, _sample(folder, share, task), squared)
 
 
-def _sample(folder: Path, share: float, task: tuple[int, Array]) -> Array:
+def _sample(folder: Path, share: float, task: _Task) -> Array:
     """The middle `share` of each training utterance in a block, (T, D)."""
     block, training = task
-    return np.concatenate(
-        [
-            frames[margin : len(frames) - margin]
-            for frames, wanted in zip(read_features(folder, block), training, strict=True)
-            for margin in [int(len(frames) * (1 - share) / 2)]
-            if wanted
-        ]
-    )
+    middles = []
+    for frames in compress(read_features(folder, block), training):
+        margin = int(len(frames) * (1 - share) / 2)
+        middles.append(frames[margin : len(frames) - margin])
+    return np.concatenate(middles)
 
 
 def _statistics_block(folder: Path, block: int) -> None:

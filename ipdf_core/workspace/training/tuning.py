@@ -23,7 +23,7 @@ from ipdf_core.scoring.trials.splits import COPY
 from ipdf_core.workspace.files import map_array, write_array
 from ipdf_core.workspace.recordings import IF_MOVED
 from ipdf_core.workspace.training.originals import missing_recordings
-from ipdf_core.workspace.training.views import add_views_for_tuning, out_of_reach, view_names
+from ipdf_core.workspace.training.views import out_of_reach, views_for_tuning
 from ipdf_core.workspace.tuned import Term, Tuned, read_tuned, tuned_path, write_tuned
 from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import locked
@@ -44,8 +44,7 @@ def tune(workspace: Workspace, progress: Progress = silent) -> Tuned:
         added, left_out = _added(workspace), out_of_reach(workspace)
         target = held_out_targets(workspace.own)
         scores: dict[tuple[str, str], Array] = {}
-        names = view_names(workspace)
-        add_views_for_tuning(workspace, progress)
+        names = views_for_tuning(workspace, progress)
         for number, name in enumerate(names, 1):
             report = within(f"Front end {number} of {len(names)}", progress)
             view = workspace.representation(name)

@@ -5,11 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import Mapper, in_threads
 from ipdf_core.common.progress import Progress
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.scoring.parameters import rank
-from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.training.originals import missing_recordings
 from ipdf_core.workspace.training.representations import add_representations
 from ipdf_core.workspace.training.settings import TrainingSettings
@@ -23,22 +21,15 @@ _VIEWS: dict[str, dict[str, Any]] = {
 }
 
 
-def view_names(workspace: Workspace) -> list[str]:
-    """The workspace's representations, and those that can be made if its recordings are at hand."""
-    present, absent = workspace.representations, out_of_reach(workspace)
-    views = [n for n in _VIEWS if n in present or (_has_views(workspace) and n not in absent)]
-    return [*(name for name in present if name not in _VIEWS), *views]
-
-
 def out_of_reach(workspace: Workspace) -> list[str]:
     """The views that cannot be made now, as a recording is missing."""
-    if not _has_views(workspace) or not missing_recordings(workspace):
-        return []
-    return [name for name in _VIEWS if name not in workspace.representations]
+    lacking = _lacking(workspace)
+    return lacking if lacking and missing_recordings(workspace) else []
 
 
-def _has_views(workspace: Workspace) -> bool:
-    return workspace.front_end is not None and "path" in workspace.utterances
+def _lacking(workspace: Workspace) -> list[str]:
+    has_views = workspace.front_end is not None and "path" in workspace.utterances
+    return [name for name in _VIEWS if has_views and name not in workspace.representations]
 
 
 def check_names(names: Iterable[str]) -> None:
@@ -46,36 +37,24 @@ def check_names(names: Iterable[str]) -> None:
         raise InputError(f"There is no view {unknown[0]!r}. Choose from {', '.join(_VIEWS)}.")
 
 
-def add_views_for_tuning(workspace: Workspace, progress: Progress) -> None:
-    """Train those of `view_names` that the workspace lacks."""
-    if missing := [name for name in view_names(workspace) if name not in workspace.representations]:
-        # Tuning tries every rank of U itself, and no system of its search uses V.
-        most = rank(workspace.own.model.nuisance)
-        ranks = TrainingSettings(nuisance_rank=most, speaker_rank=0)
-        _train(workspace, missing, ranks, progress, in_threads, for_tuning=True)
+def views_for_tuning(workspace: Workspace, progress: Progress) -> list[str]:
+    """Train the views that can be made. Gives the names of all representations, the views last."""
+    if not out_of_reach(workspace):
+        add_views(workspace, _lacking(workspace), progress, for_tuning=True)
+    present = workspace.representations
+    return [name for name in present if name not in _VIEWS] + [n for n in _VIEWS if n in present]
 
 
-def add_view(
-    workspace: Workspace, name: str, progress: Progress, mapper: Mapper
-) -> StoredRepresentation:
-    """A view that stays, for systems to name with `on`."""
-    if name not in workspace.representations:
-        _train(workspace, [name], TrainingSettings(), progress, mapper, for_tuning=False)
-    return workspace.representation(name)
-
-
-def _train(
-    workspace: Workspace,
-    names: list[str],
-    ranks: TrainingSettings,
-    progress: Progress,
-    mapper: Mapper,
-    for_tuning: bool,
+def add_views(
+    workspace: Workspace, names: Iterable[str], progress: Progress, for_tuning: bool = False
 ) -> None:
+    """Those that it lacks, for systems to name with `on`."""
+    if not (new := [name for name in names if name not in workspace.representations]):
+        return
     assert workspace.front_end is not None
     model = workspace.own.model
-    settings = replace(ranks, components=model.shape[0], relevance=model.relevance)
-    extractors = {name: Cepstra(replace(workspace.front_end, **_VIEWS[name])) for name in names}
-    add_representations(
-        workspace, extractors, settings, progress, mapper, for_tuning, keep_features=False
-    )
+    settings = TrainingSettings(components=model.shape[0], relevance=model.relevance)
+    if for_tuning:  # it tries every rank of U itself, and no system of its search uses V
+        settings = replace(settings, nuisance_rank=rank(model.nuisance), speaker_rank=0)
+    extractors = {name: Cepstra(replace(workspace.front_end, **_VIEWS[name])) for name in new}
+    add_representations(workspace, extractors, settings, progress, for_tuning, keep_features=False)

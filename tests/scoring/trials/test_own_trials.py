@@ -9,7 +9,7 @@ import pytest
 
 from ipdf_core import InputError, Study, evaluate, score_embeddings
 from ipdf_core.study.computed import listing_of
-from ipdf_core.workspace.training.entry import train_from_embeddings
+from ipdf_core.workspace.training.entry import train_imported
 from tests.synthetic_embeddings import embeddings, key, speaker_of, write_lines
 
 COSINE = "cosine/none/none"
@@ -23,7 +23,7 @@ def imported(vectors, folder, **columns):
     """As `ipdf import` makes it: unless a split is given, speakers are divided at random."""
     table = pd.DataFrame({"id": list(vectors), "speaker": map(speaker_of, vectors), **columns})
     table["session"] = table["id"]
-    return train_from_embeddings(table, np.array(list(vectors.values())), folder)
+    return train_imported(table, np.array(list(vectors.values())), folder)
 
 
 def listed(enrolls=ENROLLS, tests=TESTS):

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import on_workers
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.system import System
-from ipdf_core.workspace.training import dask_backend, extraction, pipeline
+from ipdf_core.workspace.training import dask_backend, extraction
 from ipdf_core.workspace.training.dask_backend import dask_workers
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.workspace import Workspace
@@ -54,16 +55,15 @@ def test_a_cluster_gives_the_local_result(cluster, manifest, trained, ipdf, tmp_
 
 @pytest.mark.slow
 def test_a_worker_may_be_killed_midway(cluster, manifest, tmp_path, monkeypatch):
-    for module in (extraction, pipeline):
-        monkeypatch.setattr(module, "BLOCK_SIZE", 4)
+    monkeypatch.setattr(extraction, "BLOCK_SIZE", 4)
     address, workers = cluster
 
     def progress(stage, done, total):
         if stage == "Features" and done == total // 2:
             workers[0].kill()
 
-    with dask_workers(address) as mapper:
-        remote = train(read_corpus(manifest), tmp_path / "w", progress=progress, mapper=mapper)
+    with dask_workers(address):
+        remote = train(read_corpus(manifest), tmp_path / "w", progress=progress)
     assert workers[0].poll() is not None
     local = train(read_corpus(manifest), tmp_path / "local")
     np.testing.assert_allclose(scores(remote), scores(local), atol=1e-3)
@@ -73,13 +73,13 @@ def test_a_worker_may_be_killed_midway(cluster, manifest, tmp_path, monkeypatch)
 def test_it_gives_up_when_the_last_worker_has_gone(cluster, monkeypatch):
     monkeypatch.setattr(dask_backend, "_RETURN_SECONDS", 1)
     address, workers = cluster
-    with dask_workers(address) as mapper:
-        assert list(mapper(abs, [-1, -2])) == [1, 2]
+    with dask_workers(address):
+        assert list(on_workers(abs, [-1, -2])) == [1, 2]
         for worker in workers:
             worker.kill()
             worker.wait()
         with pytest.raises(InputError, match="lost its last worker"):
-            list(mapper(abs, [-3]))
+            list(on_workers(abs, [-3]))
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from ipdf_core import InputError
-from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import silent
 from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.features import FrontEnd
@@ -30,7 +29,7 @@ def test_processes_give_each_front_end_its_own_frames_and_list_a_bad_file(manife
     extractors = {tmp_path / scale: Cepstra(FrontEnd(scale=scale)) for scale in ("mel", "linear")}
     for folder in extractors:
         folder.mkdir()
-    extraction.extract_recordings(extractors, table, in_threads, silent, skipping=True)
+    extraction.extract_recordings(extractors, table, silent, skipping=True)
     for folder, extractor in extractors.items():
         rows = table.head(4).to_dict("records")
         for row, frames in zip(rows, read_features(folder, 0), strict=True):
@@ -48,7 +47,5 @@ def test_a_process_that_dies_ends_the_stage_and_skips_nothing(manifest, tmp_path
 
     table = read_corpus(manifest).table.head(2)
     with pytest.raises(InputError, match="was stopped"):
-        extraction.extract_recordings(
-            {tmp_path: Fatal(FrontEnd())}, table, in_threads, silent, True
-        )
+        extraction.extract_recordings({tmp_path: Fatal(FrontEnd())}, table, silent, True)
     assert not features_path(tmp_path, 0, "json").exists()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from ipdf_core.models.outliers import Bounds
-from ipdf_core.workspace.training.entry import train_from_embeddings, train_from_features
+from ipdf_core.workspace.training.entry import train_imported
 from tests.synthetic_embeddings import embeddings, speaker_of
 
 
@@ -18,7 +18,7 @@ def test_a_wild_frame_is_reported_and_changes_nothing(tmp_path):
     clean = {name: 0.2 * voice + rng.normal(size=(150, 4)) for name, voice in voices.items()}
     spoilt = clean | {"id5/1.wav": np.insert(clean["id5/1.wav"], 70, 9999, axis=0)}
     expected, found = (
-        train_from_features(table_of(clean), frames.__getitem__, tmp_path / name)
+        train_imported(table_of(clean), frames.__getitem__, tmp_path / name)
         for name, frames in (("clean", clean), ("spoilt", spoilt))
     )
     (note,) = set(found.notes) - set(expected.notes)
@@ -31,7 +31,7 @@ def test_a_wild_frame_is_reported_and_changes_nothing(tmp_path):
 def test_a_wild_embedding_is_skipped_and_listed(tmp_path):
     vectors = embeddings(range(20), 4)
     vectors["id3/2.wav"][5] = -9999
-    made = train_from_embeddings(table_of(vectors), np.stack([*vectors.values()]), tmp_path)
+    made = train_imported(table_of(vectors), np.stack([*vectors.values()]), tmp_path)
     assert list(made.skipped) == ["id3/2.wav"]
     expected = np.stack([vectors[name] for name in made.utterances["id"]])
     assert np.array_equal(made.own.data.values, expected)

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError
-from ipdf_core.workspace.training.entry import train_from_embeddings
+from ipdf_core.workspace.training.entry import train_imported
 from tests.synthetic_corpus import write_corpus
 
 
 def imported(folder, speakers, **columns):
     table = pd.DataFrame({"speaker": list(speakers), **columns})
     vectors = np.random.default_rng(0).standard_normal((len(table), 4))
-    return train_from_embeddings(table.assign(id=table.index.astype(str)), vectors, folder)
+    return train_imported(table.assign(id=table.index.astype(str)), vectors, folder)
 
 
 @pytest.mark.parametrize(
