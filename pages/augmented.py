@@ -3,7 +3,6 @@
 from pages.widgets.augmented.clips import labelled_clips
 from pages.widgets.augmented.examples import density, dependence, link, two_classes
 from pages.widgets.common import controls
-from pages.widgets.common.failures import messages
 from pages.widgets.common.shell import page
 
 _TABS = {
@@ -15,6 +14,4 @@ _TABS = {
 }
 
 with page("Augmented models", "What do score-spaces add to a GMM or an HMM?"):
-    tab, draw = controls.open_tab(_TABS, "example")
-    with tab, messages():
-        draw()
+    controls.tabbed(_TABS, "example")

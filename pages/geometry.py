@@ -24,6 +24,4 @@ with page("Geometry", "What is a projection under a metric? All data here are sy
             width="stretch",
         )
         dimensions = _DIMENSIONS[controls.switch("Dimensions", _DIMENSIONS, "space")]
-    tab, draw = controls.open_tab(_LESSONS, "lesson")
-    with tab:
-        draw(dimensions)
+    controls.tabbed(_LESSONS, "lesson", dimensions)

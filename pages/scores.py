@@ -34,8 +34,6 @@ with page("Scores", "Is the difference real? Which threshold, how well calibrate
         selection = Selection(analysis, *pair_picker(analysis, choices[0], choices[1]))
         with messages():
             verdict(selection)
-        tab, draw = controls.open_tab(_TABS, "view")
-        with tab, messages():
-            draw(selection)
+        controls.tabbed(_TABS, "view", selection)
     elif not session.names():
         st.info("Add a system on Compare systems, or a score list on Data and models.")

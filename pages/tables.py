@@ -9,7 +9,6 @@ from ipdf_core.scoring.system import System
 from ipdf_core.study.filtering import Filter, choices
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import coded_choice, glossary
-from pages.widgets.common.failures import messages
 from pages.widgets.common.filters import condition_picker
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import trial_list_notice
@@ -49,25 +48,15 @@ def _choices() -> Choices:
         st.info(
             text(f"These tables cannot be narrowed to {chosen.condition}, so all trials count.")
         )
-    norm = coded_choice(
-        row[1],
-        "Normalisation",
-        NORMS if on.has_cohort else {"none": NORMS["none"]},
-        on.usual_norm,
-        key_for("norm", on),
-        help="\n\n".join(f"**{n.label}.** {n.sentence} ${n.formula}$" for n in NORMS.values()),
-    )
-    measure = controls.select(
-        "Measure in figures",
-        MEASURES,
-        "measure",
-        on=row[2],
-        help="The equal error rate, or the least detection cost as the paper prints it.",
-    )
-    model = on.model
+    norms = NORMS if on.has_cohort else {"none": NORMS["none"]}
+    about = "\n\n".join(f"**{n.label}.** {n.sentence} ${n.formula}$" for n in NORMS.values())
+    key = key_for("norm", on)
+    norm = coded_choice(row[1], "Normalisation", norms, on.usual_norm, key, help=about)
+    about = "The equal error rate, or the least detection cost as the paper prints it."
+    measure = controls.select("Measure in figures", MEASURES, "measure", on=row[2], help=about)
     if on.holds_vectors:
         row[3].caption("Vectors have no mixture weights, so many systems are the same.")
-    if not (on.nuisance_rank and rank(model.speaker)):
+    if not (on.nuisance_rank and rank(on.model.speaker)):
         row[3].caption("A subspace has rank 0 here, so it can neither remove nor keep anything.")
     return Choices(norm, condition, measure, on.name, session_warnings(warnings))
 
@@ -75,7 +64,7 @@ def _choices() -> Choices:
 with page("Paper's tables", "Do the paper's tables and findings hold on this data?"):
     on_pick(add_picked)
     chosen = _choices()
-    tab, draw = controls.open_tab(_TABS, "table")
-    glossary()
-    with tab, messages():
-        draw(chosen)
+    above = st.container()
+    glossary()  # first, since a table that fills in runs the page again
+    with above:
+        controls.tabbed(_TABS, "table", chosen)

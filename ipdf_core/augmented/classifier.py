@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,7 @@ class Settings:
     space: ScoreSpace = field(default_factory=ScoreSpace)
 
 
-@dataclass(frozen=True, eq=False)
-class Decisions:
+class Decisions(NamedTuple):
     choices: Array  # (n,), positions in the classifier's classes
     margins: Array  # (n, K): each class's lead over its best rival
 
@@ -109,15 +109,10 @@ def train_classifier(
     penalties = _chosen(margin.PENALTIES, margin_errors), _chosen(cml.PENALTIES, cml_errors)
 
     models, scores = base(np.ones(len(labels), bool))
-    return Classifier(
-        tuple(classes.tolist()),
-        tuple(models),
-        np.log(np.bincount(labels) / len(labels)),
-        settings.space,
-        margin.train_max_margin(scores, labels, penalties[:1])[0],
-        cml.train_cml(scores, labels, penalties[1:])[0],
-        penalties,
-    )
+    [svm] = margin.train_max_margin(scores, labels, penalties[:1])
+    [softmax] = cml.train_cml(scores, labels, penalties[1:])
+    names, priors = tuple(classes.tolist()), np.log(np.bincount(labels) / len(labels))
+    return Classifier(names, tuple(models), priors, settings.space, svm, softmax, penalties)
 
 
 def _chosen(penalties: Sequence[float], errors: list[list[int]]) -> float:

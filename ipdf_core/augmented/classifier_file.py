@@ -83,16 +83,10 @@ def _built(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[Classifier
     classes = tuple(map(str, header["classes"]))
     _check(arrays, len(classes), front_end.analysis.dimensions, space)
     for_margin, for_cml = map(float, header["penalties"])
-    classifier = Classifier(
-        classes,
-        tuple(HMM(*parts) for parts in zip(*(arrays[part] for part in _HMM_PARTS), strict=True)),
-        arrays["log_priors"],
-        space,
-        MaxMargin(arrays["margin_weights"], arrays["margin_biases"]),
-        CML(arrays["cml_alphas"], arrays["cml_biases"]),
-        (for_margin, for_cml),
-    )
-    return classifier, front_end
+    models = tuple(map(HMM, *(arrays[part] for part in _HMM_PARTS)))
+    svm = MaxMargin(arrays["margin_weights"], arrays["margin_biases"])
+    cml, penalties = CML(arrays["cml_alphas"], arrays["cml_biases"]), (for_margin, for_cml)
+    return Classifier(classes, models, arrays["log_priors"], space, svm, cml, penalties), front_end
 
 
 def _check(arrays: dict[str, Array], classes: int, dimensions: int, space: ScoreSpace) -> None:

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.special import bdtr, betaincinv, stdtr, stdtrit
 
 from ipdf_core.augmented.classifier import (
-    SYSTEMS,
     TRAINERS,
     Classifier,
     Decisions,
@@ -125,13 +124,10 @@ def leave_speakers_out(clips: Clips, settings: Settings, progress: Progress = si
             progress(stage, turn * total + done, len(people) * total)
 
         parts.append(hold_out(clips, clips.speakers == speaker, settings, overall)[1])
-    decisions = {
-        name: Decisions(
-            np.concatenate([part.decisions[name].choices for part in parts]),
-            np.concatenate([part.decisions[name].margins for part in parts]),
-        )
-        for name in SYSTEMS
-    }
+    decisions = {}
+    for name in parts[0].decisions:
+        choices, margins = zip(*(part.decisions[name] for part in parts), strict=True)
+        decisions[name] = Decisions(np.concatenate(choices), np.concatenate(margins))
     truth = np.concatenate([part.truth for part in parts])
     return Outcome(parts[0].classes, truth, decisions, np.sort(clips.speakers))
 

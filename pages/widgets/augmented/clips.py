@@ -14,7 +14,6 @@ from ipdf_core.augmented.runs import ClassifierRun
 from ipdf_core.augmented.synthetic_words import NoisyWords
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.audio.calls import read_voice
-from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.study.figures.augmented import SYSTEM_COLOURS, confusion_figure
 from ipdf_core.study.figures.det import det_figure
 from pages.widgets.augmented.training import MAX_FILES, Request, Trained, Training, request_form
@@ -69,7 +68,10 @@ def _own_results(training: Training, request: Request) -> None:
         return
     if request.clips:
         with suppress(InputError) if failure else nullcontext():  # its message stands above
-            _classes(training.listing(request.clips))
+            corpus = training.listing(request.clips)
+            warn_briefly(corpus.warnings)
+            st.markdown(text(class_summary(corpus)))
+            show_table(class_table(corpus), "classes")
     if failure:
         return
     if last:
@@ -83,12 +85,6 @@ def _own_results(training: Training, request: Request) -> None:
         st.info("Give labelled clips, and press **Train and test**.")
 
 
-def _classes(corpus: Corpus) -> None:
-    warn_briefly(corpus.warnings)
-    st.markdown(text(class_summary(corpus)))
-    show_table(class_table(corpus), "classes")
-
-
 def _results(experiment: ClassifierRun) -> None:
     outcome = experiment.outcome
     st.markdown(text(verdict(outcome)))
@@ -96,8 +92,7 @@ def _results(experiment: ClassifierRun) -> None:
     left, right = st.columns(2)
     with left:
         system = controls.switch("Confusions of", SYSTEMS, "confusions", "cml")
-        show(confusion_figure(outcome, system), "confusion-matrix")
-        st.caption(_RULES[system])
+        show(confusion_figure(outcome, system), "confusion-matrix", caption=_RULES[system])
     with right:
         trials = [outcome.trials(name) for name in SYSTEMS]
         show(det_figure(trials, SYSTEM_COLOURS).update_layout(height=435), "classes-det")

@@ -81,7 +81,9 @@ class Training:
         """Train, if this was asked for. Gives its error for as long as the request is the same."""
         if self.asked == request:
             try:
-                self.last = _trained(request)
+                with _opened(request.clips) as corpus, progress_bar() as progress:
+                    asked = request.settings, request.by_speaker, progress, request.side
+                    self.last = Trained(request, run_classifier(corpus.table, *asked), corpus)
             except InputError as error:  # a copy, without the frames that its traceback holds
                 self.failure = request, InputError(error.cause, error.remedy)
             self.asked = None
@@ -98,20 +100,13 @@ def request_form(training: Training) -> Request:
     )
     label = "Or a folder or manifest on this computer"
     path = unquoted(controls.line(label, "clips_path")) if is_local() else ""
-    names = controls.line(
-        "Form of the file names",
-        "clip_names",
-        placeholder="Optional: class_speaker_take",
-        help="For files such as ann-yes-3.wav, write speaker-class-take.",
-    )
+    about = "For files such as ann-yes-3.wav, write speaker-class-take."
+    hint = "Optional: class_speaker_take"
+    names = controls.line("Form of the file names", "clip_names", placeholder=hint, help=about)
     given = GivenClips(tuple(each.source for each in uploads), path, names.strip())
     settings = _settings()
-    by_speaker = controls.flag(
-        st.checkbox,
-        "Leave one speaker out",
-        "by_speaker",
-        help="Tests each speaker after training on the others.",
-    )
+    about = "Tests each speaker after training on the others."
+    by_speaker = controls.checkbox("Leave one speaker out", "by_speaker", help=about)
     request = Request(given, settings, by_speaker, side_field("clips_side"))
     if st.button("Train and test", type="primary"):
         if request.clips:
@@ -123,18 +118,14 @@ def request_form(training: Training) -> Request:
 
 def _settings() -> Settings:
     usual, (left, right) = Topology(), st.columns(2)
-    states = controls.number(
-        "States", "states", 1, 64, usual.states, left, help="One state is a GMM."
-    )
-    mixtures = controls.number(
-        "Gaussians", "gaussians", 1, 512, usual.mixtures, right, help="In each state."
-    )
-    ergodic = controls.flag(
-        st.checkbox, "Ergodic", "ergodic", help="Any state may follow any other, not left to right."
-    )
-    second = controls.flag(
-        st.checkbox, "Second order", "second_order", help="Adds the diagonal of the Hessian."
-    )
+    about = "One state is a GMM."
+    states = controls.number("States", "states", 1, 64, usual.states, left, help=about)
+    about = "In each state."
+    mixtures = controls.number("Gaussians", "gaussians", 1, 512, usual.mixtures, right, help=about)
+    about = "Any state may follow any other, not left to right."
+    ergodic = controls.checkbox("Ergodic", "ergodic", help=about)
+    about = "Adds the diagonal of the Hessian."
+    second = controls.checkbox("Second order", "second_order", help=about)
     return Settings(Topology(states, mixtures, ergodic), ScoreSpace(order=1 + second))
 
 
@@ -147,10 +138,3 @@ def _opened(clips: GivenClips) -> Iterator[Corpus]:
             yield read_classes(folder, folder, clips.names)
     else:
         yield read_classes(Path(clips.path).expanduser(), names=clips.names)
-
-
-def _trained(request: Request) -> Trained:
-    with _opened(request.clips) as corpus, progress_bar() as progress:
-        asked = request.settings, request.by_speaker
-        run = run_classifier(corpus.table, *asked, progress, request.side)
-    return Trained(request, run, corpus)

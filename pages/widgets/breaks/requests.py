@@ -47,23 +47,15 @@ def answer(systems: tuple[str, ...], request: Request) -> Survey | None:
 
 def _simulation() -> Request:
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    linked = address.view().word("against")  # as links name it; on Scores that is a rival
+    usual, most = linked if linked in _AGAINST else "Channels", simulated.MAX_UTTERANCES
     with row:
-        linked = address.view().word("against")  # as links name it; on Scores that is a rival
-        usual = linked if linked in _AGAINST else "Channels"
         against = controls.switch(
             "What to vary", _AGAINST, "vary", usual, label_visibility="visible"
         )
-    utterances = controls.number(
-        "Utterances",
-        "utterances",
-        2,
-        simulated.MAX_UTTERANCES,
-        simulated.UTTERANCES,
-        row,
-        step=100,
-        help="At most this many of the trials' recordings are degraded. Fewer are quicker.",
-        width=150,
-    )
+    about = "At most this many of the trials' recordings are degraded. Fewer are quicker."
+    look = {"on": row, "step": 100, "help": about, "width": 150}
+    utterances = controls.number("Utterances", "utterances", 2, most, simulated.UTTERANCES, **look)
     channels = []
     if against == "Channels":
         channels = controls.several("Channels", KINDS, "channels", RECIPE, help=_KINDS)

@@ -46,8 +46,6 @@ def draw(found: Survey) -> None:
 
 
 def _grids(rates: pd.DataFrame) -> None:
-    for number, system in enumerate(rates["system"].unique()):
-        if number % 2 == 0:
-            row = st.columns(2, gap="medium")
-        cell = row[number % 2].container(key=f"grid_{number}")
-        show(channel_grid(rates, system), f"eer-by-channel-{number + 1}", cell)
+    grid = st.grid(2, min_column_width=330, gap=("small", "medium"))
+    for number, system in enumerate(rates["system"].unique(), 1):
+        show(channel_grid(rates, system), f"eer-by-channel-{number}", grid)

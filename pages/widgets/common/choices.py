@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import COMPENSATIONS
+from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.products import FORMS
 from pages.widgets.common import controls
 
@@ -27,6 +28,10 @@ class Explained(Titled, Protocol):
 
 def named(code: str, choice: Titled) -> str:
     return f"{code} ({choice.title})" if choice.title else code
+
+
+def norm_label(code: str) -> str:
+    return NORMS[code].label
 
 
 def card(code: str, choice: Explained) -> str:
@@ -49,14 +54,9 @@ def glossary() -> None:
 
 
 def coded_choice(
-    place: DeltaGenerator,
-    label: str,
-    choices: Mapping[str, Titled],
-    default: str,
-    key: str,
-    **options: Any,
+    on: DeltaGenerator, label: str, choices: Mapping[str, Titled], usual: str, key: str, **more: Any
 ) -> str:
     """Gives the code."""
-    box = place.container(key=f"coded_{key}")
+    box = on.container(key=f"coded_{key}")
     titles = {code: named(code, choice) for code, choice in choices.items()}
-    return controls.select(label, choices, key, default, box, format_func=titles.get, **options)
+    return controls.select(label, choices, key, usual, box, format_func=titles.get, **more)

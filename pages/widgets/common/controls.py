@@ -12,17 +12,24 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages.widgets.common import address
+from pages.widgets.common.failures import messages, safely
 
 Value = TypeVar("Value")
 FIRST: Any = object()  # as a default: the first option
+SWITCH: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
 
 
 def select(
     label: str, options: Iterable[Any], key: str, default: Any = FIRST, on: Any = st, **more: Any
 ) -> Any:
-    """With a default of None, it can be cleared."""
-    index = None if default is None else 0
-    return _one_of(on.selectbox, label, options, key, default, index=index, **more)
+    return _one_of(on.selectbox, label, options, key, default, **more)
+
+
+def optional(
+    label: str, options: Iterable[Any], key: str, unset: str, on: Any = st, **more: Any
+) -> Any:
+    """A choice that may be left out, which `unset` then explains."""
+    return select(label, options, key, None, on, index=None, placeholder=unset, **more)
 
 
 def radio(label: str, options: Iterable[str], key: str, on: Any = st) -> str:
@@ -31,8 +38,7 @@ def radio(label: str, options: Iterable[str], key: str, on: Any = st) -> str:
 
 def switch(label: str, options: Iterable[Any], key: str, default: Any = FIRST, **more: Any) -> Any:
     """A row of buttons of which one stays on."""
-    more = {"label_visibility": "collapsed", **more}
-    return _one_of(st.segmented_control, label, options, key, default, required=True, **more)
+    return _one_of(st.segmented_control, label, options, key, default, **SWITCH | more)
 
 
 def steps(label: str, options: Sequence[float], key: str, default: float, on: Any = st) -> Any:
@@ -41,14 +47,17 @@ def steps(label: str, options: Sequence[float], key: str, default: float, on: An
 
 def tabs(labels: Iterable[str], key: str) -> Sequence[Any]:
     labels = list(labels)
-    showing(key, _chosen(labels, key, first := labels[0]))
-    return st.tabs(labels, key=key, on_change=lambda: _choose(key, first, st.session_state[key]))
+    first = labels[0]
+    changed = driven(key, _chosen(labels, key, first), partial(_choose, key, first))["on_change"]
+    return st.tabs(labels, key=key, on_change=changed)
 
 
-def open_tab(contents: Mapping[str, Value], key: str) -> tuple[Any, Value]:
-    """The tab in sight and what belongs in it, so that no other computes anything."""
-    pairs = zip(tabs(contents, key), contents.values(), strict=True)
-    return next(pair for pair in pairs if pair[0].open)
+def tabbed(drawers: Mapping[str, Callable[..., None]], key: str, *given: Any) -> None:
+    """Only the tab in sight is drawn, so that no other computes anything."""
+    for tab, draw in zip(tabs(drawers, key), drawers.values(), strict=True):
+        if tab.open:
+            with tab, messages():
+                draw(*given)
 
 
 def several(
@@ -95,13 +104,26 @@ def count(label: str, key: str, unset: str, on: Any, least: int = 1, **more: Any
     return number(label, key, least, None, None, on, placeholder=unset, **more)
 
 
-def flag(widget: Callable[..., bool], label: str, key: str, **more: Any) -> bool:
-    """`widget` is `st.toggle` or `st.checkbox`. It is off by default."""
-    return _draw(widget, label, key, address.view().word(key).lower() == "true", False, **more)
+def checkbox(label: str, key: str, on: Any = st, **more: Any) -> bool:
+    return _draw(on.checkbox, label, key, _is_on(key), False, **more)
+
+
+def toggle(label: str, key: str, on: Any = st, **more: Any) -> bool:
+    return _draw(on.toggle, label, key, _is_on(key), False, **more)
 
 
 def line(label: str, key: str, **more: Any) -> str:
     return _draw(st.text_input, label, key, address.view().word(key), "", **more)
+
+
+def action(label: str, do: Callable[..., Any], *given: Any, icon: str = "", **more: Any) -> None:
+    """A button that calls `do` before the page is drawn again. `icon` is a Material symbol."""
+    symbol = f":material/{icon}:" if icon else None
+    st.button(label, icon=symbol, on_click=safely(do), args=given, **more)
+
+
+def chip(label: str, remove: Callable[..., Any], *given: Any, **more: Any) -> None:
+    action(label, remove, *given, icon="close", icon_position="right", **more)
 
 
 def number_in_view(key: str, low: float | None, high: float | None, default: float | None) -> Any:
@@ -114,15 +136,9 @@ def number_in_view(key: str, low: float | None, high: float | None, default: flo
     return value if inside else default
 
 
-def showing(key: str, value: object) -> None:
-    """Make the widget with this key show `value`, whatever it showed before."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-
-
-def kept(key: str) -> dict[str, Any]:
+def kept(key: str, **more: Any) -> dict[str, Any]:
     """The arguments of a widget that is not in the view, and keeps its value when out of sight."""
-    return {"key": key, "persist_state": "session"}
+    return {"key": key, "persist_state": "session", **more}
 
 
 def driven(key: str, value: object, changed: Callable[[Any], None]) -> dict[str, Any]:
@@ -131,8 +147,9 @@ def driven(key: str, value: object, changed: Callable[[Any], None]) -> dict[str,
     Give the widget no default: Streamlit then sends the value again to a browser that has not drawn
     it yet, as in a closed popover.
     """
-    showing(key, value)
-    return {**kept(key), "on_change": lambda: changed(st.session_state[key])}
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return kept(key, on_change=lambda: changed(st.session_state[key]))
 
 
 def clearable(name: str) -> str:
@@ -151,6 +168,10 @@ def _one_of(
     default = options[0] if default is FIRST else default
     value = _chosen(options, key, default, more.get("format_func", str))
     return _draw(widget, label, key, value, default, options=options, **more)
+
+
+def _is_on(key: str) -> bool:
+    return address.view().word(key).lower() == "true"
 
 
 def _chosen(options: list[Value], key: str, default: Value, label: Any = str) -> Value:

@@ -4,8 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.workspace.locations import DEMOS
-from pages.widgets.common import edits, session
-from pages.widgets.common.failures import safely
+from pages.widgets.common import controls, edits, session
 
 
 def beside_other_demo(words: str) -> DeltaGenerator:
@@ -15,11 +14,7 @@ def beside_other_demo(words: str) -> DeltaGenerator:
     if not (workspace.is_demo and other):
         return box.markdown(words)
     left, right = box.columns([3, 1], vertical_alignment="center")
-    right.button(
-        f"Show {other.title.lower()}",
-        help=other.summary,
-        width="stretch",
-        on_click=safely(edits.open_workspace),
-        args=[other.folder],
-    )
+    with right:
+        label, opening = f"Show {other.title.lower()}", edits.open_workspace
+        controls.action(label, opening, other.folder, help=other.summary, width="stretch")
     return left.markdown(words)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from pages.widgets.common.failures import messages
+from pages.widgets.common.failures import safely
 
 _OPEN = "open dialog"
 
@@ -22,13 +22,7 @@ def answered() -> None:
 def show_dialog() -> None:
     if _OPEN in st.session_state:
         title, draw = st.session_state[_OPEN]
-
-        @st.dialog(title, on_dismiss=_close)
-        def body() -> None:
-            with messages():
-                draw()
-
-        body()
+        st.dialog(title, on_dismiss=_close)(safely(draw))()
 
 
 def _close() -> None:

@@ -115,15 +115,10 @@ def open_workspace(folder: Path) -> None:
         places.drafts().supersede(now.draft, draft)
     where, equalise = now.filter.where, now.filter.equalise
     suits = all(name in table and table[name].astype(str).eq(value).any() for name, value in where)
-    opened = replace(
-        now,
-        workspace=places.link_to(after.folder),
-        study="",
-        draft=draft,
-        systems=now.systems if now.systems and len(kinds) == 1 else None,
-        filter=now.filter if added.lists or (suits and {*equalise} <= {*table}) else Filter(),
-    )
-    _move(opened, *remarks)
+    chosen = now.filter if added.lists or (suits and {*equalise} <= {*table}) else Filter()
+    systems = now.systems if now.systems and len(kinds) == 1 else None
+    opened = replace(now, workspace=places.link_to(after.folder), study="", draft=draft)
+    _move(replace(opened, systems=systems, filter=chosen), *remarks)
 
 
 def open_study(folder: Path) -> None:

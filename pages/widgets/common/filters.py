@@ -12,7 +12,7 @@ from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.filtering import Filter, choices
 from ipdf_core.study.study import Study
 from pages.widgets.common import address, controls, edits, session
-from pages.widgets.common.failures import messages, safely
+from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.own_trials import offer_trials_of, trial_list_notice
 from pages.widgets.common.view import ALL_TRIALS, OWN_COST, UNITS
@@ -114,14 +114,14 @@ def _comparable(study: Study) -> Analysis:
     differ = study.trials_differ()
     can_match = differ and all(has_ids(entry.result) for entry in study.entries)
     if can_match or study.common:
-        controls.flag(remedies.toggle, "Use only the common trials", "common")
+        controls.toggle("Use only the common trials", "common", remedies)
     if session.lists()[1:] and (differ or any(entry.test_set for entry in study.entries)):
         with remedies:
             _test_sets()
     if differ and session.systems() and session.lists():
         names = [system.text() for system in session.systems()]
-        remedies.button("Remove the computed systems", on_click=safely(edits.remove), args=names)
         with remedies:
+            controls.action("Remove the computed systems", edits.remove, *names)
             offer_trials_of(session.lists()[0])
     analysis = study.analysis
     if analysis.scope:

@@ -5,8 +5,8 @@ import streamlit as st
 from ipdf_core.evaluation.alignment import has_ids
 from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.study.entries import Entry
-from pages.widgets.common import edits, session
-from pages.widgets.common.failures import messages, safely
+from pages.widgets.common import controls, edits, session
+from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
 
 
@@ -18,13 +18,8 @@ def trial_list_notice() -> None:
             f":material/checklist: Computed systems are scored on the list **{text(listed.name)}**"
             f": {len(listed.trials.table):,} trials."
         )
-        st.button(
-            "Use the workspace's own trials",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=safely(edits.use_trials),
-            args=[None],
-        )
+        label = "Use the workspace's own trials"
+        controls.action(label, edits.use_trials, None, icon="undo", type="tertiary")
 
 
 def offer_trials_of(entry: Entry) -> None:

@@ -104,12 +104,9 @@ def view_of_study(folder: Path, now: View) -> View:
             workspace = load_workspace(place)
             if own := computed_by(workspace, study.entries):
                 unit = own[0].origin.run["enroll_by"]  # a trial list may have others
-                return replace(
-                    opened,
-                    workspace=link_to(place),
-                    systems=tuple(workspace.system(entry.name) for entry in own),
-                    enroll_by=unit if unit in UNITS.values() else "id",
-                )
+                unit = unit if unit in UNITS.values() else "id"
+                systems = tuple(workspace.system(entry.name) for entry in own)
+                return replace(opened, workspace=link_to(place), systems=systems, enroll_by=unit)
     return opened
 
 

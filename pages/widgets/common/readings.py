@@ -1,13 +1,14 @@
 """Showing how a table's file will be read, and taking the visitor's corrections."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import Memo, file_state
 from ipdf_core.io.containers import names_its_arrays
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.dialects import MATRIX, dialect_names
@@ -17,8 +18,10 @@ from ipdf_core.io.tables.review import OPEN, Review, review, roles_of, shortened
 from ipdf_core.io.tables.scores import read_key
 from ipdf_core.io.tables.vocabulary import IGNORE
 from ipdf_core.io.tables.workbooks import sheet_names
+from pages.widgets.common import controls
+from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
-from pages.widgets.common.shell import messages
+from pages.widgets.common.results import download_button
 from pages.widgets.common.visitor import memory
 
 _COLUMNS_A_ROW, _MOST_COLUMNS, _CELL = 3, 60, 18
@@ -31,13 +34,13 @@ class _Correction:
     """What one browser has said of one file. It outlives a reload, as the file does."""
 
     reading: Reading | None = None
-    seen: tuple[object, Review] | None = None  # the last review, and what it was of
+    reviews: Memo = field(default_factory=lambda: Memo(1))
 
 
 def checked(
-    field: str, kind: Kind, files: Sequence[Source], key: Source | None = None, **options: Any
+    form: str, kind: Kind, files: Sequence[Source], key: Source | None = None, **options: Any
 ) -> list[Source]:
-    """Draw the switch for a form's `field`, and give its files with their corrections.
+    """Draw the switch for a `form`, and give its files with their corrections.
 
     A score list's `key` comes last. `options` are fields of a reading that the form sets for all.
     """
@@ -45,15 +48,17 @@ def checked(
     given = [*((file, kind) for file in tables), *((file, "key") for file in keys)]
     if not given:
         return []
-    shown = st.toggle("Check how the files are read", key=f"check {field}", persist_state="session")
+    shown = st.toggle("Check how the files are read", **controls.kept(f"check {form}"))
     own = [_corrected(file, kind) for file, kind in given]
     keys = [told(file, labels=options.get("labels")) for file in own[len(tables) :]]
     tables = [told(file, **options) for file in own[: len(tables)]]
     if shown:
-        at = _chosen([file.name for file, _ in given], field)
+        names, at = dict(enumerate(file.name for file, _ in given)), 0
+        if len(names) > 1:
+            at = st.selectbox("File", names, format_func=names.__getitem__, key=f"of {form}")
         with st.container(border=True), messages():
             own_key = next(iter(keys), None) if at < len(tables) else None
-            _panel([*tables, *keys][at], said_of(own[at]), given[at][1], own_key, f"{field} {at}")
+            _panel([*tables, *keys][at], said_of(own[at]), given[at][1], own_key, f"{form} {at}")
     elif changed := [file.name for file, kind in given if _is_corrected(file, kind)]:
         st.caption(f"Your corrections apply to {text(', '.join(changed))}.")
     return [*tables, *keys]
@@ -70,29 +75,16 @@ def _paired(files: Sequence[Source]) -> list[Source]:
     ]
 
 
-def _chosen(names: list[str], field: str) -> int:
-    if len(names) == 1:
-        return 0
-    return st.selectbox("File", range(len(names)), format_func=names.__getitem__, key=f"of {field}")
-
-
-def _identity(file: Source) -> tuple[object, ...]:
+def identity(file: Source) -> tuple[object, ...]:
     """A file that is rewritten is another file."""
     if isinstance(file.content, bytes):
         return file.name, hash(file.content)
-    try:
-        return file.name, file.content, file.content.stat().st_mtime_ns
-    except (OSError, ValueError):
-        return (file.name,)
+    return file.name, file.content, file_state(file.content)
 
 
 def _correction(file: Source, kind: str) -> _Correction:
-    known: dict[object, _Correction] = memory().setdefault("readings", {})
-    name = (*_identity(file), kind)
-    known[name] = known.pop(name, _Correction())
-    for forgotten in list(known)[:-_MOST_REMEMBERED]:
-        del known[forgotten]
-    return known[name]
+    known = memory().setdefault("readings", Memo(_MOST_REMEMBERED))
+    return known.get((identity(file), kind), _Correction)
 
 
 def _is_corrected(file: Source, kind: str) -> bool:
@@ -110,13 +102,11 @@ def _panel(file: Source, said: Reading, kind: str, key: Source | None, place: st
         st.caption(f"{text(file.name)} names its own arrays, so there is nothing to choose.")
         return
     state = _correction(file, kind)
-    about = (said_of(file), key and (_identity(key), said_of(key)))
-    if state.seen is None or state.seen[0] != about:
-        with st.spinner("Reading", show_time=True):
-            state.seen = about, review(file, kind, _listing(key))
-    found = state.seen[1]
+    about = (said_of(file), key and (identity(key), said_of(key)))
+    with st.spinner("Reading", show_time=True):
+        found = state.reviews.get(about, lambda: review(file, kind, _listing(key)))
     # A new reading makes new controls, which then show what follows from it.
-    form = _Form(state, found, said, f"{place} {hash((_identity(file), about))}")
+    form = _Form(state, found, said, f"{place} {hash((identity(file), about))}")
     form.layout(sheet_names(file), kind)
     if found.question:
         st.warning(text(found.question.cause))
@@ -216,27 +206,17 @@ class _Form:
             hint = "target=1,nontarget=2"
             st.text_input("Labels", reading.labels, placeholder=hint, **self.control("labels"))
         if reading.dialect == MATRIX:
-            st.number_input(
-                "Parts of an id that name its speaker",
-                1,
-                value=reading.speaker_parts or None,
-                help="For a matrix without a key. The speaker of site_ann_3.wav has two.",
-                **self.control("speaker_parts"),
-            )
+            label, parts = "Parts of an id that name its speaker", reading.speaker_parts or None
+            about = "For a matrix without a key. The speaker of site_ann_3.wav has two."
+            st.number_input(label, 1, value=parts, help=about, **self.control("speaker_parts"))
 
     def keeping(self, file: Source) -> None:
         reading, stuck = self.found.reading, bool(self.found.question)
         with st.container(horizontal=True, gap="xsmall"):
-            st.download_button(
-                "Save the reading",
-                reading.as_json(),
-                PurePath(file.name).name + SUFFIX,
-                key=f"save {self.place}",
-                help="Kept beside its table, this file is followed by every command and page.",
-                icon=":material/download:",
-                disabled=stuck,
-                on_click="ignore",
-            )
+            about = "Kept beside its table, this file is followed by every command and page."
+            look = {"key": f"save {self.place}", "help": about, "disabled": stuck}
+            name = PurePath(file.name).name + SUFFIX
+            download_button("Save the reading", reading.as_json(), name, **look)
             with st.popover("Load one", icon=":material/upload:"):
                 key = f"load {self.place}"
                 st.file_uploader("A saved reading", key=key, on_change=self._load, args=[key])

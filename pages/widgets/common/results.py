@@ -45,15 +45,11 @@ def show_sheet(sheet: Sheet, name: str, *, selectable: bool = False) -> int | No
     """
     place = st.container()
     hidden = () if export_row(sheet, name) else sheet.rare
-    options: dict[str, Any] = {
-        "hide_index": True,
-        "column_config": _columns(sheet),
-        "column_order": [title for title in sheet.table if title not in hidden] if hidden else None,
-        "placeholder": "",
-    }
+    order = [title for title in sheet.table if title not in hidden] if hidden else None
+    options: dict[str, Any] = {"column_config": _columns(sheet), "column_order": order}
     if selectable:
         options |= {"on_select": "rerun", "selection_mode": "single-row"}
-    drawn: Any = place.dataframe(sheet.table, **options)
+    drawn: Any = place.dataframe(sheet.table, hide_index=True, placeholder="", **options)
     return next(iter(drawn.selection.rows), None) if selectable else None
 
 
@@ -63,7 +59,7 @@ def export_row(sheet: Sheet, name: str) -> bool:
         whole = False
         if sheet.rare:
             more = f"Also {', '.join(sheet.rare)}. Exports always have them."
-            whole = controls.flag(st.toggle, "All columns", f"all_{name}", help=more)
+            whole = controls.toggle("All columns", f"all_{name}", help=more)
         else:
             st.caption(text(sheet.note), width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary"):

@@ -12,9 +12,9 @@ import streamlit as st
 from ipdf_core.common.progress import Progress
 from ipdf_core.workspace.locations import APP_FOLDER
 from ipdf_core.workspace.training import jobs
-from pages.widgets.common import address, edits, places, session, visitor
+from pages.widgets.common import address, controls, edits, places, session, visitor
 from pages.widgets.common.dialogs import show_dialog
-from pages.widgets.common.failures import messages, safely
+from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.sidebar import sidebar
 
@@ -77,16 +77,10 @@ def navigate() -> None:
     st.set_page_config("IPDF Lab", icon, layout="wide")
     st.session_state["routed"] = True
     st.logo(str(APP_FOLDER / "assets" / "logo.svg"), size="large")
-    home = PAGES[0][0]
-    menu = [
-        st.Page(
-            APP_FOLDER / "pages" / f"{name}.py",
-            title=title,
-            icon=f":material/{icon}:",
-            url_path="home" if name == home else name,
-        )
-        for name, title, icon in PAGES
-    ]
+    home, menu = PAGES[0][0], []
+    for name, title, symbol in PAGES:
+        script, path = APP_FOLDER / "pages" / f"{name}.py", "home" if name == home else name
+        menu.append(st.Page(script, title=title, icon=f":material/{symbol}:", url_path=path))
 
     def go_home() -> None:
         st.switch_page(menu[0], query_params=address.query())
@@ -116,7 +110,7 @@ def page(title: str, question: str) -> Iterator[None]:
             "**You are a class visitor.** The owner gets in by the link that `ipdf app` prints."
         )
     if not _opened(title):  # nothing else may stand in for what the link names
-        st.button("Go on without it", on_click=safely(edits.drop_what_is_missing))
+        controls.action("Go on without it", edits.drop_what_is_missing)
         st.stop()
     with st.sidebar, messages():
         sidebar()
@@ -150,12 +144,14 @@ def _jobs_cut_short() -> None:
             st.button("Dismiss", f"dismiss {note.stem}", on_click=jobs.forget, args=[note])
 
 
-def show(figure: go.Figure, key: str, on: Any = st, **options: Any) -> None:
+def show(figure: go.Figure, key: str, on: Any = st, caption: str = "", **options: Any) -> None:
     """Draw a figure. Its camera button saves the format chosen in the sidebar."""
     kind, scale = ("png", 3) if address.view().word("figure_format") == "PNG" else ("svg", 1)
     camera = {"format": kind, "filename": key, "scale": scale}
     config = {"displaylogo": False, "toImageButtonOptions": camera}
     on.plotly_chart(figure, key=key, config=config, **options)
+    if caption:
+        on.caption(caption)
 
 
 def show_progress(on: Any, stage: str, done: int, total: int) -> None:

@@ -9,7 +9,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 from ipdf_core.study import saving
 from ipdf_core.study.library import STUDIES
-from ipdf_core.workspace.locations import DEMOS, Demo, demo_in
+from ipdf_core.workspace.locations import DEMOS, demo_in
 from pages.widgets.common import address, controls, dialogs, edits, places, session
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text, warn
@@ -20,31 +20,18 @@ def sidebar() -> None:
     table, demo = workspace.utterances, demo_in(workspace.folder)
     _save_button()
     if demo:
-        _demo_switch(demo)
+        opening = safely(lambda name: edits.open_workspace(DEMOS[name].folder))
+        about = "\n\n".join(f"**{each.title}.** {each.summary}" for each in DEMOS.values())
+        state = controls.driven("demo", demo.name, opening)
+        st.radio("Demo", DEMOS, format_func=lambda name: DEMOS[name].title, help=about, **state)
     st.caption(
         f"**{demo.title if demo else text(places.library().title(workspace.folder))}**: "
         f"{counted(len(table), 'utterance')} of "
         f"{counted(table['speaker'].nunique(), 'speaker')}. "
         f"{text(workspace.credit)}"
     )
-    controls.switch(
-        "Save figures as",
-        ["SVG", "PNG"],
-        "figure_format",
-        help="The camera button above a figure saves it.",
-        label_visibility="visible",
-    )
-
-
-def _demo_switch(demo: Demo) -> None:
-    opening = safely(lambda name: edits.open_workspace(DEMOS[name].folder))
-    st.radio(
-        "Demo",
-        list(DEMOS),
-        format_func=lambda name: DEMOS[name].title,
-        help="\n\n".join(f"**{each.title}.** {each.summary}" for each in DEMOS.values()),
-        **controls.driven("demo", demo.name, opening),
-    )
+    look = {"help": "The camera button above a figure saves it.", "label_visibility": "visible"}
+    controls.switch("Save figures as", ["SVG", "PNG"], "figure_format", **look)
 
 
 def _save_button() -> None:
@@ -55,14 +42,10 @@ def _save_button() -> None:
     if saved:
         state = ", with unsaved changes" * changed
         st.caption(f"**Study**: {text(places.library().title(saved))}{state}")
-    st.button(
-        "Save the study",
-        icon=":material/save:",
-        width="stretch",
-        help="Keeps these systems' scores, the cost and the filter under a name.",
-        disabled=not session.names(),
-        on_click=lambda: dialogs.ask("Save the study", partial(_name_form, [])),
-    )
+    about = "Keeps these systems' scores, the cost and the filter under a name."
+    label, unfit = "Save the study", not session.names()
+    asking = partial(dialogs.ask, label, partial(_name_form, []))
+    controls.action(label, asking, icon="save", width="stretch", help=about, disabled=unfit)
 
 
 def _name_form(given: list[str]) -> None:

@@ -1,5 +1,7 @@
 """Choosing systems, and seeing what each choice means."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
@@ -11,61 +13,42 @@ from ipdf_core.scoring.products import FORMS
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.workspace.representation import Representation
 from pages.widgets.common import address, controls, edits, session
-from pages.widgets.common.choices import card, coded_choice
-from pages.widgets.common.failures import safely
+from pages.widgets.common.choices import Titled, card, coded_choice
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.representations import key_for, representation_row
 
 _MOST_SPELT_OUT = 4  # systems; with more, their plain names are left to the tooltips
+_REMOVED = "How the effect of the room and the microphone is removed from"
+_ON_ONE_SCALE = "How scores are put on one scale, by comparing each side with other speakers."
+_PARTS = {  # of a system: the label and the help, by the key in the URL
+    "comparison": ("Comparison", "How two recordings are turned into one score."),
+    "enroll_side": ("Enrolment compensation", f"{_REMOVED} the known speaker's recording."),
+    "test_side": ("Test compensation", f"{_REMOVED} the recording in question."),
+    "add_norm": ("Normalisation", _ON_ONE_SCALE),
+}
 
 
 def system_picker() -> System | None:
     """A row of choices and a button that adds their system. None where they do not fit together."""
     on, row = representation_row("add_on", [1, 1, 1, 1, 1])
     usual, usual_side = ("cosine", "nap") if on.holds_vectors else ("gm", "fa")
-    comparison = coded_choice(
-        row[0],
-        "Comparison",
-        {**FORMS, **SCORERS},
-        usual,
-        key_for("comparison", on),
-        help="How two recordings are turned into one score.",
-    )
+    columns = iter(row)
+
+    def choice(key: str, options: Mapping[str, Titled], usual: str, unused: bool = False) -> str:
+        (label, about), own = _PARTS[key], key_for(key, on)
+        return coded_choice(next(columns), label, options, usual, own, help=about, disabled=unused)
+
+    comparison = choice("comparison", {**FORMS, **SCORERS}, usual)
     whole = SCORERS.get(comparison)
-    enroll, test = (
-        coded_choice(
-            column,
-            f"{side} compensation",
-            COMPENSATIONS,
-            usual_side,
-            key_for(key, on),
-            help=f"How the effect of the room and the microphone is removed from {which}.",
-            disabled=whole is not None,
-        )
-        for column, side, key, which in (
-            (row[1], "Enrolment", "enroll_side", "the known speaker's recording"),
-            (row[2], "Test", "test_side", "the recording in question"),
-        )
-    )
+    enroll = choice("enroll_side", COMPENSATIONS, usual_side, unused=whole is not None)
+    test = choice("test_side", COMPENSATIONS, usual_side, unused=whole is not None)
     fixed = whole is not None and whole.normalised_already
-    norm = coded_choice(
-        row[3],
-        "Normalisation",
-        NORMS,
-        on.usual_norm,
-        key_for("add_norm", on),
-        help="How scores are put on one scale, by comparing each side with other speakers.",
-        disabled=fixed,
-    )
+    norm = choice("add_norm", NORMS, on.usual_norm, unused=fixed)
     buttons = row[4].container(horizontal=True, wrap=False, gap="xsmall", key="adding")
     with buttons.popover("Settings", width="stretch"):
         settings = _settings(on)
-        added = controls.several(
-            "Sum with",
-            _summable(on),
-            key_for("sum_with", on),
-            help="Adds other inner products, with positive weights learnt on training speakers.",
-        )
+        about = "Adds other inner products, with positive weights learnt on training speakers."
+        added = controls.several("Sum with", _summable(on), key_for("sum_with", on), help=about)
     name = "+".join([comparison if whole else f"{comparison}/{enroll}/{test}", *added])
     try:
         chosen = System(name) if fixed else System(name, norm, *settings, on=on.name)
@@ -89,27 +72,17 @@ def chosen_list() -> None:
         for name in names:
             system = systems.get(name)
             title = system.method.title if system and len(names) <= _MOST_SPELT_OUT else ""
-            st.button(
-                f"{text(name)}  \n:gray[:small[{title}]]" if title else text(name),
-                key=f"remove {name}",
-                help="\n\n".join(_cards(system)) if system else None,
-                icon=":material/close:",
-                icon_position="right",
-                on_click=safely(edits.remove),
-                args=(name,),
-            )
+            label = text(name) + f"  \n:gray[:small[{title}]]" * bool(title)
+            about = "\n\n".join(_cards(system)) if system else None
+            controls.chip(label, edits.remove, name, key=f"remove {name}", help=about)
         undo_button()
 
 
 def undo_button() -> None:
     if name := edits.removed():
-        st.button(
-            f"Undo: bring back {text(name)}",
-            key="remove undone",  # so that the rest of a double click does not press it
-            icon=":material/undo:",
-            type="tertiary",
-            on_click=safely(edits.undo),
-        )
+        # With this key, the rest of a double click does not press it.
+        label, key = f"Undo: bring back {text(name)}", "remove undone"
+        controls.action(label, edits.undo, icon="undo", type="tertiary", key=key)
 
 
 def explain(system: System) -> None:

@@ -67,24 +67,14 @@ class UploadStore:
         self._remove(*self.files)
 
     def _remove_buttons(self) -> None:
-        with st.container(
-            horizontal=True,
-            gap="xsmall",
-            height=130 if len(self.files) > _IN_SIGHT else "content",
-            key=f"remove-{self.key}",
-        ):
+        height: Any = 130 if len(self.files) > _IN_SIGHT else "content"
+        with st.container(horizontal=True, gap="xsmall", height=height, key=f"remove-{self.key}"):
             if len(self.files) > 1:
                 label = f"Remove all {len(self.files):,}"
-                st.button(label, f"{self.key}-all", on_click=self._remove, args=[*self.files])
+                controls.action(label, self._remove, *self.files, key=f"{self.key}-all")
             for file in self.files:
-                st.button(
-                    text(file.name),
-                    f"{self.key}-{file.path.name}",
-                    on_click=self._remove,
-                    args=[file],
-                    icon=":material/close:",
-                    icon_position="right",
-                )
+                key = f"{self.key}-{file.path.name}"
+                controls.chip(text(file.name), self._remove, file, key=key)
 
     def _receive(self, key: str) -> None:
         given = st.session_state[key] or []

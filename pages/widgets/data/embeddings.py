@@ -15,10 +15,10 @@ from ipdf_core.io.embeddings.back_end import BackEnd
 from ipdf_core.io.embeddings.scoring import embedding_scores
 from ipdf_core.io.source import Source
 from ipdf_core.io.unpacking import unpack
-from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.embedded import from_embeddings
 from ipdf_core.study.export.scores import score_lines
 from pages.widgets.common import controls, edits
+from pages.widgets.common.choices import norm_label
 from pages.widgets.common.markup import warn
 from pages.widgets.common.results import download_button
 from pages.widgets.common.shell import progress_bar
@@ -29,6 +29,10 @@ _TRIALS = "Enrolment id, test id and perhaps label, as from Kaldi, VoxCeleb, NIS
 _MODELS = "Kaldi's spk2utt: a model and then its utterances on each line. They are averaged."
 _OTHERS = "Embeddings of speakers who are not in the trials."
 _LABELS = "Kaldi's utt2spk, or a table with id and speaker."
+_OVERLAP = (
+    "Keeps the trials' speakers in the training set and the cohort. Error rates are then "
+    "optimistic."
+)
 
 Sets = dict[str, list[Source]]  # the files of each set of embeddings, by its name in a BackEnd
 
@@ -74,24 +78,12 @@ def _mean_and_cohort(way: Way, sets: Sets) -> dict[str, Any]:
         labels = one_table(
             "Its labels, to average it by speaker", "cohort labels", way, _LABELS, "labels"
         )
-        left, right = st.columns(2)
-        norm = controls.select(
-            "Cohort normalisation",
-            ["s", "z", "t", "zt"],
-            "cohort_norm",
-            on=left,
-            format_func=lambda name: NORMS[name].label,
-            disabled=not sets["cohort"],
-        )
-        top = controls.count(
-            "Closest members to use",
-            "cohort_top",
-            "All",
-            right,
-            least=2,
-            help="S-norm on only the closest is adaptive S-norm. WeSpeaker uses 300.",
-            disabled=not sets["cohort"],
-        )
+        (left, right), unused = st.columns(2), not sets["cohort"]
+        look = {"on": left, "format_func": norm_label, "disabled": unused}
+        norm = controls.select("Cohort normalisation", ["s", "z", "t", "zt"], "cohort_norm", **look)
+        about = "S-norm on only the closest is adaptive S-norm. WeSpeaker uses 300."
+        label = "Closest members to use"
+        top = controls.count(label, "cohort_top", "All", right, 2, help=about, disabled=unused)
     norm = "as" if norm == "s" and top else norm
     return {"cohort_labels": labels} | ({"norm": norm, "top": top} if sets["cohort"] else {})
 
@@ -105,14 +97,8 @@ def _learning(way: Way, sets: Sets) -> dict[str, Any]:
             "train_labels": labels,
             "nap": controls.count("NAP: rank to remove", "nap", "Off", left),
             "lda": controls.count("LDA: rank to keep", "lda", "Off", right),
-            "plda": controls.flag(st.checkbox, "Score by PLDA", "plda"),
-            "allow_overlap": controls.flag(
-                st.checkbox,
-                "Allow overlap",
-                "allow_overlap",
-                help="Keeps the trials' speakers in the training set and the cohort. Error rates "
-                "are then optimistic.",
-            ),
+            "plda": controls.checkbox("Score by PLDA", "plda"),
+            "allow_overlap": controls.checkbox("Allow overlap", "allow_overlap", help=_OVERLAP),
         }
 
 

@@ -20,13 +20,12 @@ _SIDES = dict(enumerate(side_names((0, 1)), 1))
 
 
 def way_picker(key: str, folders: bool = False) -> Way:
-    ways: list[Way] = ["Upload"]
-    ways += ["Upload a folder"] if folders else []
-    ways += ["Path"] if is_local() else []
+    offered: dict[Way, bool] = {"Upload": True, "Upload a folder": folders, "Path": is_local()}
+    ways = [way for way, possible in offered.items() if possible]
     if len(ways) == 1:
         return "Upload"
-    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-    return st.segmented_control("From", ways, default="Upload", **look, **controls.kept(key))
+    look = controls.SWITCH | controls.kept(key)
+    return st.segmented_control("From", ways, default="Upload", **look)
 
 
 def files(label: str, key: str, way: Way, help: str, several: bool = False) -> list[Source]:
@@ -70,17 +69,12 @@ def uploads_of(*keys: str) -> list[UploadStore]:
 
 def side_field(key: str, on: Any = st) -> int | None:
     """One side, from 0, for all the calls of a corpus."""
-    chosen = controls.select(
-        "Side of calls",
-        _SIDES,
-        key,
-        None,
-        on,
-        format_func=_SIDES.get,
-        placeholder="Not chosen",
-        help="Needed for recordings with a person on each side, unless a manifest names each one's "
-        "side in a column `channel`, as A or B. Without it, stereo of one source is mixed.",
+    about = (
+        "Needed for recordings with a person on each side, unless a manifest names each one's "
+        "side in a column `channel`, as A or B. Without it, stereo of one source is mixed."
     )
+    look = {"format_func": _SIDES.get, "help": about}
+    chosen = controls.optional("Side of calls", _SIDES, key, "Not chosen", on, **look)
     return from_zero(chosen)
 
 

@@ -11,8 +11,8 @@ from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.opening import network_systems
 from ipdf_core.workspace.training import jobs
 from ipdf_core.workspace.workspace import Workspace
-from pages.widgets.common import edits, places, session, visitor
-from pages.widgets.common.failures import safely
+from pages.widgets.common import controls, edits, places, session, visitor
+from pages.widgets.common.choices import norm_label
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.shell import show_progress
 from pages.widgets.data.workspace import model_sentence
@@ -68,36 +68,25 @@ def _outcome(folder: Path) -> None:
     skipped = f" {len(made.skipped):,} could not be used." if made.skipped else ""
     st.markdown(f"{len(made.utterances):,} utterances.{skipped} {model_sentence(made)}")
     st.caption("It is listed under Saved work.")
-    if session.workspace().folder == made.folder:
-        _on_show(made)
-    else:
-        _not_open(made)
-
-
-def _on_show(made: Workspace) -> None:
+    if session.workspace().folder != made.folder:
+        controls.action("Open this workspace", edits.open_workspace, made.folder, type="primary")
+        _offer_scores(made)
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link("pages/compare.py", label="See its DET curves", icon=":material/ssid_chart:")
         for system in network_systems(made):
             if system not in session.systems():
-                st.button("Plot the network too", on_click=safely(edits.add_system), args=[system])
+                controls.action("Plot the network too", edits.add_system, system)
 
 
-def _not_open(made: Workspace) -> None:
+def _offer_scores(made: Workspace) -> None:
     names = list(FOR_EMBEDDINGS if made.kind == "embeddings" else TABLE_1)
     usual = names[:2] if made.kind == "embeddings" else ["gm/nap/nap"]
     networks = [system.text() for system in network_systems(made)]
-    opening = safely(edits.open_workspace)
-    st.button("Open this workspace", type="primary", on_click=opening, args=[made.folder])
     with st.expander("Or add its scores to the study, as lists"):
         left, right = st.columns([2, 1])
         chosen = left.multiselect("Systems", [*names, *networks], [*usual, *networks])
-        norm = right.selectbox(
-            "Normalisation",
-            list(NORMS),
-            None,
-            format_func=lambda name: NORMS[name].label,
-            placeholder="The usual",
-        )
+        norm = right.selectbox("Normalisation", NORMS, None, norm_label, placeholder="The usual")
         if st.button("Add its scores to the plots", disabled=not chosen):
             entries = [session.computed(made.system(name, norm), on=made) for name in chosen]
             edits.add_lists(entry.named(f"{made.folder.name}: {entry.name}") for entry in entries)

@@ -32,25 +32,15 @@ def list_form() -> None:
         lists = files("Score lists", "lists", way, _LISTS, several=True)
         key = one_file("Key, if the lists have no labels", "key", way, _KEY)
     left, right = st.columns(2)
-    scale = left.selectbox(
-        "Scale",
-        list(SCALES),
-        None,
-        lambda name: SCALES[name].capitalize(),
-        help=_SCALE,
-        placeholder="As titled, or natural logs",
-        **controls.kept(f"scale of {form}"),
+    titles = {name: title.capitalize() for name, title in SCALES.items()}
+    look = controls.kept(f"scale of {form}", help=_SCALE, placeholder="As titled, or natural logs")
+    scale = left.selectbox("Scale", titles, None, titles.__getitem__, **look)
+    look = controls.kept(
+        f"labels of {form}", help=_LABELS, placeholder="target=1,nontarget=2,spoof=0"
     )
-    labels = right.text_input(
-        "Labels",
-        help=_LABELS,
-        placeholder="target=1,nontarget=2,spoof=0",
-        disabled=by_class,
-        **controls.kept(f"labels of {form}"),
-    )
-    lower = st.checkbox(
-        "Lower is better: the scores are distances", **controls.kept(f"lower {form}")
-    )
+    labels = right.text_input("Labels", disabled=by_class, **look)
+    look = controls.kept(f"lower {form}")
+    lower = st.checkbox("Lower is better: the scores are distances", **look)
     given = checked(form, "scores", lists, key, scale=scale, labels=labels)
     if not st.button("Add the lists", type="primary", icon=":material/add:"):
         return
@@ -89,9 +79,7 @@ def _card(entry: Entry) -> None:
             st.text_input(
                 "Name in plots", name, key=f"as {name}", on_change=safely(_rename), args=(name,)
             )
-        st.button(
-            "Remove", f"remove {name}", type="tertiary", on_click=safely(edits.remove), args=[name]
-        )
+        controls.action("Remove", edits.remove, name, key=f"remove {name}", type="tertiary")
     st.caption("  \n".join(map(text, entry.origin.account)))
     warn(*result.warnings, *reversal_warnings([result]))
 

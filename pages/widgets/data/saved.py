@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from ipdf_core.common.errors import InputError
 from ipdf_core.study.library import STUDIES, WORKSPACES, Item, can_zip, zipped
 from ipdf_core.study.saving import is_study
-from pages.widgets.common import address, dialogs, edits, places, session
+from pages.widgets.common import address, controls, dialogs, edits, places, session
 from pages.widgets.common.failures import safely
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import download_button
@@ -31,7 +31,7 @@ def saved_work() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Saved work", anchor=False)
         if now.study or now.draft:
-            st.button("New study", icon=":material/add:", on_click=edits.open_draft, args=[""])
+            controls.action("New study", edits.open_draft, "", icon="add")
     for name, (lists, changed) in places.drafts().latest().items():
         _draft_row(name, ", ".join(lists), changed)
     in_use = session.study_folder(), session.folder()
@@ -58,13 +58,8 @@ def open_form() -> None:
             else:
                 raise InputError("Choose what to open first.")
             st.rerun()
-        first = places.starting_workspace()
-        st.button(
-            "Back to the first workspace",
-            disabled=session.folder() == first,
-            on_click=safely(edits.open_workspace),
-            args=[first],
-        )
+        label, first = "Back to the first workspace", places.starting_workspace()
+        controls.action(label, edits.open_workspace, first, disabled=session.folder() == first)
 
 
 def _draft_row(name: str, title: str, changed: datetime) -> None:
@@ -95,10 +90,9 @@ def _more(item: Item, key: str) -> None:
     download_button("Download as a zip", content, name, key=f"download {key}", disabled=unfit)
     if item.inside:
         discard = partial(library.discard, item.folder)
-        _delete_button(key, item.title, _LOSSES[item.kind], discard, icon=":material/delete:")
+        _delete_button(key, item.title, _LOSSES[item.kind], discard, icon="delete")
     else:  # it stays where it is
-        unlist = safely(library.discard)
-        st.button("Take off this list", f"unlist {key}", on_click=unlist, args=[item.folder])
+        controls.action("Take off this list", library.discard, item.folder, key=f"unlist {key}")
 
 
 def _card(title: str, kind: str, changed: datetime) -> DeltaGenerator:
@@ -110,8 +104,7 @@ def _card(title: str, kind: str, changed: datetime) -> DeltaGenerator:
 
 
 def _open_button(key: str, is_open: bool, opening: Callable[[], None]) -> None:
-    label = "In use" if is_open else "Open"
-    st.button(label, f"open {key}", disabled=is_open, on_click=safely(opening))
+    controls.action("In use" if is_open else "Open", opening, key=f"open {key}", disabled=is_open)
 
 
 def _open(folder: Path) -> None:
@@ -137,4 +130,4 @@ def _delete_button(
         st.session_state[f"more {key}"] = False  # closes the menu that it is in
         dialogs.ask("Delete", confirm)
 
-    st.button("Delete", f"delete {key}", on_click=ask, **look)
+    controls.action("Delete", ask, key=f"delete {key}", **look)

@@ -8,7 +8,6 @@ from pathlib import Path
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.memo import file_state
 from ipdf_core.io.corpora.corpus import Corpus, read_corpus, table_of
 from ipdf_core.io.corpora.folders import unwrapped
 from ipdf_core.io.corpora.sides import refuse_calls
@@ -17,7 +16,7 @@ from ipdf_core.io.tables.reading import Reading, Told, said_of
 from ipdf_core.io.unpacking import is_packed, unpacked
 from ipdf_core.workspace.training.usable import check_usable
 from pages.widgets.common.markup import text, warn
-from pages.widgets.common.readings import checked
+from pages.widgets.common.readings import checked, identity
 from pages.widgets.data.inputs import Way
 
 _SAMPLE = 50  # recordings in which to look for calls; training looks in all
@@ -41,7 +40,7 @@ def speakers_found(sources: list[Source], way: Way, channel: int | None = None) 
     """Show them, or why they cannot be told. Gives the visitor's reading of a manifest."""
     if not sources:
         return None
-    about = (way, channel, [_identity(source) for source in sources])
+    about = (way, channel, [*map(identity, sources)])
     seen = st.session_state.get("corpus found")
     if seen is None or seen.about != about:
         seen = _look(about, sources, way, channel, None)
@@ -83,8 +82,3 @@ def _look(
         except InputError as error:
             refusal = error.for_page
     return _Seen(about, table, reading, corpus, refusal)
-
-
-def _identity(source: Source) -> tuple[str, object]:
-    content = source.content
-    return source.name, hash(content) if isinstance(content, bytes) else file_state(content)

@@ -38,14 +38,13 @@ _CORPUS = "A folder for each speaker, a Kaldi data folder, or a manifest with pa
 _DATA = "Kaldi, HTK, SIDEKIT or bob files, arrays, or a table of vectors. A zip or tar will do."
 _LABELS = "Kaldi's utt2spk, or a table with id and speaker. Not needed if the data name speakers."
 _UBM = "Kaldi, SIDEKIT, bob, MSR or npz. Statistics need one; for features one can be trained."
+_KIND = "A matrix for each utterance may be its frames, or the embeddings of its crops."
 _RAW = "Adds deltas and removes a sliding mean, as Kaldi's speaker recipes do when they read them."
 
 
 def training_form() -> None:
     way = way_picker("corpus way", folders=True)
-    label = (
-        "Recordings: a zip or tar, or a manifest and its files" if way == "Upload" else "Recordings"
-    )
+    label = "Recordings" + ": a zip or tar, or a manifest and its files" * (way == "Upload")
     corpus = files(label, "corpus", way, _CORPUS, several=way != "Path")
     found, (left, right) = st.container(), st.columns(2)
     channel = inputs.side_field("corpus_side", left)
@@ -71,18 +70,12 @@ def training_form() -> None:
 
 def _degradation() -> Degradation:
     with st.expander("Simulated channels"):
-        copies = st.number_input(
-            "Degraded copies of each training utterance",
-            0,
-            MAX_COPIES,
-            help="They show compensation what channels do. Each takes as long as the original.",
-            **controls.kept("copies"),
-        )
-        trials = st.checkbox(
-            "Degrade the trials too",
-            help="Each trial session gets one of the channels, which becomes a condition.",
-            **controls.kept("degrade trials"),
-        )
+        about = "They show compensation what channels do. Each takes as long as the original."
+        label = "Degraded copies of each training utterance"
+        copies = st.number_input(label, 0, MAX_COPIES, **controls.kept("copies", help=about))
+        about = "Each trial session gets one of the channels, which becomes a condition."
+        look = controls.kept("degrade trials", help=about)
+        trials = st.checkbox("Degrade the trials too", **look)
         unused, key = not (copies or trials), "simulated channels"
         channels = st.multiselect("Channels", KINDS, RECIPE, disabled=unused, **controls.kept(key))
     return Degradation() if unused else Degradation(copies, trials, tuple(channels))
@@ -92,12 +85,9 @@ def _network_fields() -> tuple[str, FrontEndChoice]:
     """A network is a program for this server to run, so a class's visitors cannot name one."""
     if not is_local():
         return "", FrontEndChoice()
-    model = st.text_input(
-        "A speaker network beside the GMM, if you like",
-        placeholder=f"Such as {SUGGESTED}",
-        help="An ONNX file, a folder with one, or a Hugging Face name, which is then downloaded.",
-        **controls.kept("network"),
-    ).strip()
+    about = "An ONNX file, a folder with one, or a Hugging Face name, which is then downloaded."
+    look = controls.kept("network", help=about, placeholder=f"Such as {SUGGESTED}")
+    model = st.text_input("A speaker network beside the GMM, if you like", **look).strip()
     choice, workspace = front_end_fields(disabled=not model), session.workspace()
 
     def add(progress: Progress) -> tuple[Path, Sequence[str]]:
@@ -122,14 +112,8 @@ def import_form() -> None:
     way = way_picker("import way", folders=True)
     data = files("Embeddings, features or statistics", "data", way, _DATA, several=True)
     left, right = st.columns(2, vertical_alignment="bottom")
-    kind = left.selectbox(
-        "They are",
-        ["embeddings", "features"],
-        None,
-        str.capitalize,
-        placeholder="As their shape shows",
-        help="A matrix for each utterance may be its frames, or the embeddings of its crops.",
-    )
+    kinds, unset = ["embeddings", "features"], "As their shape shows"
+    kind = left.selectbox("They are", kinds, None, str.capitalize, placeholder=unset, help=_KIND)
     raw = right.checkbox("Kaldi's raw cepstra", help=_RAW)
     labels = one_table("Speaker labels", "labels", way, _LABELS, "labels")
     ubm = one_file("UBM, for features or statistics", "ubm", way, _UBM)
@@ -153,10 +137,8 @@ def _launcher(
     """`fields` are the keys of the form's files, which go once they have made a workspace."""
     typed = ""
     if is_local():
-        hint = "A new folder among your application data"
-        typed = st.text_input(
-            "Save the workspace in", key=f"{action} out", placeholder=hint
-        ).strip()
+        label, hint = "Save the workspace in", "A new folder among your application data"
+        typed = st.text_input(label, key=f"{action} out", placeholder=hint).strip()
     if not st.button(action, type="primary", icon=":material/play_arrow:"):
         return
     if not sources:

@@ -53,10 +53,8 @@ def calibration(view: Selection) -> None:
     shown = made.beside if made else view.analysis.of_only(inputs)
     plots = Plots(shown, session.colours(shown.names))
     left, right = st.columns(2, gap="medium")
-    show(plots.cost_by_prior().update_layout(height=380), "cost-by-prior", left)
-    left.caption(explanations.COST)
-    show(plots.tippett().update_layout(height=380), "tippett", right)
-    right.caption(explanations.TIPPETT)
+    show(plots.cost_by_prior().update_layout(height=380), "cost-by-prior", left, explanations.COST)
+    show(plots.tippett().update_layout(height=380), "tippett", right, explanations.TIPPETT)
     weights, table = beside_a_table("calibration")
     with table:
         show_sheet(results(shown, _SHOWN).sheet(), "calibration")
@@ -75,16 +73,11 @@ def _fit(
         file = one_file("Calibration", "calibration", way_picker("calibration way"), about)
         return calibrate(view.analysis, inputs, saved=read_calibration(file)) if file else None
     if source == _SEPARATE:
-        development = [
-            controls.select(
-                f"Development list of {text(name)}",
-                [other for other in view.analysis.names if other != name],
-                f"development {name}",
-                None,
-                placeholder="Add it on Data and models, then choose it here",
-            )
-            for name in inputs
-        ]
+        unset = "Add it on Data and models, then choose it here"
+        for name in inputs:
+            label = f"Development list of {text(name)}"
+            others = [other for other in view.analysis.names if other != name]
+            development.append(controls.optional(label, others, f"development {name}", unset))
     if not all(development):
         return None
     with st.spinner("Fitting", show_time=True):

@@ -69,7 +69,7 @@ def _print_figures(view: Selection) -> None:
         by = controls.several(
             "A curve for each", view.analysis.conditions, "plot_by", placeholder="system", width=240
         )
-        bands = plot == "det" and controls.flag(st.toggle, "95% intervals", "plot_bands")
+        bands = plot == "det" and controls.toggle("95% intervals", "plot_bands")
     draw = partial(view.plots.printed, plot, by=by, bands=bands)
     with messages():
         with st.spinner("Drawing the figure"):

@@ -61,8 +61,7 @@ def speakers(view: Selection) -> None:
         st.info("This list has no ids, so its trials cannot be told apart by speaker.")
         return
     plot, side = beside_a_table("speakers")
-    show(zoo.update_layout(height=410), "zoo", plot)
-    plot.caption(explanations.ZOO)
+    show(zoo.update_layout(height=410), "zoo", plot, explanations.ZOO)
     with side:
         show_sheet(replace(sheet, rare=tuple(sheet.table.filter(like="Mean"))), "speakers")
 

@@ -18,7 +18,7 @@ def decision_picker(optional: bool = True) -> Decision | None:
     """Where it is not `optional`, the placeholder is the EER point, which a table then uses."""
     ways = [*_POINTS, _RATE, _GIVEN]
     blank = "No threshold" if optional else ways[0]
-    way = controls.select("Errors at", ways, "errors_at", None, placeholder=blank, width=210)
+    way = controls.optional("Errors at", ways, "errors_at", blank, width=210)
     if way == _RATE:
         rate = controls.number("False alarms (%)", "at_rate", 0.0, 100.0, 1.0, step=0.1, width=140)
         return Decision(false_alarm=rate / 100)

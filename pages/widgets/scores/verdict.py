@@ -27,17 +27,11 @@ def pair_picker(
 ) -> tuple[str, str | None]:
     """A default is only a placeholder, so that it follows the data as systems come and go."""
     order = analysis.ranking()
-    chosen = controls.select("System", order, "of", None, left, placeholder=order[0])
+    chosen = controls.optional("System", order, "of", order[0], left)
     system, rival = analysis.pair(chosen)
-    against = controls.select(
-        "Against",
-        [name for name in order if name != system],
-        "against",
-        None,
-        right,
-        placeholder=rival or "None",
-        help=f"{_METHOD}\n\n{explanations.MANY_TESTS}",
-    )
+    others = [name for name in order if name != system]
+    about = f"{_METHOD}\n\n{explanations.MANY_TESTS}"
+    against = controls.optional("Against", others, "against", rival or "None", right, help=about)
     return system, against or rival
 
 

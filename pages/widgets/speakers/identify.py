@@ -51,7 +51,7 @@ def identify(verifier: Verifier) -> None:
 def _ranking(verifier: Verifier, gallery: Gallery, recording: Recording) -> None:
     removable = recording.speaker in gallery.speakers and len(gallery.speakers) > 1
     label = "Take this speaker out, to make a stranger"
-    if removable and controls.flag(st.toggle, label, "stranger"):
+    if removable and controls.toggle(label, "stranger"):
         gallery = gallery.without(recording.speaker)
     ranking = identification.rank(verifier, gallery, recording)
     label = f" The label says {text(recording.speaker)}." if recording.speaker else ""

@@ -11,7 +11,7 @@ from pages.widgets.common import address, controls, session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import tooltips
-from pages.widgets.supervectors.views import Choice, scores
+from pages.widgets.supervectors.views import Choice
 from pages.widgets.voices.input import play
 from pages.widgets.voices.picks import link_to_pair
 
@@ -36,13 +36,9 @@ def select(picked: list[str]) -> None:
 def selection(choice: Choice) -> list[int]:
     """Returns the positions of the selected points."""
     ids = list(choice.table["id"])
-    chosen = controls.several(
-        "Selected utterances",
-        ids,
-        "selected",
-        placeholder="In 2-D, click points or use the lasso; or choose here",
-        label_visibility="collapsed",
-    )
+    hint = "In 2-D, click points or use the lasso; or choose here"
+    look: dict[str, Any] = {"placeholder": hint, "label_visibility": "collapsed"}
+    chosen = controls.several("Selected utterances", ids, "selected", **look)
     positions = [ids.index(id_) for id_ in chosen]
     if positions:
         _details(choice, positions)
@@ -52,7 +48,7 @@ def selection(choice: Choice) -> list[int]:
 def _details(choice: Choice, positions: list[int]) -> None:
     table = choice.table.drop(columns="path", errors="ignore")
     ids = list(table["id"])
-    matrix = scores(choice)
+    matrix = choice.scores()
     near = nearest(matrix, positions[0], _NEIGHBOURS)
     pair = [*positions, *near][:2]
 
@@ -68,12 +64,9 @@ def _details(choice: Choice, positions: list[int]) -> None:
                     play(audio)
         if len(pair) == 2:
             enroll, test = (ids[position] for position in pair)
-            st.page_link(
-                "pages/voices.py",
-                label=f"Open {text(enroll)} and {text(test)} in Two voices",
-                icon=":material/record_voice_over:",
-                query_params=link_to_pair(enroll, test),
-            )
+            label = f"Open {text(enroll)} and {text(test)} in Two voices"
+            icon, link = ":material/record_voice_over:", link_to_pair(enroll, test)
+            st.page_link("pages/voices.py", label=label, icon=icon, query_params=link)
     with others:
         first = text(ids[positions[0]])
         st.caption(f"Nearest to {first} among these points, by compensated raw score")

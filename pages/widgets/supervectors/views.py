@@ -62,6 +62,9 @@ class Choice:
         after = named(self.compensation, COMPENSATIONS[self.compensation])
         return {"before": "Before compensation", "after": f"After {after}"}
 
+    def scores(self) -> Array:
+        return _scores(self.representation, self)
+
     def space(self) -> Space:
         return Space(self.representation, self.rows, self.comparison, self.compensation)
 
@@ -82,12 +85,9 @@ def choices() -> tuple[Choice, str, int, str]:
         axes = _AXES[controls.switch("Axes", _AXES, "axes")]
     conditions = [name for name in workspace.utterances if name not in _NOT_CONDITIONS]
     first = [SIMULATED_CHANNEL] * has_channels(workspace)
-    colour = controls.select(
-        "Colour by",
-        dict.fromkeys([*first, "speaker", "session", *conditions]),
-        "channel_colour" if first else "colour",
-        on=row[4],
-    )
+    offered = dict.fromkeys([*first, "speaker", "session", *conditions])
+    key = "channel_colour" if first else "colour"
+    colour = controls.select("Colour by", offered, key, on=row[4])
     with row[5].popover("Speakers", width="stretch"):
         speakers = controls.slider("How many", "speakers", 2, _MAX_SPEAKERS, 8)
         draw = controls.number("Random draw", "draw", 1, 9999, 1)
@@ -120,7 +120,7 @@ def score_matrices(choice: Choice) -> None:
     speakers = list(choice.table["speaker"])
     for column, (name, side) in zip(st.columns(2, gap="medium"), choice.sides.items(), strict=True):
         column.markdown(f"**{choice.titles[name]}**")
-        show(score_matrix_figure(scores(side), speakers), f"scores-{name}", column)
+        show(score_matrix_figure(side.scores(), speakers), f"scores-{name}", column)
     st.caption("Ordered by speaker, then session. A good system leaves only the diagonal blocks.")
 
 
@@ -134,10 +134,6 @@ def formulas(choice: Choice, view: str) -> None:
     st.markdown(card(choice.comparison, FORMS[choice.comparison]))
     st.markdown(card(choice.compensation, COMPENSATIONS[choice.compensation]))
     st.markdown(card(view, LAYOUTS[view]))
-
-
-def scores(choice: Choice) -> Array:
-    return _scores(choice.representation, choice)
 
 
 @memoised(8)

@@ -54,13 +54,9 @@ def against_time(choices: Choices) -> None:
     with filling_in(jobs, "Scoring and timing systems") as known:
         errors = {system: choices.error(known.get(system)) for system in systems}
         shown = [s for s, error in errors.items() if error >= 0 and known.get((s, "seconds"))]
-        figure = pareto_figure(
-            [system.text() for system in shown],
-            np.array([known[system, "seconds"] for system in shown]),
-            np.array([errors[system] for system in shown]),
-            session.colours(system.text() for system in own),
-            choices.measure,
-        )
+        times, rates = [known[s, "seconds"] for s in shown], [errors[s] for s in shown]
+        names, colours = [*map(System.text, shown)], session.colours(map(System.text, own))
+        figure = pareto_figure(names, np.array(times), np.array(rates), colours, choices.measure)
         show_choosable(figure, "accuracy-against-time", choices)
         st.caption(
             "Table 1's systems, with yours in colour; choose a point to add it. Each time is one "

@@ -23,12 +23,10 @@ _BADGES = {
 def findings(choices: Choices) -> None:
     keys = {finding: (finding, choices.norm, choices.condition, choices.on) for finding in FINDINGS}
     summary = partial(score_store().summary, session.workspace())
-    jobs: Jobs = {
-        key: partial(
-            summary, [*map(choices.system, (f.system, f.rival))], judged_on, f, choices.condition
-        )
-        for f, key in keys.items()
-    }
+    jobs: Jobs = {}
+    for finding, key in keys.items():
+        pair = [choices.system(finding.system), choices.system(finding.rival)]
+        jobs[key] = partial(summary, pair, judged_on, finding, choices.condition)
     with filling_in(jobs, "Testing findings") as found:
         known = {key: Judgement(**fields) for key, fields in found.items()}
         reaches = (v for j in known.values() for v in (j.lead, j.needed, *(j.interval or ())))

@@ -39,18 +39,7 @@ def table_1(choices: Choices) -> None:
             columns[label, measure] = [wanted.error(known.get(system)) for system in systems]
         table = pd.DataFrame(columns, pd.Index([s.text() for s in systems], name="System"))
         table[list(product(_PAPER, MEASURES))] = list(TABLE_1.values())
-        _whole_table(
-            table,
-            f"Here: the open workspace, with {NORMS[choices.norm].label}. Paper: Campbell, Karam "
-            "and Sturim's values on NIST SRE 2006, for all and for English trials. DCF is the "
-            "minimum, at a miss cost of 10 and a prior of 0.01.",
-            {
-                "Representation": choices.representation.label,
-                "Normalisation": NORMS[choices.norm].label,
-                "Costs": str(PRESETS["sre06"]),
-            },
-            " ".join(choices.session_warnings),
-        )
+        _whole_table(table, choices)
 
 
 def table_2(choices: Choices) -> None:
@@ -95,7 +84,7 @@ def _timing_row(timing: Timing) -> dict[str, object]:
     }
 
 
-def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str], scope: str) -> None:
+def _whole_table(table: pd.DataFrame, choices: Choices) -> None:
     """All fifteen rows in sight, with the paper's columns shaded and each column's best in bold."""
     styled = (
         table.style.format("{:.2f}", na_rep="")
@@ -107,5 +96,13 @@ def _whole_table(table: pd.DataFrame, note: str, context: dict[str, str], scope:
     names["_index"] = st.column_config.TextColumn(width=width, help=_NAMING)
     st.dataframe(styled, height="content", column_config=names, row_height=27, placeholder="")
     table = table.set_axis([": ".join(pair) for pair in table.columns], axis=1).reset_index()
-    compared, context = tuple(table.columns[1:]), context | ({"Scope": scope} if scope else {})
-    export_row(Sheet(table, note, context, compared=compared, footnote=scope), "table-1")
+    norm, scope = NORMS[choices.norm].label, " ".join(choices.session_warnings)
+    note = (
+        f"Here: the open workspace, with {norm}. Paper: Campbell, Karam and Sturim's values on "
+        "NIST SRE 2006, for all and for English trials. DCF is the minimum, at a miss cost of 10 "
+        "and a prior of 0.01."
+    )
+    context = {"Representation": choices.representation.label, "Normalisation": norm}
+    context |= {"Costs": str(PRESETS["sre06"])} | ({"Scope": scope} if scope else {})
+    sheet = Sheet(table, note, context, compared=tuple(table.columns[1:]), footnote=scope)
+    export_row(sheet, "table-1")

@@ -23,13 +23,8 @@ def through_channel(take: Take, key: str) -> Take:
     if take.sound() is None:
         return take
     chooser, player = st.columns([2, 3], vertical_alignment="bottom")
-    channel = controls.select(
-        "Simulated channel",
-        KINDS,
-        f"{key}_channel",
-        on=chooser,
-        help="\n".join(f"- **{name}.** {kind.summary}" for name, kind in KINDS.items()),
-    )
+    about = "\n".join(f"- **{name}.** {kind.summary}" for name, kind in KINDS.items())
+    channel = controls.select("Simulated channel", KINDS, f"{key}_channel", on=chooser, help=about)
     take = replace(take, channel=channel)
     if sound := take.sound():
         with player:

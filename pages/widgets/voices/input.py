@@ -52,12 +52,8 @@ def many_uploads(label: str, key: str) -> dict[Upload, Recording]:
     """Each file is analysed once. One that cannot be used is left out, with a warning."""
     store = upload_store(key, MAX_FILES, same_names=True)  # each speaker may have a 1.wav
     whole = st.toggle("Upload a whole folder", key=f"{key}_whole")
-    files = store.draw(
-        st.file_uploader,
-        label,
-        accept_multiple_files="directory" if whole else True,
-        max_upload_size=MAX_MEGABYTES,
-    )
+    options = {"accept_multiple_files": "directory" if whole else True}
+    files = store.draw(st.file_uploader, label, max_upload_size=MAX_MEGABYTES, **options)
     recordings, refusals = {}, []
     with progress_bar() as progress:
         for upload in counting(files, "Recordings", progress):
@@ -86,13 +82,8 @@ def _workspace_take(label: str, pick: Pick, rows: Array, row: int | None) -> Tak
     if "simulated_channel" in listed:
         titles += " · " + listed["simulated_channel"].astype(str)
     name = None if row is None else table["id"].iloc[row]
-    st.selectbox(
-        f"{label}: utterance",
-        list(listed["id"]),
-        None if row is None else 0,
-        format_func=dict(zip(listed["id"], titles, strict=True)).__getitem__,
-        placeholder="Choose an utterance",
-        label_visibility="collapsed",
-        **controls.driven(f"{pick.key}_box", name, partial(pick.choose, Origin.WORKSPACE)),
-    )
+    ids = dict(zip(listed["id"], titles, strict=True))
+    look = controls.driven(f"{pick.key}_box", name, partial(pick.choose, Origin.WORKSPACE))
+    look |= {"placeholder": "Choose an utterance", "label_visibility": "collapsed"}
+    st.selectbox(f"{label}: utterance", ids, None if row is None else 0, ids.__getitem__, **look)
     return None if row is None else Take(str(name), row)

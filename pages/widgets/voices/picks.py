@@ -6,6 +6,7 @@ from enum import StrEnum
 import streamlit as st
 
 from pages.widgets.common import address, controls
+from pages.widgets.common.view import Query
 from pages.widgets.voices.model import voice_workspace
 
 
@@ -40,22 +41,14 @@ class Pick:
         chosen = chosen if chosen in offered else None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{label}**", width="content")
-            st.segmented_control(
-                f"{label}: source",
-                offered,
-                format_func=str.capitalize,
-                required=True,
-                label_visibility="collapsed",
-                **controls.driven(f"{self.key}_origin", chosen, self.choose),
-            )
+            look = controls.SWITCH | controls.driven(f"{self.key}_origin", chosen, self.choose)
+            st.segmented_control(f"{label}: source", offered, format_func=str.capitalize, **look)
         return chosen
 
 
 def link_to_pair(enroll: str, test: str) -> dict[str, list[str]]:
     """The query that opens two of the workspace's utterances, as they were recorded."""
-    plain: dict[str, list[str]] = {
-        f"{side}_{what}": [] for side in ("enroll", "test") for what in ("from", "channel")
-    }
+    plain: Query = dict.fromkeys(("enroll_from", "test_from", "enroll_channel", "test_channel"), ())
     return address.view().choosing(enroll=[enroll], test=[test], **plain).query()
 
 

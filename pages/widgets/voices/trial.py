@@ -31,11 +31,9 @@ def verdict_row(verifier: Verifier, verdict: Verdict, raw: float, pair: Pair) ->
     words, plot = st.columns(2, gap="medium")
     with words:
         numbers = st.columns([3, 2, 2])
-        numbers[0].metric(
-            "Log-likelihood ratio",
-            None if verdict.llr is None else f"{verdict.llr:+.2f}",
-            help="Natural log. Calibrated on held-out training speakers and simulated channels.",
-        )
+        llr = None if verdict.llr is None else f"{verdict.llr:+.2f}"
+        about = "Natural log. Calibrated on held-out training speakers and simulated channels."
+        numbers[0].metric("Log-likelihood ratio", llr, help=about)
         numbers[1].metric("Score", f"{verdict.score:.2f}", help=f"Of {verifier.system.text()}.")
         numbers[2].metric("Raw score", f"{raw:.3f}", help="The cosine, before normalisation.")
         st.markdown(f"**{text(verdict.sentence)}** {verdict.place}")
@@ -62,22 +60,19 @@ def _sounds(pair: Pair, explanation: Explanation) -> None:
 
 
 def _components(verifier: Verifier, explanation: Explanation) -> None:
-    shares, weights = st.columns(2, gap="medium")
-    show(figures.component_figure(explanation), "shares", shares)
+    left, right = st.columns(2, gap="medium")
     first, second = explanation.removed
-    shares.caption(
+    caption = (
         f"The bars sum to the raw score, {explanation.raw:.3f}; without compensation it is "
         f"{explanation.uncompensated.sum():.3f}. Compensation removed {first:.1%} and "
         f"{second:.1%} of the two vectors' squared lengths, and the removed parts have a "
         f"cosine of {explanation.removed_cosine:.2f}."
     )
+    show(figures.component_figure(explanation), "shares", left, caption)
     if explanation.part == "component":
-        show(
-            figures.weights_figure(explanation.weights, verifier.model.ubm.weights),
-            "weights",
-            weights,
-        )
-        weights.caption(
+        figure = figures.weights_figure(explanation.weights, verifier.model.ubm.weights)
+        show(figure, "weights", right)
+        right.caption(
             "How much each recording uses each component, which depends on what was said. "
             "A component counts only as far as both use it."
         )
