@@ -43,7 +43,7 @@ def cells(
     text = np.where(np.isnan(rates), "", np.char.mod(f"%.{digits}f", rates))
     written = {"text": text, "texttemplate": "%{text}", "textfont_color": "black"}
     look = {"colorscale": GOOD_TO_POOR, "textfont_size": size, "xgap": gap, "ygap": gap}
-    return _add(figure, type="heatmap", z=rates, **written, **look, **more)
+    return _add(figure, type="heatmap", z=rates, **(more | written | look))
 
 
 def _add(figure: go.Figure, hover: str | bool = True, **trace: Any) -> go.Figure:
