@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common.shell import PAGES

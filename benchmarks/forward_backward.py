@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import best_of
 from ipdf_core.augmented.runs import read_frames
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.models.hmm_sequences import Sequences
 from ipdf_core.models.hmm_training import Topology, train_hmm

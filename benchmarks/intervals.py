@@ -12,7 +12,7 @@ from ipdf_core.evaluation.columns import MEASURES
 from ipdf_core.evaluation.costs import PRESETS
 from ipdf_core.evaluation.intervals import interval, paired_test
 from ipdf_core.evaluation.measures import Setting
-from ipdf_core.study.figures.det import det_figure
+from ipdf_core.study.figures.scores import det_figure
 from tests.synthetic_trials import bare, synthetic, true_eer, true_min_dcf, without
 
 SEPARATION = 3.0

@@ -23,7 +23,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import cepstra
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.models.ubm import e_step, m_step
-from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
+from ipdf_core.paper.timing import random_model, random_statistics
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.scorer import Side
 from ipdf_core.scoring.supervectors import adapt

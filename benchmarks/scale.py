@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.measure import run_ipdf
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.paper.synthetic_statistics import random_model, random_statistics
+from ipdf_core.paper.timing import random_model, random_statistics
 from ipdf_core.workspace.training.entry import train_imported
 
 

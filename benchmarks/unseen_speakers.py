@@ -18,7 +18,7 @@ from ipdf_core.augmented.clips import Clips
 from ipdf_core.augmented.runs import clip_readers
 from ipdf_core.frontend.channels.signals import at_speed
 from ipdf_core.frontend.channels.simulator import Simulator
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.models.hmm_sequences import Sequences
 from ipdf_core.models.hmm_training import Topology, train_hmm
 

@@ -9,15 +9,13 @@ from ipdf_core.scoring.system import System
 from ipdf_core.study.filtering import Filter, choices
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import coded_choice, glossary
-from pages.widgets.common.filters import condition_picker
+from pages.widgets.common.filters import condition_picker, trial_list_notice
 from pages.widgets.common.markup import text, warn
-from pages.widgets.common.own_trials import trial_list_notice
 from pages.widgets.common.picks import on_pick
-from pages.widgets.common.representations import key_for, representation_row
 from pages.widgets.common.shell import page
+from pages.widgets.common.systems import key_for, representation_row
 from pages.widgets.tables.explore import against_time, every_pair, sweep
-from pages.widgets.tables.findings import findings
-from pages.widgets.tables.paper import table_1, table_2
+from pages.widgets.tables.paper import findings, table_1, table_2
 from pages.widgets.tables.survey import MEASURES, Choices, add_picked
 
 _TABS = {

@@ -9,8 +9,7 @@ from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
 from ipdf_core import Study
-from ipdf_core.common.owner import cookie_name, new_secret
-from ipdf_core.common.serving import SECRET_VARIABLE, application_data
+from ipdf_core.common.serving import SECRET_VARIABLE, application_data, cookie_name, new_secret
 from ipdf_core.study.drafts import Drafts
 from ipdf_core.study.entries import Entry
 from ipdf_core.workspace.locations import APP_FOLDER

@@ -13,7 +13,7 @@ from ipdf_core.augmented.margin import MaxMargin
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import RATES
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.io.containers import is_container, numeric, read_arrays
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.models.hmm import HMM

@@ -1,4 +1,9 @@
-"""Small synthetic problems that show what a score-space adds. All are seeded."""
+"""Small synthetic problems that show what a score-space adds. All are seeded.
+
+The last shows where the two papers meet. The gradient for a mean, over the length, is
+lambda (F / N - m) / S. The `fisher` comparison uses lambda d / S, and the MAP offset d becomes
+F / N - m as the relevance factor goes to zero.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,13 +17,15 @@ from ipdf_core.augmented.clips import Clips
 from ipdf_core.augmented.density import Augmented
 from ipdf_core.augmented.margin import MaxMargin, train_max_margin
 from ipdf_core.augmented.outcome import Outcome, hold_out
-from ipdf_core.augmented.spaces import ScoreSpace
+from ipdf_core.augmented.spaces import ScoreSpace, whitening
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.memo import memoised
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.hmm import HMM
 from ipdf_core.models.hmm_sequences import Sequences
 from ipdf_core.models.hmm_training import Topology, train_hmm
+from ipdf_core.scoring.model import Model
+from ipdf_core.scoring.parameters import utterance_diagonals
 
 # The slides give these alphas, but not their base model; this one is ours.
 SLIDES_ALPHAS = ((0.0, 0.0), (-1.0, -1.0), (1.0, -1.0))
@@ -122,3 +129,20 @@ def synthetic_speakers(count: int = 12, length: int = 80) -> tuple[GMM, list[Arr
         means, chosen = rng.normal(ubm.means, 0.4), rng.integers(8, size=length)
         utterances.append(rng.normal(means[chosen], np.sqrt(ubm.variances[chosen])))
     return ubm, utterances
+
+
+def fisher_kernel(ubm: GMM, utterances: Sequence[Array]) -> Array:
+    """Inner products of the whitened, length-normalised gradients for the means, (n, n)."""
+    model = HMM.mixture(ubm.weights, ubm.means, ubm.variances)
+    _, vectors = ScoreSpace(("means",)).fisher(model, Sequences.of(utterances))
+    white = vectors * whitening(vectors)[1]
+    return white @ white.T
+
+
+def fisher_comparison(ubm: GMM, utterances: Sequence[Array], relevance: float) -> Array:
+    """The scores of fisher/none/none, with Phi learnt from the same utterances, (n, n)."""
+    statistics = ubm.statistics(utterances)
+    rows = np.arange(len(utterances))
+    _, phi = utterance_diagonals(Model(ubm, relevance=relevance), statistics, rows)
+    model = Model(ubm, relevance=relevance, fisher_diagonal=phi)
+    return model.score("fisher/none/none", statistics, statistics)

@@ -13,8 +13,8 @@ from ipdf_core.augmented.clips import check_sequences
 from ipdf_core.augmented.runs import Reader, clip_frames
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import agreeing, counted
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.frontend.speech import seconds_of_speech
-from ipdf_core.frontend.words import WordFrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.folders import is_recording
 from ipdf_core.io.corpora.sides import with_sides

@@ -15,7 +15,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.io.audio.reading import sample_rate
 from ipdf_core.io.corpora.sides import with_sides
 from ipdf_core.workspace.workspace import read_utterance

@@ -11,7 +11,7 @@ from ipdf_core.augmented.runs import ClassifierRun, clip_frames, train_and_test
 from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 
 RATE = 8000
 # The first two formants, in Hz, at the start and at the end.

@@ -11,8 +11,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, RepeatArgumentError
 
 from ipdf_core.cli.console import note
 from ipdf_core.cli.destinations import guarding
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.shortages import explaining_shortages
+from ipdf_core.common.errors import InputError, explaining_shortages
 from ipdf_core.common.version import __version__
 
 # Command name: "module:function" in this package. Only the module that is called is imported.
@@ -20,7 +19,7 @@ _COMMANDS: dict[str, str] = {
     "app": "app:app",
     "train": "train:train",
     "embed": "embed:embed",
-    "table": "table:table",
+    "table": "tables:table",
     "score": "score:score",
     "compare": "compare:compare",
     "identify": "identify:identify",
@@ -30,11 +29,11 @@ _COMMANDS: dict[str, str] = {
     "stress": "stress:stress",
     "timing": "timing:timing",
     "classify": "classify:classify",
-    "eval": "evaluate:evaluate_lists",
+    "eval": "tables:evaluate_lists",
     "read": "read:read",
     "calibrate": "calibrate:calibrate",
     "audit": "audit:audit",
-    "import": "import_:import_data",
+    "import": "train:import_data",
     "report": "report:report",
 }
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ipdf_core.cli import studies, study_tables
+from ipdf_core.cli import studies, tables
 from ipdf_core.cli.console import note, warn
 from ipdf_core.cli.costs import CostOptions
 from ipdf_core.cli.options import ForceFlag
@@ -29,7 +29,7 @@ def report(
     entries: studies.EntryOptions = studies.EntryOptions(),
     conditions: studies.ConditionOptions = studies.ConditionOptions(),
     costs: CostOptions = CostOptions(),
-    layout: study_tables.TableOptions = study_tables.TableOptions(),
+    layout: tables.TableOptions = tables.TableOptions(),
     force: ForceFlag = False,
 ) -> None:
     """A self-contained HTML report on a workspace, a study or score lists.

@@ -39,7 +39,7 @@ def chosen_systems(
     workspace: "Workspace", texts: Sequence[str], norm: str | None
 ) -> list["System"]:
     """Each once. By default, Table 1's and a network's."""
-    from ipdf_core.paper.published import TABLE_1
+    from ipdf_core.paper.findings import TABLE_1
     from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 
     own = workspace.own

@@ -26,8 +26,7 @@ def timing(
         paper_size: Use synthetic statistics of the paper's size.
         on: The representation, such as network.
     """
-    from ipdf_core.paper.timed_trials import time_paper_size, time_workspace
-    from ipdf_core.paper.timing import REPEATS
+    from ipdf_core.paper.timing import REPEATS, time_paper_size, time_workspace
     from ipdf_core.workspace.workspace import Workspace
 
     if paper_size and workspace:

@@ -1,4 +1,4 @@
-"""ipdf train"""
+"""`ipdf train` and `ipdf import`: a workspace from recordings, or from another toolkit's files."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from ipdf_core.cli import options
 from ipdf_core.cli.console import note, print_frame, print_json, progress_bars, warn
-from ipdf_core.cli.options import Whole
+from ipdf_core.cli.options import REQUIRED, ForceFlag, JsonFlag, Whole, up_to
 from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def train(
     from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
     from ipdf_core.workspace.locations import HEADER
-    from ipdf_core.workspace.training import entry, networks, views
+    from ipdf_core.workspace.training import entry, networks, representations
     from ipdf_core.workspace.training.copies import Degradation
     from ipdf_core.workspace.training.dask_backend import dask_workers
     from ipdf_core.workspace.training.settings import TrainingSettings
@@ -88,7 +88,7 @@ def train(
     plan = Degradation(copies, degrade_trials, kinds, noises, rooms)
     sizes = components, nuisance_rank, speaker_rank
     settings = TrainingSettings(*sizes, relevance, side, seed, degradation=plan)
-    views.check_names(view)
+    representations.check_names(view)
     only_network = network is not None and settings == TrainingSettings()
     if only_network and out is None and (corpus / HEADER).is_file():
         recordings, out = None, corpus
@@ -110,7 +110,7 @@ def train(
             workspace = Workspace.open(out)
         else:
             workspace = entry.train(recordings, out, settings, progress)
-        views.add_views(workspace, view, progress)
+        representations.add_views(workspace, view, progress)
         if opened:
             added = networks.add_network(workspace, opened, progress)
             note(f"The representation {added.name} has {added.label}. Try: ipdf table {out}")
@@ -143,3 +143,41 @@ def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[st
     facts["sessions"] = None if UNKNOWN_SESSIONS in workspace.notes else sessions
     facts |= {"skipped": workspace.skipped, "representations": workspace.representations}
     print_json({**facts, "warnings": list(dict.fromkeys([*said, *workspace.notes]))})
+
+
+def import_data(
+    *data: Annotated[Path, REQUIRED],
+    out: Path,
+    labels: Path | None = None,
+    ubm: Path | None = None,
+    nuisance: Path | None = None,
+    speaker: Path | None = None,
+    kind: str | None = None,
+    raw_cepstra: bool = False,
+    delta_window: Annotated[Whole | None, up_to(99)] = None,
+    as_json: JsonFlag = False,
+    force: ForceFlag = False,
+) -> None:
+    """Make a workspace from another toolkit's files.
+
+    Args:
+        data: Features, statistics or embeddings: files or folders.
+        out: The workspace folder to make.
+        labels: A Kaldi utt2spk, or a manifest with id in place of path. [default: in the data, or
+            an utt2spk beside it]
+        ubm: A GMM. Statistics need one; features may have one.
+        nuisance: U, instead of training it.
+        speaker: V, instead of training it.
+        kind: embeddings or features: whether an utterance's rows are crops or frames. [default:
+            as their shape shows]
+        raw_cepstra: Add deltas and remove a sliding mean, as Kaldi does.
+        delta_window: For raw cepstra. [default: delta_opts, or 3]
+    """
+    from ipdf_core.workspace.training.imports import Materials, import_workspace
+
+    files = data, labels, ubm, nuisance, speaker
+    materials = Materials(*files, kind=kind, raw_cepstra=raw_cepstra, delta_window=delta_window)
+    with progress_bars() as progress:
+        workspace, warnings = import_workspace(materials, out, progress)
+    warn(warnings)
+    announce(workspace, out, as_json, warnings)

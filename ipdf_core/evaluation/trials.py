@@ -73,14 +73,14 @@ def record_of_warnings(warnings: Collection[str]) -> dict[str, Any]:
 
 def warnings_of_record(record: Mapping[str, Any]) -> tuple[str, ...]:
     if "left_out" not in record:
-        typed = {text: left_out_by_wording(text) for text in record["warnings"]}
+        typed = {text: _typed_by_wording(text) for text in record["warnings"]}
     else:
         typed = {w: LeftOut.of(kind, n, w) for w, (kind, n) in dict(record["left_out"]).items()}
     typed |= {text: Leakage(text) for text in record.get("leaks", ())}
     return tuple(typed.get(text, text) for text in record["warnings"])
 
 
-def left_out_by_wording(text: str) -> str:
+def _typed_by_wording(text: str) -> str:
     """For warnings that were stored before they had types."""
     for kind, pattern in _STORED_WORDINGS.items():
         if found := re.search(pattern, text):

@@ -1,5 +1,6 @@
-"""Cepstra as Kaldi computes them: 25 ms Povey windows every 10 ms, without dither."""
+"""Kaldi's cepstra and filterbanks: Povey windows of 25 ms every 10 ms, without dither."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -17,6 +18,7 @@ _PREEMPHASIS = np.float32(0.97)
 _LIFTER = 22
 _FULL_SCALE = 32768  # Kaldi works on 16-bit sample values
 _TINY = np.finfo(np.float32).eps
+_WINDOWS = {"povey": lambda width: np.hanning(width) ** 0.85, "hamming": np.hamming}
 
 
 def cepstra(
@@ -109,3 +111,27 @@ def _cosine_transform(filters: int, cepstra: int) -> Array:
     # Kaldi's lifter passes through zero beyond its own length, which would erase cepstra.
     lifter[_LIFTER:] = 1
     return (scipy.fft.dct(np.eye(filters), norm="ortho")[:, :cepstra] * lifter).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Filterbank:
+    """25 ms frames every 10 ms, with no dither or padding, and filters from 20 Hz upwards."""
+
+    window: str  # povey or hamming
+    full_scale: float  # the value of the loudest possible sample
+    rate: int = 16_000
+    filters: int = 80
+
+    def __call__(self, audio: Audio) -> Array:
+        """(T, filters) float32, less each filter's mean. The audio is at least one frame long."""
+        samples = audio.at_rate(self.rate).samples * np.float32(self.full_scale)
+        width, hop = int(self.rate * WINDOW_SECONDS), int(self.rate * HOP_SECONDS)
+        size = 1 << (width - 1).bit_length()
+        frames = sliding_window_view(samples, width)[::hop]
+        frames = frames - frames.mean(axis=1, keepdims=True)
+        frames -= np.float32(0.97) * np.hstack([frames[:, :1], frames[:, :-1]])
+        frames *= _WINDOWS[self.window](width).astype(np.float32)
+        power = np.square(np.abs(scipy.fft.rfft(frames, size)))
+        bank = _filterbank(self.rate, size, self.filters, (20.0, self.rate / 2), "mel")
+        energies = np.log(np.maximum(power @ bank, np.finfo(np.float32).eps))
+        return (energies - energies.mean(axis=0)).astype(np.float32)

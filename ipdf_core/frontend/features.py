@@ -1,7 +1,7 @@
-"""The front end: its settings, and the frames that they give."""
+"""The front ends that give frames: their settings, and the paper's as an extractor."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -15,7 +15,10 @@ from ipdf_core.frontend.cepstra import (
     frame_levels,
     white_noise,
 )
-from ipdf_core.frontend.speech import loud_frames, speech_frames
+from ipdf_core.frontend.extractor import Extractor, Unusable
+from ipdf_core.frontend.speech import SILENCE_DB, loud_frames, speech_frames
+
+FEWEST_FRAMES = 10
 
 
 @dataclass(frozen=True)
@@ -88,3 +91,56 @@ class FrontEnd:
         if self.detector == "energy":
             return loud_frames(frame_levels(audio))
         return speech_frames(audio, vouched=True)
+
+
+@dataclass(frozen=True)
+class Cepstra(Extractor):
+    name = "cepstra"
+    gives_vectors = False
+
+    front_end: FrontEnd
+
+    def __call__(self, audio: Audio) -> Array:
+        frames = self.front_end.frames(audio)
+        if len(frames) < FEWEST_FRAMES:
+            raise Unusable("is silent or too short: under 0.1 s of speech.")
+        return frames
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.front_end)
+
+    @classmethod
+    def restored(cls, settings: dict[str, Any]) -> Self:
+        return cls(FrontEnd.stored(settings))
+
+
+@dataclass(frozen=True)
+class WordFrontEnd:
+    """Only loudness is normalised: a short clip's mean spectrum is much of what was said."""
+
+    rate: int = 16_000
+    cepstra: int = 10
+    filters: int = 24
+    deltas: int = 2
+    trim_db: float = 35.0  # quiet ends are cut at this much below the peak; pauses stay
+    margin: int = 2  # frames kept beyond each cut
+
+    @property
+    def analysis(self) -> FrontEnd:
+        sizes = self.rate, self.cepstra, self.filters
+        return FrontEnd(*sizes, deltas=self.deltas, vad=False, normalise="none", floor_db=None)
+
+    def frames(self, audio: Audio, shortest: int = 1) -> Array | None:
+        """(T, D) float32, or None for silence. Trimming stops short of fewer than `shortest`."""
+        audio = audio.at_rate(self.rate)
+        frames = self.analysis.frames(audio)
+        if not len(frames):
+            return frames
+        levels = frame_levels(audio)
+        if levels.max() <= SILENCE_DB:
+            return None
+        first, last = np.flatnonzero(levels > levels.max() - self.trim_db)[[0, -1]]
+        start = max(min(first - self.margin, len(frames) - shortest), 0)
+        frames = frames[start : max(last + 1 + self.margin, start + shortest)]
+        frames[:, 0] -= frames[:, 0].max()
+        return frames

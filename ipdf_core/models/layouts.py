@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.models.scatter import group_means
+from ipdf_core.models.plda import group_means
 
 _LDA_INPUTS = 100
 _SHRINKAGE = 0.1  # of the mean variance, added to the within-speaker covariance

@@ -1,14 +1,20 @@
-"""Many systems at once: a few numbers for each, and those that nothing beats."""
+"""Many systems at once: the settings worth trying, and the systems that nothing beats."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.metrics import error_rates
 from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.scoring.model import AnyModel, rank
 
 Condition = tuple[str, str]  # a column and its value
 # By `title_of` a condition: the `eer` and the paper's `min_dcf_raw`.
 Outline = dict[str, dict[str, float]]
+_RELEVANCES = (0.01, 0.1, 1, 4, 16, 64)
+_ROUND_RANKS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_STEPS = 6
 
 
 def title_of(condition: Condition | None) -> str:
@@ -37,3 +43,48 @@ def pareto_front(seconds: Array, errors: Array) -> Array:
     order = np.lexsort((errors, seconds))
     best_before = np.minimum.accumulate(np.append(np.inf, errors[order]))[:-1]
     return order[errors[order] < best_before]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    setting: str  # a field of System
+    values: tuple[float, ...]
+    usual: float  # the workspace's own value, which is among them
+    systems: tuple[str, ...]  # those that show the setting's effect best
+    sentence: str
+
+
+def sweeps(model: AnyModel, nuisance_rank: int | None) -> dict[str, Sweep]:
+    """By the setting's label. A subspace of rank 0 has no sweep."""
+    most_u, most_v = rank(model.nuisance), rank(model.speaker)
+    used = most_u if nuisance_rank is None else nuisance_rank
+    offered = {
+        "Rank of U": Sweep(
+            "nuisance_rank",
+            tuple(sorted({0, used, *_ranks(most_u)})),
+            used,
+            ("gm/nap/nap", "kl-kernel/nap/nap"),
+            "Too low a rank leaves nuisance in; too high a rank takes the speaker out with it.",
+        ),
+        "Rank of V": Sweep(
+            "speaker_rank",
+            _ranks(most_v),
+            most_v,
+            ("q/jfa/fa", "kl/jfa/jfa"),
+            "JFA keeps only what lies in V, so a low rank throws speaker information away.",
+        ),
+        "Relevance factor": Sweep(
+            "relevance",
+            tuple(sorted({model.relevance, *_RELEVANCES})),
+            model.relevance,
+            ("gm/nap/nap", "kl-kernel/nap/nap"),
+            "A large factor shrinks rarely used components, as utterance weights already do.",
+        ),
+    }
+    return {label: sweep for label, sweep in offered.items() if len(sweep.values) > 1}
+
+
+def _ranks(most: int) -> tuple[int, ...]:
+    """The highest few round ranks that are well below `most`, and `most`."""
+    lower = [value for value in _ROUND_RANKS if value < 0.8 * most]
+    return (*lower[1 - _STEPS :], most) if most else ()

@@ -6,17 +6,55 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
-from ipdf_core.paper.published import TABLE_2
+from ipdf_core.models.gmm import GMM
+from ipdf_core.models.statistics import Statistics
+from ipdf_core.paper.findings import TABLE_2
 from ipdf_core.scoring.catalogue import build_ipdf, parse_product
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.ipdf import Ipdf
-from ipdf_core.scoring.model import AnyModel, rank
+from ipdf_core.scoring.model import AnyModel, Model, rank
 from ipdf_core.scoring.scorer import Side
-from ipdf_core.scoring.supervectors import Supervectors
+from ipdf_core.scoring.supervectors import Supervectors, adapt
 from ipdf_core.scoring.system import OWN, System
+from ipdf_core.scoring.trials.representation import Representation
 
+_FRAMES = 12_000  # the speech in one side of a five-minute call
 REPEATS = 5
+PAPER_UTTERANCES, PAPER_TRIALS = 1000, 25_000  # on each side, and in all
+_MOST_UTTERANCES = 2000  # on each side of a workspace's trials
+
+
+def random_model(
+    rng: np.random.Generator,
+    components: int = 512,
+    dimensions: int = 60,
+    nuisance_rank: int = 100,
+    speaker_rank: int = 300,
+) -> Model:
+    """By default, of the paper's size."""
+    shape = (components, dimensions)
+    ubm = GMM(
+        rng.dirichlet(np.full(components, 10)),
+        rng.standard_normal(shape),
+        rng.uniform(0.5, 1.5, shape),
+    )
+    nuisance, speaker = (
+        0.02 * rng.standard_normal((ubm.means.size, rank), np.float32)
+        for rank in (nuisance_rank, speaker_rank)
+    )
+    return Model(ubm, nuisance, speaker)
+
+
+def random_statistics(rng: np.random.Generator, ubm: GMM, utterances: int) -> Statistics:
+    weights = rng.dirichlet(2 * len(ubm.weights) * ubm.weights, utterances)
+    counts = (_FRAMES * weights).astype(np.float32)
+    sums = rng.standard_normal((utterances, *ubm.means.shape), np.float32)
+    sums *= 0.3
+    sums += ubm.means.astype(np.float32)
+    sums *= counts[:, :, None]
+    return Statistics(counts, sums)
 
 
 @dataclass(frozen=True)
@@ -103,3 +141,35 @@ def operations(name: str, job: TimedTrials) -> float:
     if COMPENSATIONS[enroll].keeps_speaker:  # the two sides meet within V
         return total + 2 * rank(job.model.speaker) * (size * len(job.test) + len(job.rows))
     return total + 2 * size * len(job.rows)
+
+
+@memoised()
+def time_workspace(representation: Representation, *, progress: Progress = silent) -> list[Timing]:
+    model, trials = representation.model_for(System("q/jfa/fa")), representation.trials_by()
+    tests, columns = np.unique(trials.test_rows, return_inverse=True)
+    kept = (trials.model_index < _MOST_UTTERANCES) & (columns < _MOST_UTTERANCES)
+    enroll, test = (
+        representation.supervectors(model, rows[:_MOST_UTTERANCES])
+        for rows in (np.concatenate(trials.models), tests)
+    )
+    pairs = trials.model_index[kept], columns[kept]
+    return time_systems(TimedTrials(model, enroll, test, *pairs, representation.name), progress)
+
+
+def time_paper_size(progress: Progress = silent) -> list[Timing]:
+    progress("Making synthetic statistics", 0, 1)
+    job = paper_size_job()
+    progress("Making synthetic statistics", 1, 1)
+    return time_systems(job, progress)
+
+
+def paper_size_job() -> TimedTrials:
+    """The trials are drawn at random, so that no system can gain from blocks of them."""
+    rng = np.random.default_rng(0)
+    model = random_model(rng)
+    enroll, test = (
+        adapt(model.ubm, random_statistics(rng, model.ubm, PAPER_UTTERANCES), model.relevance)
+        for _ in range(2)
+    )
+    pairs = np.sort(rng.choice(PAPER_UTTERANCES**2, PAPER_TRIALS, replace=False))
+    return TimedTrials(model, enroll, test, *np.divmod(pairs, PAPER_UTTERANCES))

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from ipdf_core.common.errors import InputError
 from ipdf_core.scoring import embeddings, likelihood_ratio
 from ipdf_core.scoring.fusions import SavedFusion, SumAcross
-from ipdf_core.scoring.ipdf import Ipdf
+from ipdf_core.scoring.ipdf import Ipdf, MixtureWeights, Sum
 from ipdf_core.scoring.method import Card, Context, Method
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.products import Product
 from ipdf_core.scoring.scorer import Scorer
-from ipdf_core.scoring.sums import MixtureWeights, Sum
 
 FOR_EMBEDDINGS = ("cosine/nap/nap", "cosine/none/none", "plda")  # in place of Table 1
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.scoring.ipdf import MAX_TERMS
 from ipdf_core.scoring.method import Card, Context, Method, needs_workspace
 from ipdf_core.scoring.scorer import Scorer
-from ipdf_core.scoring.sums import MAX_TERMS
 
 
 class Fusion(Method):

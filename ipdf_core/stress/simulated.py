@@ -19,7 +19,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.kinds import RECIPE, stages_of
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.stress.probes import Probes
-from ipdf_core.stress.rates import FEWEST_TRIALS, Systems, named, rates_of
+from ipdf_core.stress.stored import FEWEST_TRIALS, Systems, named, rates_of
 from ipdf_core.workspace.recordings import read_source
 from ipdf_core.workspace.training.copies import simulator_for
 from ipdf_core.workspace.training.originals import check_recordings

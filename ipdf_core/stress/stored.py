@@ -1,22 +1,43 @@
 """What a workspace's own trials show, with no need of its audio."""
 
+from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.progress import Progress, counting
+from ipdf_core.evaluation.curve import Curve
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.channels.kinds import KINDS
+from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
-from ipdf_core.stress.rates import Systems, named, rates_of
 from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.workspace import Workspace
 
+FEWEST_TRIALS = 10  # of each class; with fewer, one trial moves the rate by over ten points
+
+Systems = Sequence[System | str]
 _DURATION_BANDS = 5
 
 Division = tuple[list[dict], Array]  # each cell's labels, and the cell of each trial, (n_trials,)
+
+
+def named(workspace: Workspace, systems: Systems) -> dict[str, System]:
+    return {system.text(): system for system in map(workspace.system, systems)}
+
+
+def rates_of(scores: Array, target: Array) -> dict[str, Any]:
+    """From scores (n,) and which of them are targets. Too few trials give an EER of NaN."""
+    targets, nontargets = scores[target], scores[~target]
+    enough = min(len(targets), len(nontargets)) >= FEWEST_TRIALS
+    return {
+        "eer": Curve.of(targets, nontargets).eer if enough else np.nan,
+        "targets": len(targets),
+        "nontargets": len(nontargets),
+    }
 
 
 def has_channels(workspace: Workspace) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.stress import simulated, stored
-from ipdf_core.stress.rates import FEWEST_TRIALS, Systems
+from ipdf_core.stress.stored import FEWEST_TRIALS, Systems
 from ipdf_core.workspace.workspace import Workspace
 
 _NO_AUDIO = "This workspace's recordings are not at hand"

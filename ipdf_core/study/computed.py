@@ -1,17 +1,21 @@
-"""Entries that a workspace computes."""
+"""Entries that are computed here: by a workspace, or from a user's embeddings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.io.embeddings.back_end import BackEnd
+from ipdf_core.io.source import Source
 from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.scoring.fusions import Fusion
 from ipdf_core.scoring.system import OWN, System
-from ipdf_core.study.entries import Entry, Origin
+from ipdf_core.study.entries import Entry, Origin, from_lists
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, demo_in
 from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.workspace import Workspace
@@ -122,3 +126,16 @@ def _described(workspace: Workspace, system: System) -> dict[str, str]:
         }
     settings |= {"notes": " ".join(workspace.notes), "credit": workspace.credit}
     return {f"{workspace.folder.name}: {title}": text for title, text in settings.items() if text}
+
+
+def from_embeddings(scores: pd.DataFrame, steps: BackEnd, inputs: Sequence[Source]) -> Entry:
+    """Of labelled trials. `inputs` are the files as they were given, the embeddings first."""
+    (entry,) = from_lists([scores.dropna(subset="label")])
+    name = f"{Path(inputs[0].name).stem}: {steps.description}"
+    files = ", ".join(dict.fromkeys(file.name for file in inputs))
+    on_disk = [file for file in inputs if isinstance(file.content, bytes) or file.content.is_file()]
+    origin = Origin(
+        [f"{len(entry.result.table):,} trials, scored by {steps.description}, from {files}."],
+        {f"{name}: {file.name}": f"SHA-256 {file.sha256()}" for file in on_disk},
+    )
+    return Entry(replace(entry.result, name=name, warnings=tuple(scores.attrs["warnings"])), origin)

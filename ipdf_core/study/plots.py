@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.figures import print_files, scores, style
-from ipdf_core.study.figures.det import det_figure
+from ipdf_core.study.figures.scores import det_figure
 
 _CAPTION_WIDTH = 52  # letters, which fit under the axes on a phone
 

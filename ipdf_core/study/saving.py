@@ -12,13 +12,11 @@ import filelock
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.errors import InputError, Remedy, is_shortage
 from ipdf_core.common.memo import memoised
-from ipdf_core.common.shortages import is_shortage
 from ipdf_core.evaluation.costs import Cost, as_cost
 from ipdf_core.evaluation.trials import (
     ScoredTrials,
-    left_out_by_wording,
     record_of_warnings,
     warnings_of_record,
 )
@@ -198,7 +196,7 @@ def write_entry(folder: Path, entry: Entry) -> dict[str, Any]:
         "files": dict(files),
         "countermeasure": result.countermeasure,
         "seconds": result.seconds,
-        **record_of_warnings([*map(left_out_by_wording, result.warnings)]),
+        **record_of_warnings(result.warnings),
         "origin": asdict(entry.origin),
     }
 

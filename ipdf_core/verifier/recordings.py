@@ -13,7 +13,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
-from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.features import Cepstra
 from ipdf_core.frontend.quality import length_faults, signal_faults
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.io.audio.reading import read_header

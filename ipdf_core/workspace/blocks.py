@@ -10,8 +10,16 @@ import numpy as np
 from ipdf_core.common.arrays import Array
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
-from ipdf_core.workspace.checksums import UNCHECKED, Checksums, changed
-from ipdf_core.workspace.files import map_array, read_json, reading, write_array, write_json
+from ipdf_core.workspace.files import (
+    UNCHECKED,
+    Checksums,
+    changed,
+    map_array,
+    read_json,
+    reading,
+    write_array,
+    write_json,
+)
 
 BLOCK_SIZE = 64
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.extractor import Extractor
+from ipdf_core.frontend.features import Cepstra
 from ipdf_core.io.networks.network import Network
 
 EXTRACTORS: dict[str, type[Extractor]] = {kind.name: kind for kind in (Cepstra, Network)}

@@ -1,12 +1,14 @@
-"""Atomic writes and pickle-free reads. A file is either whole or absent."""
+"""Atomic writes, pickle-free reads and checksums. A file is either whole or absent."""
 
+import hashlib
 import json
 import os
 import shutil
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -14,8 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.shortages import is_shortage
+from ipdf_core.common.errors import InputError, is_shortage
 
 PARTIAL = ".partial"
 _DEEPEST = 32  # levels of JSON; far more could be parsed, but then neither copied nor written
@@ -86,3 +87,50 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path} is missing or damaged. Restore it, or train into a new folder."
         ) from error
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def changed(path: Path) -> InputError:
+    return InputError(
+        f"{path} is damaged or was edited: it does not match the checksum that was stored with it. "
+        "Restore it from a copy, or train into a new folder."
+    )
+
+
+def write_checksums(listing: Path, files: Iterable[Path]) -> str:
+    """List files that lie beside or below `listing`, as sha256sum does. Gives its own checksum."""
+    lines = (f"{digest(path)}  {path.relative_to(listing.parent).as_posix()}\n" for path in files)
+    with replacing(listing) as file:
+        file.write("".join(lines).encode())
+    return digest(listing)
+
+
+@dataclass(frozen=True)
+class Checksums:
+    """Those of files that are yet to be checked. With none, every file is taken as it is."""
+
+    unchecked: dict[Path, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, listing: Path, expected: str) -> "Checksums":
+        cls({listing: expected}).checked(listing)
+        lines = (line.split("  ") for line in listing.read_text().splitlines())
+        return cls({listing.parent / name: checksum for checksum, name in lines})
+
+    def checked(self, path: Path) -> Path:
+        if expected := self.unchecked.get(path):
+            with reading(path):
+                if digest(path) != expected:
+                    raise changed(path)
+            self.unchecked.pop(path, None)
+        return path
+
+    def array(self, path: Path) -> Array:
+        return map_array(self.checked(path))
+
+
+UNCHECKED = Checksums()

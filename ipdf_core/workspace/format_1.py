@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.features import Cepstra
 from ipdf_core.workspace.blocks import statistics_path
 from ipdf_core.workspace.files import map_array
 

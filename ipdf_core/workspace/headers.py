@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ipdf_core.common.errors import InputError, Remedy
-from ipdf_core.workspace.checksums import UNCHECKED, Checksums, write_checksums
-from ipdf_core.workspace.files import read_json, write_json
+from ipdf_core.workspace.files import UNCHECKED, Checksums, read_json, write_checksums, write_json
 from ipdf_core.workspace.locations import DESCRIPTION, HEADER, RECORDINGS, UTTERANCES, VECTORS
 
 VERSION = 2

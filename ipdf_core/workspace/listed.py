@@ -12,7 +12,7 @@ from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import counted
 from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.tables.vocabulary import NONTARGET, SPOOF, TARGET
-from ipdf_core.io.trial_matching import Names, match_trials, only
+from ipdf_core.io.trial_lists import Names, match_trials, only
 from ipdf_core.scoring.trials.lists import TrialList, described, models_of
 from ipdf_core.scoring.trials.splits import COPY
 

@@ -11,8 +11,7 @@ from typing import BinaryIO
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.serving import application_data
 from ipdf_core.io.inputs import recorded_inputs
-from ipdf_core.workspace.checksums import digest
-from ipdf_core.workspace.files import replacing
+from ipdf_core.workspace.files import digest, replacing
 from ipdf_core.workspace.locations import OWN_FILES
 
 

@@ -15,9 +15,8 @@ from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.workspace import format_1
 from ipdf_core.workspace.blocks import StoredBlocks
-from ipdf_core.workspace.checksums import UNCHECKED, Checksums
 from ipdf_core.workspace.extractors import restored
-from ipdf_core.workspace.files import reading, write_array
+from ipdf_core.workspace.files import UNCHECKED, Checksums, reading, write_array
 from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import ADDED, DESCRIPTION, HEADER, VECTORS
 

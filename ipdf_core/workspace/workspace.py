@@ -15,14 +15,13 @@ from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.evaluation.trials import ScoredTrials, session_warnings
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstral import Cepstra
 from ipdf_core.frontend.extractor import Extractor
-from ipdf_core.frontend.features import FrontEnd
+from ipdf_core.frontend.features import Cepstra, FrontEnd
 from ipdf_core.io.trial_lists import TrialsLike, read_trials
 from ipdf_core.scoring.fusions import Fusion, SumAcross
+from ipdf_core.scoring.ipdf import shares
 from ipdf_core.scoring.model import AnyModel
 from ipdf_core.scoring.parameters import adjusted
-from ipdf_core.scoring.sums import shares
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.folds import held_out_targets
 from ipdf_core.scoring.trials.leakage import kept_out, overlap_warnings, training_overlap
@@ -33,8 +32,7 @@ from ipdf_core.workspace.files import read_json, reading
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
 from ipdf_core.workspace.listed import ListedTrials, listed_trials
 from ipdf_core.workspace.locations import DEMO, HEADER, MOVED, UTTERANCES, demo_in, folder_named
-from ipdf_core.workspace.moves import moved
-from ipdf_core.workspace.recordings import read_utterance
+from ipdf_core.workspace.recordings import moved, read_utterance
 from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
 from ipdf_core.workspace.tuned import read_tuned, tuned_path
 

@@ -6,9 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 from ipdf_core.augmented import examples
-from ipdf_core.augmented.derivatives import gradients, hessians
-from ipdf_core.augmented.link import fisher_comparison, fisher_kernel
-from ipdf_core.augmented.spaces import ScoreSpace, whitening
+from ipdf_core.augmented.examples import fisher_comparison, fisher_kernel
+from ipdf_core.augmented.spaces import ScoreSpace, gradients, hessians, whitening
 from ipdf_core.common.errors import InputError
 from ipdf_core.models.hmm_sequences import Sequences
 

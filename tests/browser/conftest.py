@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ipdf_core.common.owner import cookie_name, stored_secret
+from ipdf_core.common.serving import cookie_name, stored_secret
 from tests.browser.acting import WATCH
 
 PATIENCE = 60_000  # milliseconds; nothing here is a test of speed

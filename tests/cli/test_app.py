@@ -19,7 +19,7 @@ from streamlit import cli_util, config, net_util
 from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
 
 from ipdf_core import __version__
-from ipdf_core.common.owner import cookie_name, is_owner, stored_secret
+from ipdf_core.common.serving import cookie_name, is_owner, stored_secret
 from ipdf_core.io.source import GB, MAX_BYTES
 from ipdf_core.workspace.locations import APP_FOLDER
 

@@ -13,7 +13,7 @@ from ipdf_core.augmented.synthetic_words import RATE, synthetic_word
 from ipdf_core.cli import main
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.words import WordFrontEnd
+from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.io.source import Source
 from tests.synthetic_clips import write_corpus
 from tests.synthetic_sounds import sound

@@ -5,7 +5,7 @@ import pytest
 
 from ipdf_core import Study
 from ipdf_core.cli.costs import CostOptions
-from ipdf_core.cli.study_tables import OutputOptions, show
+from ipdf_core.cli.tables import OutputOptions, show
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.study.entries import Entry

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.paper.findings import TABLE_1
 
 KEYS = "name targets nontargets eer eer_rocch min_dcf min_dcf_raw act_dcf cllr min_cllr"
 

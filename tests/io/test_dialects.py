@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ipdf_core.io.models.labels import read_speakers
+from ipdf_core.io.models.embeddings import read_speakers
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.dialects import DIALECTS
 from ipdf_core.io.tables.loading import read_table

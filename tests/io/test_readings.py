@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ipdf_core import InputError, Reading, Study, reading_of
-from ipdf_core.io.models.labels import read_speakers
+from ipdf_core.io.models.embeddings import read_speakers
 from ipdf_core.io.source import Source
 from tests.io.test_score_lists import KEY, SCORES, written
 from tests.read_tables import read_trial_list

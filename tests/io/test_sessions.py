@@ -15,8 +15,8 @@ from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.splits import with_splits
 from ipdf_core.workspace.training.entry import train, train_imported
+from ipdf_core.workspace.training.screening import check_usable
 from ipdf_core.workspace.training.settings import TrainingSettings
-from ipdf_core.workspace.training.usable import check_usable
 from tests.synthetic_corpus import utterance
 
 CLIPS = [

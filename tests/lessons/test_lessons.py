@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from ipdf_core.lessons.adaptation import adaptation
-from ipdf_core.lessons.projections import projections
-from ipdf_core.lessons.weightings import SWAPPED, weightings
+from ipdf_core.lessons.geometry import SWAPPED, adaptation, projections, weightings
 from ipdf_core.lessons.world import NUISANCE_RANK, SPEAKERS, TAKES, world
 
 both = pytest.mark.parametrize("dimensions", [2, 3])

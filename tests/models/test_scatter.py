@@ -4,8 +4,7 @@ from scipy.linalg import subspace_angles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ipdf_core import InputError
-from ipdf_core.models.plda import train_plda
-from ipdf_core.models.scatter import discriminants, nuisance_directions
+from ipdf_core.models.plda import discriminants, nuisance_directions, train_plda
 
 
 @pytest.fixture

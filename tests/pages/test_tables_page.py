@@ -7,7 +7,7 @@ import pytest
 from ipdf_core import evaluate
 from ipdf_core.evaluation.trials import UNKNOWN_SESSIONS
 from ipdf_core.lessons.world import TAKES, world
-from ipdf_core.paper.published import TABLE_1, TABLE_2
+from ipdf_core.paper.findings import TABLE_1, TABLE_2
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.training.entry import train_imported

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from ipdf_core.scoring.trials.enrolment import Enrolment, kept_apart
+from ipdf_core.scoring.trials.leakage import Enrolment, kept_apart
 
 
 def test_a_model_loses_what_it_is_tested_on_unless_it_has_nothing_else():

@@ -9,12 +9,11 @@ from ipdf_core import GMM, InputError, Model
 from ipdf_core.scoring.catalogue import build_ipdf, parse_method
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import COMPENSATIONS
-from ipdf_core.scoring.diagonals import utterance_diagonals
 from ipdf_core.scoring.embeddings import ivector_extractor
+from ipdf_core.scoring.ipdf import WeightedSum, shares
 from ipdf_core.scoring.likelihood_ratio import LikelihoodRatio
 from ipdf_core.scoring.method import Context
-from ipdf_core.scoring.parameters import adjusted
-from ipdf_core.scoring.sums import WeightedSum, shares
+from ipdf_core.scoring.parameters import adjusted, utterance_diagonals
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.system import System
 

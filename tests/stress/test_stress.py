@@ -10,7 +10,7 @@ from ipdf_core.common.progress import silent
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.stress import stored
 from ipdf_core.stress.probes import Probes
-from ipdf_core.stress.rates import rates_of
+from ipdf_core.stress.stored import rates_of
 from ipdf_core.stress.survey import Request, survey
 from ipdf_core.study.figures.stress import against, channel_grid
 from ipdf_core.workspace.training.copies import Degradation

@@ -8,10 +8,10 @@ from scipy.signal import butter, sosfilt
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.conditions import bandwidth
-from ipdf_core.frontend.display import envelope, spectrogram
 from ipdf_core.frontend.quality import signal_faults
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.trials.run import score_all
+from ipdf_core.study.figures.voices import envelope, spectrogram
 from ipdf_core.verifier.recordings import from_audio, from_row
 from ipdf_core.verifier.verification import Verdict, explain, verify
 from ipdf_core.verifier.verifier import verifier_of

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError, Workspace
-from ipdf_core.cli.compact import write_compact
+from ipdf_core.cli.rebuild_demo import write_compact
 from ipdf_core.common.progress import silent
-from ipdf_core.workspace import checksums
-from ipdf_core.workspace.training.views import add_views
+from ipdf_core.workspace import files
+from ipdf_core.workspace.training.representations import add_views
 from tests.small_workspaces import embedding_workspace
 
 
@@ -71,8 +71,8 @@ def test_added_compact_and_vector_representations_are_covered(folder, tmp_path):
 
 
 def test_only_what_is_read_is_checked_and_only_once(folder, trained, monkeypatch):
-    hashed, digest = [], checksums.digest
-    monkeypatch.setattr(checksums, "digest", lambda path: hashed.append(path) or digest(path))
+    hashed, digest = [], files.digest
+    monkeypatch.setattr(files, "digest", lambda path: hashed.append(path) or digest(path))
     zero_half(folder / "statistics/00000.sums.npy")
     statistics = Workspace.open(folder).own.data
     for _ in range(2):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ipdf_core.evaluation.audit import design, labels, people, ranking, repeats
+from ipdf_core.evaluation.audit import design, labels, people, ranking
 from ipdf_core.evaluation.audit.benchmark import Benchmark, Systems
 from ipdf_core.evaluation.audit.findings import Audit, Finding, Lacking
 from ipdf_core.evaluation.costs import DEFAULT_COST, Cost, as_cost
 from ipdf_core.evaluation.intervals import ranked
-from ipdf_core.evaluation.trials import LeftOut, ScoredTrials, left_out_by_wording
+from ipdf_core.evaluation.trials import LeftOut, ScoredTrials
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ _OF_A_SYSTEM = {
     "leakage": Check("leakage from training", design.leakage),
     "wrong_labels": Check("wrong labels", labels.wrong_labels),
     "same_person": Check("one person under two ids", labels.same_person, False),
-    "repeated_trials": Check("repeated trials", repeats.repeated_trials),
-    "mirrored_trials": Check("mirrored trials", repeats.mirrored_trials, False),
-    "self_trials": Check("self trials", repeats.self_trials, False),
+    "repeated_trials": Check("repeated trials", design.repeated_trials),
+    "mirrored_trials": Check("mirrored trials", design.mirrored_trials, False),
+    "self_trials": Check("self trials", design.self_trials, False),
 }
 _OF_THE_RANKING = {
     "undecided": Check("an undecided comparison", ranking.undecided),
@@ -77,6 +77,6 @@ def _left_out(result: ScoredTrials, kind: str) -> list[Finding]:
     name, eer = result.name, result.curve.eer
     return [
         Finding(f"{w} The EER of {name}, {eer:.2%}, is without them.", name, eer, trials=w.trials)
-        for w in map(left_out_by_wording, result.warnings)
+        for w in result.warnings
         if isinstance(w, LeftOut) and w.kind == kind
     ]

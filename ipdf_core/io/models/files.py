@@ -11,7 +11,7 @@ import numpy as np
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.containers import is_container, read_arrays
 from ipdf_core.io.corpora.folders import Parts, files_below, places
-from ipdf_core.io.models import htk, kaldi, sidekit
+from ipdf_core.io.models import feature_files, kaldi
 from ipdf_core.io.models.named import from_arrays
 from ipdf_core.io.models.text import is_table, read_text
 from ipdf_core.io.models.utterance import Utterance
@@ -85,8 +85,8 @@ class Files:
         """None for a file that is of no toolkit's own format."""
         if is_container(source):
             arrays = read_arrays(source)
-            if sidekit.holds_features(arrays):
-                return sidekit.features(arrays, source, name)
+            if feature_files.holds_features(arrays):
+                return feature_files.features(arrays, source, name)
             return from_arrays(arrays, source, name, self.notes)
         if b"<GMMACCS>" in source.head(20) or kaldi.is_binary_array(source):
             return from_arrays(kaldi.read_object(source), source, name, self.notes)
@@ -94,7 +94,7 @@ class Files:
             return (Utterance(*entry) for entry in kaldi.read_archive(source))
         if _SCRIPT.match(source.head()):
             return self._scripted(path)
-        frames = htk.read_htk(source)
+        frames = feature_files.read_htk(source)
         return None if frames is None else iter([Utterance(name, frames)])
 
     def _scripted(self, path: Path) -> Iterator[Utterance]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.frontend.audio import RATES
-from ipdf_core.frontend.filterbank import Filterbank
+from ipdf_core.frontend.cepstra import Filterbank
 from ipdf_core.io.networks.extras import from_extra
 
 Where = TypeVar("Where", bound=PurePath)

@@ -1,4 +1,4 @@
-"""Download a network from Hugging Face. A name is looked up once, and then keeps its revision."""
+"""Find the ONNX file that a user means: on disk, or on Hugging Face, where it is looked up once."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
-from ipdf_core.common.errors import InputError
+from ipdf_core.common.errors import InputError, as_path
 from ipdf_core.io.networks.extras import from_extra
 from ipdf_core.io.networks.front_ends import configs_of
 from ipdf_core.io.networks.onnx_files import weight_files
@@ -110,3 +110,23 @@ def _unreachable(hub: ModuleType, name: str, place: str, error: Exception) -> In
         f"{place} is not a file here, and could not be downloaded from Hugging Face ({reason}). "
         f"Check the name and the connection, or {instead}"
     )
+
+
+def find_model(given: Path | str) -> tuple[Path, str]:
+    """The file, and its full name on the hub if it came from there.
+
+    It downloads only where `given` is text that has a hub name's form and cannot be a path.
+    """
+    path = as_path(given, "A network")
+    if path.is_dir():
+        files = [file.relative_to(path).as_posix() for file in path.rglob("*.onnx")]
+        return path.absolute() / only_model(files, str(given)), ""
+    if path.is_file():
+        return path.absolute(), ""
+    named = HUB_NAME.fullmatch(given) if isinstance(given, str) else None
+    if named is None or Path(path.parts[0]).exists():
+        raise InputError(
+            f"There is no network {given}. Give an ONNX file, a folder with one, or a Hugging Face "
+            f"name such as {SUGGESTED}."
+        )
+    return downloaded(**named.groupdict())

@@ -10,11 +10,10 @@ import numpy as np
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.cepstra import Filterbank
 from ipdf_core.frontend.extractor import Extractor, Unusable
-from ipdf_core.frontend.filterbank import Filterbank
 from ipdf_core.io.networks.front_ends import FrontEndChoice, UnknownFrontEnd, front_end_of
-from ipdf_core.io.networks.hub import SUGGESTED
-from ipdf_core.io.networks.model_files import find_model
+from ipdf_core.io.networks.hub import SUGGESTED, find_model
 from ipdf_core.io.networks.onnx_files import files_of, session_of
 
 UNCHOSEN = FrontEndChoice()

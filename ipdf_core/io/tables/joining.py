@@ -8,6 +8,7 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import agreeing, counted
+from ipdf_core.evaluation.trials import LeftOut
 from ipdf_core.io.tables import matching
 from ipdf_core.io.tables.dialects import MATRIX
 from ipdf_core.io.tables.listing import Listing
@@ -53,10 +54,11 @@ def join(scores: Listing, key: Listing, warnings: list[str], several_keys: bool)
     for listing, rows in ((key, match.repeated), (scores, match.relisted)):
         if rows.size:
             verb = agreeing(len(rows), "repeats", "repeat")
-            warnings.append(
+            text = (
                 f"{listing.name}: {counted(len(rows), 'row')} {verb} an earlier one, "
                 f"{listing.example(rows.min())}. Each trial counts once."
             )
+            warnings.append(LeftOut.of("repeated_trials", len(rows), text))
     return frame.drop(index=match.repeated).reset_index(drop=True) if match.repeated.size else frame
 
 

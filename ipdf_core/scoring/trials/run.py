@@ -16,10 +16,10 @@ from ipdf_core.common.progress import Progress, silent
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.models.statistics import ChosenRows, RowSource
 from ipdf_core.scoring import clock
+from ipdf_core.scoring.ipdf import shares
 from ipdf_core.scoring.method import Context, Labelled, Method
 from ipdf_core.scoring.model import AnyModel
 from ipdf_core.scoring.scorer import Scorer, Side
-from ipdf_core.scoring.sums import shares
 from ipdf_core.scoring.supervectors import Supervectors
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials import preloading

@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
 from ipdf_core.evaluation.columns import measure_headed
-from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.explanations import meaning
 
 # A lone dash is only a dash, and a negative number only a number.
 _FORMULA = re.compile(r"(?!-(\d+\.?\d*(e[-+]\d+)?)?\Z)\s*[=+\-@]|[\t\r]")

@@ -4,9 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.lessons.adaptation import Adaptation
-from ipdf_core.lessons.projections import Projections
-from ipdf_core.lessons.weightings import SWAPPED, Weightings
+from ipdf_core.lessons.geometry import SWAPPED, Adaptation, Projections, Weightings
 from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.diagram import Diagram
 from ipdf_core.study.figures.style import GREY, PALETTE, new_figure, translucent

@@ -41,9 +41,9 @@ def cells(
 ) -> go.Figure:
     """A grid of error rates, each written in its cell. NaN leaves one empty."""
     text = np.where(np.isnan(rates), "", np.char.mod(f"%.{digits}f", rates))
-    written = {"text": text, "texttemplate": "%{text}", "textfont_color": "black"}
-    look = {"colorscale": GOOD_TO_POOR, "textfont_size": size, "xgap": gap, "ygap": gap}
-    return _add(figure, type="heatmap", z=rates, **(more | written | look))
+    more |= {"text": text, "texttemplate": "%{text}", "textfont_color": "black"}
+    more |= {"colorscale": GOOD_TO_POOR, "textfont_size": size, "xgap": gap, "ygap": gap}
+    return _add(figure, type="heatmap", z=rates, **more)
 
 
 def _add(figure: go.Figure, hover: str | bool = True, **trace: Any) -> go.Figure:

@@ -8,8 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.paper.findings import Judgement
-from ipdf_core.paper.published import TABLE_2
+from ipdf_core.paper.findings import TABLE_2, Judgement
 from ipdf_core.paper.survey import pareto_front
 from ipdf_core.paper.timing import Timing
 from ipdf_core.scoring.compensations import COMPENSATIONS, Compensation

@@ -4,20 +4,41 @@ from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+import scipy.fft
 from plotly.colors import sequential
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
-from ipdf_core.frontend.display import RANGE_DB, envelope, spectrogram
 from ipdf_core.lessons.channel_trial import ChannelTrial
 from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure
 from ipdf_core.verifier.recordings import Sound
 from ipdf_core.verifier.verification import Explanation, Stretches
 
+RANGE_DB = 70
+_COLUMNS = 700
+_WINDOW = 256
 SIDES = {"First": PALETTE[2], "Second": PALETTE[3]}
 _HEIGHT = 290
 _BINS = 50
+
+
+def envelope(audio: Audio) -> tuple[Array, Array, Array]:
+    """Seconds, and the lowest and highest sample from each to the next; (columns,) each."""
+    starts = np.unique(np.linspace(0, len(audio.samples), _COLUMNS, endpoint=False).astype(int))
+    low, high = (extreme.reduceat(audio.samples, starts) for extreme in (np.minimum, np.maximum))
+    return starts / audio.rate, low, high
+
+
+def spectrogram(audio: Audio) -> tuple[Array, Array, Array]:
+    """Seconds (columns,), hertz (bins,), and dB below the peak (bins, columns)."""
+    samples = np.pad(audio.samples, _WINDOW // 2)
+    centres = np.linspace(0, len(audio.samples) - 1, _COLUMNS).astype(int)
+    frames = samples[centres[:, None] + np.arange(_WINDOW)] * np.hanning(_WINDOW)
+    levels = 20 * np.log10(np.abs(scipy.fft.rfft(frames)).clip(1e-10))
+    hertz = np.fft.rfftfreq(_WINDOW, 1 / audio.rate)
+    return centres / audio.rate, hertz, (levels - levels.max()).clip(-RANGE_DB).T
 
 
 def place_figure(targets: Array, nontargets: Array, score: float) -> go.Figure:

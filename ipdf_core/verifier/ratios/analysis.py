@@ -15,7 +15,7 @@ from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend import conditions
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.features import Cepstra
 from ipdf_core.frontend.speech import seconds_of_speech
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly

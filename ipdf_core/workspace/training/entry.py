@@ -14,7 +14,7 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.progress import Progress, silent
-from ipdf_core.frontend.cepstral import Cepstra
+from ipdf_core.frontend.features import Cepstra
 from ipdf_core.io.corpora.corpus import Corpus
 from ipdf_core.io.corpora.sides import refuse_calls
 from ipdf_core.models.statistics import RowSource
@@ -22,10 +22,10 @@ from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.trials.splits import with_splits
 from ipdf_core.workspace.training.copies import degraded
 from ipdf_core.workspace.training.extraction import extract_recordings
+from ipdf_core.workspace.training.originals import forget_stale, record_checksums
 from ipdf_core.workspace.training.pipeline import Pipeline
-from ipdf_core.workspace.training.provenance import forget_stale, record_checksums
+from ipdf_core.workspace.training.screening import check_usable
 from ipdf_core.workspace.training.settings import DEFAULTS, TrainingSettings, choose_front_end
-from ipdf_core.workspace.training.usable import check_usable
 from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import claimed
 

@@ -17,7 +17,7 @@ from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.io.source import shown
 from ipdf_core.workspace.blocks import BLOCK_SIZE, features_path, write_features
 from ipdf_core.workspace.recordings import IF_MOVED, Row, read_utterance
-from ipdf_core.workspace.training.provenance import checksum
+from ipdf_core.workspace.training.originals import checksum
 
 Extract = Callable[[Row], list[Array]]  # frames (T, D) for each folder; a vector is one row
 

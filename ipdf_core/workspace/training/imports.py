@@ -15,7 +15,7 @@ from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.raw_cepstra import DELTA_ORDER, DELTA_WINDOW, as_kaldi_reads
-from ipdf_core.io.models.labels import Labels, read_speakers
+from ipdf_core.io.models.embeddings import Labels, read_speakers
 from ipdf_core.io.models.mixtures import load_gmm, load_subspace
 from ipdf_core.io.models.utterance import Utterance
 from ipdf_core.io.models.utterances import AS_EMBEDDINGS, Intake

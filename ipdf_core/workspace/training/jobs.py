@@ -14,9 +14,8 @@ from pathlib import Path
 
 import filelock
 
-from ipdf_core.common.errors import InputError
+from ipdf_core.common.errors import InputError, explaining_shortages
 from ipdf_core.common.progress import Progress
-from ipdf_core.common.shortages import explaining_shortages
 from ipdf_core.workspace.files import read_json, write_json
 
 Work = Callable[[Progress], tuple[Path, Sequence[str]]]  # gives a workspace's folder, and warnings

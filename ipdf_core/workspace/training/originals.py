@@ -1,31 +1,79 @@
 """Make sure that the recordings at hand are those that a workspace was trained on."""
 
 import os
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.memo import file_state, memoised
-from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.parallel import in_threads, on_workers
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.statistics import Statistics
-from ipdf_core.workspace.files import write_json
+from ipdf_core.workspace.blocks import BLOCK_SIZE, read_indices
+from ipdf_core.workspace.files import digest, replacing, write_json
 from ipdf_core.workspace.headers import WORKSPACE, read_header
 from ipdf_core.workspace.locations import MOVED, RECORDINGS, UTTERANCES
-from ipdf_core.workspace.moves import moved
-from ipdf_core.workspace.recordings import read_utterance
+from ipdf_core.workspace.recordings import moved, read_utterance
 from ipdf_core.workspace.representation import StoredRepresentation
-from ipdf_core.workspace.training.provenance import extracted_checksums, recording_checksums
 from ipdf_core.workspace.workspace import Workspace
-from ipdf_core.workspace.writer import locked
+from ipdf_core.workspace.writer import clear, locked
 
 # Of the length of an utterance's statistics. Another decoder of a lossy file moves them by less.
 _TOLERANCE = 0.25
+
+
+def checksum(path: str) -> str:
+    """Of the file as it is now, or empty if it cannot be read. It is read again only if changed."""
+    try:
+        return _digest(path, file_state(Path(path)))
+    except (OSError, ValueError):
+        return ""
+
+
+@lru_cache(maxsize=1024)
+def _digest(path: str, state: object) -> str:
+    return digest(Path(path))
+
+
+def recording_checksums(paths: Collection[str], progress: Progress) -> list[str]:
+    """One for each of `paths`, in which a file may come many times."""
+    files, found = list(dict.fromkeys(paths)), dict[str, str]()
+    for part in on_workers(_digests, (files[block] for block in blocks(len(files), BLOCK_SIZE))):
+        found |= part
+        progress("Checksums of the recordings", len(found), len(files))
+    return [found[path] for path in paths]
+
+
+def _digests(paths: list[str]) -> dict[str, str]:
+    return {path: checksum(path) for path in paths}
+
+
+def extracted_checksums(folder: Path) -> dict[int, str]:
+    """By row, of what was decoded for the blocks of features that are stored so far."""
+    # An earlier release stored none, so its unfinished work counts as stale.
+    stored = (index.get("checksums", {0: "unknown"}) for index in read_indices(folder))
+    return {int(row): read for checksums in stored for row, read in checksums.items()}
+
+
+def record_checksums(folder: Path, rows: Array) -> None:
+    """Store those of the rows that a workspace keeps, for later work to check."""
+    read = extracted_checksums(folder)
+    with replacing(folder / RECORDINGS) as file:
+        pd.DataFrame({"sha256": [read[row] for row in rows]}).to_parquet(file, index=False)
+
+
+def forget_stale(folder: Path, table: pd.DataFrame, progress: Progress) -> None:
+    """Start afresh if a recording has changed since it was read, as the model learnt from it."""
+    read = extracted_checksums(folder)
+    now = recording_checksums(table["path"].iloc[list(read)], progress)
+    if now != list(read.values()):
+        clear(folder)
 
 
 def missing_recordings(workspace: Workspace) -> list[str]:

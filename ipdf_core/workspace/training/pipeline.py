@@ -14,13 +14,11 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.extractor import Extractor
-from ipdf_core.models.outliers import Bounds
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.models.subspaces import train_nuisance, train_speaker
 from ipdf_core.models.vectors import Vectors
-from ipdf_core.scoring.diagonals import glds_diagonal, utterance_diagonals
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
-from ipdf_core.scoring.parameters import rank
+from ipdf_core.scoring.parameters import glds_diagonal, rank, utterance_diagonals
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of, with_splits
@@ -39,7 +37,7 @@ from ipdf_core.workspace.representation import model_path, read_ubm, write_ubm
 from ipdf_core.workspace.training import stages
 from ipdf_core.workspace.training.extraction import store_features
 from ipdf_core.workspace.training.ranks import cross_validated_rank
-from ipdf_core.workspace.training.screening import Screen
+from ipdf_core.workspace.training.screening import Bounds, Screen, check_usable
 from ipdf_core.workspace.training.settings import (
     NUISANCE_RANK,
     SPEAKER_RANK,
@@ -47,7 +45,6 @@ from ipdf_core.workspace.training.settings import (
     choose_components,
     choose_ranks,
 )
-from ipdf_core.workspace.training.usable import check_usable
 from ipdf_core.workspace.writer import complete, tidy
 
 _SAMPLE_VECTORS = 20_000

@@ -23,7 +23,7 @@ from ipdf_core.scoring.trials.splits import COPY
 from ipdf_core.workspace.files import map_array, write_array
 from ipdf_core.workspace.recordings import IF_MOVED
 from ipdf_core.workspace.training.originals import missing_recordings
-from ipdf_core.workspace.training.views import out_of_reach, views_for_tuning
+from ipdf_core.workspace.training.representations import out_of_reach, views_for_tuning
 from ipdf_core.workspace.tuned import Term, Tuned, read_tuned, tuned_path, write_tuned
 from ipdf_core.workspace.workspace import Workspace
 from ipdf_core.workspace.writer import locked

@@ -15,7 +15,7 @@ from ipdf_core.augmented.synthetic_words import NoisyWords
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.study.figures.augmented import SYSTEM_COLOURS, confusion_figure
-from ipdf_core.study.figures.det import det_figure
+from ipdf_core.study.figures.scores import det_figure
 from pages.widgets.augmented.training import MAX_FILES, Request, Trained, Training, request_form
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages

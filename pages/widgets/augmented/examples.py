@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from ipdf_core.augmented import examples
-from ipdf_core.augmented.link import fisher_comparison, fisher_kernel
+from ipdf_core.augmented.examples import fisher_comparison, fisher_kernel
 from ipdf_core.study.figures import augmented as figures
 from pages.widgets.common import address, controls
 from pages.widgets.common.shell import show

@@ -9,8 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.shortages import explaining_shortages
+from ipdf_core.common.errors import InputError, explaining_shortages
 from ipdf_core.study.filtering import Filter
 from pages.widgets.common import address
 from pages.widgets.common.markup import text

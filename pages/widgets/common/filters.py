@@ -8,13 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 from ipdf_core.evaluation.alignment import has_ids
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS
 from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.io.trial_lists import trials_of
 from ipdf_core.study.analysis import Analysis
+from ipdf_core.study.entries import Entry
 from ipdf_core.study.filtering import Filter, choices
 from ipdf_core.study.study import Study
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text, warn
-from pages.widgets.common.own_trials import offer_trials_of, trial_list_notice
 from pages.widgets.common.view import ALL_TRIALS, OWN_COST, UNITS
 
 _MIN_DCF = r"""What errors cost at the best threshold, over the cost of ignoring the scores.
@@ -22,6 +23,27 @@ The IPDF paper uses sre06.
 
 $$\mathrm{minDCF}=\min_\theta\frac{C_\mathrm{miss}\,p\,P_\mathrm{miss}(\theta)
 +C_\mathrm{fa}(1-p)P_\mathrm{fa}(\theta)}{\min(C_\mathrm{miss}\,p,\ C_\mathrm{fa}(1-p))}$$"""
+
+
+def trial_list_notice() -> None:
+    if not (listed := session.workspace().listed):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":material/checklist: Computed systems are scored on the list **{text(listed.name)}**"
+            f": {len(listed.trials.table):,} trials."
+        )
+        label = "Use the workspace's own trials"
+        controls.action(label, edits.use_trials, None, icon="undo", type="tertiary")
+
+
+def offer_trials_of(entry: Entry) -> None:
+    """A button that puts the computed systems on a score list's trials."""
+    label = f"Score the workspace on the trials of {text(entry.name)}"
+    if has_ids(entry.result) and st.button(label, f"trials of {entry.name}"):
+        with messages():
+            edits.use_trials(trials_of(entry.result, entry.name))
+            st.rerun()
 
 
 def chosen_analysis(places: Sequence[DeltaGenerator], notices: DeltaGenerator) -> Analysis | None:

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ipdf_core.study.export import tables
-from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.explanations import meaning
 from ipdf_core.study.export.sheets import FORMATS, Sheet
 from pages.widgets.common import controls
 from pages.widgets.common.markup import text

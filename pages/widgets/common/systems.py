@@ -1,6 +1,7 @@
 """Choosing systems, and seeing what each choice means."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -15,7 +16,6 @@ from ipdf_core.workspace.representation import Representation
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.choices import Titled, card, coded_choice
 from pages.widgets.common.markup import text, warn
-from pages.widgets.common.representations import key_for, representation_row
 
 _MOST_SPELT_OUT = 4  # systems; with more, their plain names are left to the tooltips
 _REMOVED = "How the effect of the room and the microphone is removed from"
@@ -26,6 +26,23 @@ _PARTS = {  # of a system: the label and the help, by the key in the URL
     "test_side": ("Test compensation", f"{_REMOVED} the recording in question."),
     "add_norm": ("Normalisation", _ON_ONE_SCALE),
 }
+
+
+def representation_row(key: str, widths: Sequence[int]) -> tuple[Representation, list[Any]]:
+    """A row of columns for controls. Any choice of representation comes first."""
+    workspace = session.workspace()
+    names = workspace.representations
+    if len(names) == 1:
+        return workspace.representation(), st.columns(widths, vertical_alignment="bottom")
+    first, *row = st.columns([widths[0], *widths], vertical_alignment="bottom")
+    meanings = (f"**{text(n)}**: {text(workspace.representation(n).label)}." for n in names)
+    chosen = controls.select("Representation", names, key, on=first, help="\n\n".join(meanings))
+    return workspace.representation(chosen), row
+
+
+def key_for(key: str, on: Representation) -> str:
+    """Each representation has defaults and ranks of its own, so it keeps its own choices."""
+    return key if on.name == OWN else f"{key}_{on.name}"
 
 
 def system_picker() -> System | None:

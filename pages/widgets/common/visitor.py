@@ -15,8 +15,7 @@ from typing import Any
 
 import streamlit as st
 
-from ipdf_core.common.owner import is_owner
-from ipdf_core.common.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE, application_data
+from ipdf_core.common.serving import STUDY_VARIABLE, WORKSPACE_VARIABLE, application_data, is_owner
 from ipdf_core.common.wording import without_folders
 from ipdf_core.workspace.locations import APP_FOLDER
 

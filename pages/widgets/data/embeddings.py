@@ -15,7 +15,7 @@ from ipdf_core.io.embeddings.back_end import BackEnd
 from ipdf_core.io.embeddings.scoring import embedding_scores
 from ipdf_core.io.source import Source
 from ipdf_core.io.unpacking import unpack
-from ipdf_core.study.embedded import from_embeddings
+from ipdf_core.study.computed import from_embeddings
 from ipdf_core.study.export.scores import score_lines
 from pages.widgets.common import controls, edits
 from pages.widgets.common.choices import norm_label

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.audio.calls import from_zero, side_names
+from ipdf_core.io.networks.front_ends import FRONT_ENDS, FrontEndChoice
 from ipdf_core.io.source import Source
 from ipdf_core.io.tables.reading import Kind
 from pages.widgets.common import controls
@@ -17,6 +18,7 @@ from pages.widgets.common.visitor import is_local
 Way = Literal["Upload", "Upload a folder", "Path"]
 _MOST_UPLOADS = 500
 _SIDES = dict(enumerate(side_names((0, 1)), 1))
+_RATES = (8000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 
 
 def way_picker(key: str, folders: bool = False) -> Way:
@@ -88,3 +90,13 @@ def as_path(typed: str) -> Path:
         return Path(unquoted(typed)).expanduser()
     except RuntimeError as error:
         raise InputError(f"{typed}: no such home folder. Check the path.") from error
+
+
+def front_end_fields(disabled: bool = False) -> FrontEndChoice:
+    left, right = st.columns(2)
+    optional: dict[str, Any] = {"index": None, "placeholder": "As it shows", "disabled": disabled}
+    about = "Needed only where its files do not show its maker."
+    maker = left.selectbox("Its front end", list(FRONT_ENDS), help=about, **optional)
+    about = "The sample rate that it was trained at, where its files do not state it."
+    rate = right.selectbox("Its rate, in Hz", _RATES, help=about, **optional)
+    return FrontEndChoice(maker, rate)

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.study.opening import network_systems

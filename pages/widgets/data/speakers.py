@@ -14,7 +14,7 @@ from ipdf_core.io.corpora.sides import refuse_calls
 from ipdf_core.io.source import Source, shown
 from ipdf_core.io.tables.reading import Reading, Told, said_of
 from ipdf_core.io.unpacking import is_packed, unpacked
-from ipdf_core.workspace.training.usable import check_usable
+from ipdf_core.workspace.training.screening import check_usable
 from pages.widgets.common.markup import text, warn
 from pages.widgets.common.readings import checked, identity
 from pages.widgets.data.inputs import Way

@@ -26,8 +26,7 @@ from pages.widgets.common import controls, places, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.visitor import is_local
 from pages.widgets.data import inputs
-from pages.widgets.data.front_ends import front_end_fields
-from pages.widgets.data.inputs import Way, files, one_file, one_table, way_picker
+from pages.widgets.data.inputs import Way, files, front_end_fields, one_file, one_table, way_picker
 from pages.widgets.data.jobs import begin, check_idle
 from pages.widgets.data.speakers import are_in_place, speakers_found
 

@@ -11,8 +11,8 @@ from ipdf_core.scoring.model import rank
 from ipdf_core.workspace.representation import Representation
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import edits, places, session
+from pages.widgets.common.filters import trial_list_notice
 from pages.widgets.common.markup import text, warn
-from pages.widgets.common.own_trials import trial_list_notice
 from pages.widgets.common.results import tooltips
 from pages.widgets.common.visitor import discreet
 from pages.widgets.data.inputs import one_table, taken, way_picker

@@ -15,8 +15,7 @@ from pages.widgets.common.markup import text
 from pages.widgets.common.results import download_button
 from pages.widgets.common.visitor import is_local
 from pages.widgets.scores.audit import training_file
-from pages.widgets.scores.questions import decision_picker, measures_picker
-from pages.widgets.scores.selection import Selection
+from pages.widgets.scores.selection import Selection, decision_picker, measures_picker
 
 _REPORT = "report.html"
 

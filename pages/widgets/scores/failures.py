@@ -14,8 +14,7 @@ from pages.widgets.common import controls, edits, session
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show
 from pages.widgets.data.inputs import one_table, taken, way_picker
-from pages.widgets.scores.questions import decision_picker, measures_picker
-from pages.widgets.scores.selection import Selection
+from pages.widgets.scores.selection import Selection, decision_picker, measures_picker
 from pages.widgets.voices.picks import link_to_pair
 
 _HEADINGS = {

@@ -12,8 +12,7 @@ from pages.widgets.common import controls
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show
-from pages.widgets.scores.questions import decision_picker, measures_picker
-from pages.widgets.scores.selection import Selection
+from pages.widgets.scores.selection import Selection, decision_picker, measures_picker
 
 _TESTING = "Resampling speakers"
 _METHOD = r"""Speakers are drawn with replacement, and both systems are judged on each draw.

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from ipdf_core.lessons.space import nearest
-from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.explanations import meaning
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text

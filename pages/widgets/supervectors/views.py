@@ -20,8 +20,8 @@ from ipdf_core.stress.stored import has_channels
 from ipdf_core.study.figures.supervectors import points_figure, score_matrix_figure, spectra_figure
 from pages.widgets.common import address, controls, session
 from pages.widgets.common.choices import card, coded_choice, named
-from pages.widgets.common.representations import key_for, representation_row
 from pages.widgets.common.shell import progress_bar, show
+from pages.widgets.common.systems import key_for, representation_row
 
 _EACH = 16  # utterances of a speaker
 _MAX_SPEAKERS = 40

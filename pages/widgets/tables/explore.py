@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ipdf_core.paper.published import TABLE_1
-from ipdf_core.paper.sweeps import sweeps
+from ipdf_core.paper.findings import TABLE_1
+from ipdf_core.paper.survey import sweeps
 from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.method import Card

@@ -1,4 +1,4 @@
-"""The paper's two tables, each beside what the open workspace gives."""
+"""The paper's two tables and four findings, each beside what the open workspace gives."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,17 +8,25 @@ import pandas as pd
 import streamlit as st
 
 from ipdf_core.evaluation.costs import PRESETS
-from ipdf_core.paper.published import TABLE_1
-from ipdf_core.paper.timed_trials import time_paper_size, time_workspace
-from ipdf_core.paper.timing import REPEATS, Timing
+from ipdf_core.paper.findings import FINDINGS, TABLE_1, Finding, Judgement, judged_on
+from ipdf_core.paper.timing import REPEATS, Timing, time_paper_size, time_workspace
 from ipdf_core.scoring.normalisation import NORMS
-from ipdf_core.study.export.meanings import meaning
+from ipdf_core.study.export.explanations import meaning
 from ipdf_core.study.export.sheets import Sheet
-from ipdf_core.study.figures.tables import timing_figure
-from pages.widgets.common import controls
+from ipdf_core.study.figures.tables import lead_figure, timing_figure
+from ipdf_core.workspace.score_store import score_store
+from pages.widgets.common import controls, session
+from pages.widgets.common.markup import text
 from pages.widgets.common.results import export_row, show_table, tooltips
 from pages.widgets.common.shell import progress_bar, show
-from pages.widgets.tables.survey import MEASURES, Choices, results_so_far, surveyed
+from pages.widgets.tables.survey import (
+    MEASURES,
+    Choices,
+    Jobs,
+    filling_in,
+    results_so_far,
+    surveyed,
+)
 
 _PAPER = ("The paper, all", "The paper, English")
 _NAMING = "Comparison/enrolment compensation/test compensation; the names are explained below"
@@ -26,6 +34,11 @@ _SIZES = {
     "This workspace": "the open workspace's trials",
     "The paper's size": "synthetic statistics of 512 × 60, with U of rank 100, V of rank 300, "
     "1,000 + 1,000 utterances and 25,000 trials",
+}
+_BADGES = {
+    "supported": ":green-badge[:material/check: Supported]",
+    "contradicted": ":red-badge[:material/close: Contradicted]",
+    "undecided": ":gray-badge[:material/question_mark: Undecided]",
 }
 
 
@@ -106,3 +119,38 @@ def _whole_table(table: pd.DataFrame, choices: Choices) -> None:
     context |= {"Costs": str(PRESETS["sre06"])} | ({"Scope": scope} if scope else {})
     sheet = Sheet(table, note, context, compared=tuple(table.columns[1:]), footnote=scope)
     export_row(sheet, "table-1")
+
+
+def findings(choices: Choices) -> None:
+    keys = {finding: (finding, choices.norm, choices.condition, choices.on) for finding in FINDINGS}
+    summary = partial(score_store().summary, session.workspace())
+    jobs: Jobs = {}
+    for finding, key in keys.items():
+        pair = [choices.system(finding.system), choices.system(finding.rival)]
+        jobs[key] = partial(summary, pair, judged_on, finding, choices.condition)
+    with filling_in(jobs, "Testing findings") as found:
+        known = {key: Judgement(**fields) for key, fields in found.items()}
+        reaches = (v for j in known.values() for v in (j.lead, j.needed, *(j.interval or ())))
+        widest = max([0.001, *map(abs, reaches)])
+        for finding, key in keys.items():
+            _row(finding, known.get(key), widest)
+        st.caption(
+            "A finding is supported when the 95% interval of its lead lies right of the dotted "
+            "line, and contradicted when it lies left. The paired test resamples speakers."
+        )
+
+
+def _row(finding: Finding, judgement: Judgement | None, widest: float) -> None:
+    claim, evidence, plot = st.columns([4, 5, 3], gap="medium")
+    badge = _BADGES[judgement.verdict] if judgement else ""
+    claim.markdown(f"**{finding.title}** {badge}  \n{finding.claim}")
+    if judgement:
+        evidence.markdown(f"**Here.** {text(judgement.evidence)}  \n{_in_the_paper(finding)}")
+        show(lead_figure(judgement, widest), f"lead-{FINDINGS.index(finding) + 1}", plot)
+
+
+def _in_the_paper(finding: Finding) -> str:
+    rows = [name for name in (finding.system, finding.rival) if name in TABLE_1]
+    rates = " against ".join(f"{TABLE_1[name].eer:.2f}% for {name}" for name in rows)
+    missing = "" if finding.rival in rows else f"; it has no row for {finding.rival}"
+    return f"**The paper.** {rates}{missing}."

@@ -17,8 +17,7 @@ from pages.widgets.common.shell import progress_bar
 from pages.widgets.common.uploads import Upload, upload_store
 from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Origin, Pick
-from pages.widgets.voices.sides import chosen_side
-from pages.widgets.voices.takes import Take
+from pages.widgets.voices.takes import Take, chosen_side
 
 MAX_MEGABYTES = 120
 MAX_FILES = 200

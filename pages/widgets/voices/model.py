@@ -13,7 +13,7 @@ from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar
 from pages.widgets.common.visitor import is_local, memory
-from pages.widgets.data.front_ends import front_end_fields
+from pages.widgets.data.inputs import front_end_fields
 
 # Not in the URL, since a link must not make the server download and run a network.
 _ALONE = "network_alone"

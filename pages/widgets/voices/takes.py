@@ -9,8 +9,11 @@ import streamlit as st
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Degraded, Simulator
-from ipdf_core.io.audio.calls import read_voice
+from ipdf_core.io.audio.calls import from_zero, read_voice, side_names, sides_of
 from ipdf_core.verifier.recordings import Recording, from_audio, from_row
+from pages.widgets.common import controls
+from pages.widgets.common.markup import text
+from pages.widgets.common.uploads import Upload
 from pages.widgets.voices.model import voice_workspace
 
 MAX_MINUTES = 5
@@ -82,3 +85,15 @@ class Take:
         if (sound := self.sound()) is None:
             raise InputError(f"The workspace has no audio of {self.name}. Upload a recording.")
         return sound.audio
+
+
+def chosen_side(upload: Upload, key: str) -> Take:
+    """The choice is in the URL under the file's digest, so that no other call inherits it."""
+    if not (sides := sides_of(upload.path)):
+        return Take(upload.name, upload.path)
+    titles = dict(zip((side + 1 for side in sides), side_names(sides), strict=True))
+    label, key = f"Side of {text(upload.name)}", f"{key}_side_{upload.path.name[:8]}"
+    side = controls.switch(
+        label, titles, key, None, format_func=titles.get, label_visibility="visible"
+    )
+    return Take(upload.name, upload.path, side=from_zero(side))

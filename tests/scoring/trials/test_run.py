@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError
-from ipdf_core.cli.compact import write_compact
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.cli.rebuild_demo import write_compact
+from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.catalogue import SCORERS
-from ipdf_core.scoring.diagonals import utterance_diagonals
+from ipdf_core.scoring.parameters import utterance_diagonals
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.folds import folds
 from ipdf_core.scoring.trials.lists import all_trials

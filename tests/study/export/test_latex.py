@@ -9,7 +9,7 @@ import pytest
 
 from ipdf_core import Study
 from ipdf_core.evaluation.thresholds import Decision
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.export.latex import to_latex
 from ipdf_core.study.export.sheets import Sheet

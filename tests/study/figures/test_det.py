@@ -4,7 +4,7 @@ import pytest
 from scipy.special import ndtr
 
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.study.figures.det import det_figure
+from ipdf_core.study.figures.scores import det_figure
 from ipdf_core.study.figures.style import PALETTE, colours
 from tests.synthetic_trials import synthetic
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ipdf_core.lessons.projections import projections
+from ipdf_core.lessons.geometry import projections
 from ipdf_core.study.figures.geometry import orthogonal_figure
 
 

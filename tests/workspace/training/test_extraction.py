@@ -6,8 +6,7 @@ import pytest
 
 from ipdf_core import InputError
 from ipdf_core.common.progress import silent
-from ipdf_core.frontend.cepstral import Cepstra
-from ipdf_core.frontend.features import FrontEnd
+from ipdf_core.frontend.features import Cepstra, FrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.workspace.blocks import features_path, read_features
 from ipdf_core.workspace.files import read_json

@@ -7,7 +7,7 @@ from ipdf_core.cli import main
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.models.mixtures import load_gmm
 from ipdf_core.models.gmm import GMM
-from ipdf_core.paper.published import TABLE_1
+from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.training.imports import Materials, import_workspace
 from ipdf_core.workspace.workspace import Workspace

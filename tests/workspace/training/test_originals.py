@@ -11,7 +11,7 @@ from ipdf_core import InputError, Workspace
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.stress import simulated
 from ipdf_core.verifier.ratios.simulated import has_audio
-from ipdf_core.workspace.training import tuning, views
+from ipdf_core.workspace.training import representations, tuning
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.originals import check_recordings, relocate
@@ -36,7 +36,7 @@ def here(stored, tmp_path):
 
 @pytest.mark.slow
 def test_tuning_says_what_it_leaves_out_and_takes_it_up_again(here, ipdf, monkeypatch):
-    monkeypatch.setattr(views, "_VIEWS", {"linear": views._VIEWS["linear"]})
+    monkeypatch.setattr(representations, "_VIEWS", {"linear": representations._VIEWS["linear"]})
     fingerprint = Workspace.open(here / "w").fingerprint
     status, printed, messages = ipdf("tune", here / "w", "--json")
     warning = json.loads(printed)[0]["warnings"][0]

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ipdf_core.models.outliers import Bounds
 from ipdf_core.workspace.training.entry import train_imported
+from ipdf_core.workspace.training.screening import Bounds
 from tests.synthetic_embeddings import embeddings, speaker_of
 
 

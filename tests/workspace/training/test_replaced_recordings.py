@@ -8,7 +8,7 @@ import soundfile
 
 from ipdf_core import InputError
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.workspace.checksums import digest
+from ipdf_core.workspace.files import digest
 from ipdf_core.workspace.training import extraction
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.training.originals import check_recordings

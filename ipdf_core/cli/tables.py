@@ -1,4 +1,4 @@
-"""The options that shape a study's table, and printing it."""
+"""`ipdf table` and `ipdf eval`: a study's table, and the options that shape it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from ipdf_core.cli import studies
 from ipdf_core.cli.console import note, print_json, print_table, warn
-from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag, option_group
+from ipdf_core.cli.costs import CostOptions
+from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag, WorkspaceArgument, option_group
+from ipdf_core.cli.systems import SystemOptions
+from ipdf_core.common.errors import InputError
 
 if TYPE_CHECKING:
     from ipdf_core.study.rows import Question
@@ -97,3 +101,59 @@ def show(study: "Study", question: "Question", output: OutputOptions) -> None:
     else:
         caption = f"{analysis.scope}\n{sheet.note}".strip()
         print_table(list(sheet.table.columns), cells(sheet.table), caption)
+
+
+def table(
+    workspace: WorkspaceArgument = None,
+    /,
+    *,
+    intervals: IntervalsFlag = False,
+    systems: SystemOptions = SystemOptions(),
+    conditions: studies.ConditionOptions = studies.ConditionOptions(),
+    costs: CostOptions = CostOptions(),
+    layout: TableOptions = TableOptions(),
+    output: OutputOptions = OutputOptions(),
+) -> None:
+    """Error rates of systems on a workspace's trials."""
+    chosen, question = costs.chosen(), layout.question(intervals)
+    study = studies.of_workspace(workspace, systems, output.save, output.force)
+    studies.arrange(study, chosen, conditions)
+    show(study, question, output)
+
+
+def evaluate_lists(
+    *scores: Path,
+    targets: Path | None = None,
+    nontargets: Path | None = None,
+    intervals: IntervalsFlag = False,
+    lists: studies.ListOptions = studies.ListOptions(),
+    entries: studies.EntryOptions = studies.EntryOptions(),
+    conditions: studies.ConditionOptions = studies.ConditionOptions(),
+    costs: CostOptions = CostOptions(),
+    layout: TableOptions = TableOptions(),
+    output: OutputOptions = OutputOptions(),
+) -> None:
+    """Error rates of score lists from any toolkit.
+
+    Args:
+        scores: A score list a system, or a saved study.
+        targets: A file of target scores.
+        nontargets: A file of non-target scores.
+    """
+    from ipdf_core.study.entries import from_classes
+    from ipdf_core.study.study import Study
+
+    chosen, question = costs.chosen(), layout.question(intervals)
+    if scores and not (targets or nontargets):
+        study = studies.of_lists(scores, lists)
+    elif targets and nontargets and not (scores or lists.key or lists.columns or lists.labels):
+        entry = from_classes(targets, nontargets, **lists.arguments())
+        study = Study()
+        study.extend(studies.announced([entry]))
+    else:
+        raise InputError(
+            "Give score lists (ipdf eval SCORES --key KEY), or else one file for each class "
+            "(ipdf eval --targets FILE --nontargets FILE)."
+        )
+    studies.arrange(study, chosen, conditions, entries)
+    show(study, question, output)
