@@ -99,7 +99,7 @@ def test_strangers_on_the_telephone_stay_strangers_in_a_file(shared):
     def cosines(recordings):
         rows = [demo.extract(audio) for audio in recordings]
         rows = rows[0].joined(rows)
-        scores = score_all(demo.own, System("gm/nap/nap", "none"), rows, rows)
+        scores = score_all(demo, System("gm/nap/nap", "none"), rows, rows)
         return (scores / np.sqrt(np.outer(*[np.diag(scores)] * 2)))[np.triu_indices(14, 1)]
 
     plain = cosines(calls)
