@@ -14,7 +14,7 @@ from ipdf_core.augmented.runs import Reader, clip_frames
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.frontend.features import WordFrontEnd
-from ipdf_core.frontend.speech import seconds_of_speech
+from ipdf_core.frontend.speech import require_speech
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.folders import is_recording
 from ipdf_core.io.corpora.sides import with_sides
@@ -41,7 +41,7 @@ def labelled(
         try:
             frames = clip_frames(audio := read(), name, front_end, classifier.shortest)
             check_sequences([frames], [name], classifier.shortest)
-            seconds_of_speech(audio, name)
+            require_speech(audio, name)
         except InputError as error:
             record["warnings"] = [str(error)]
             refusals.append(str(error))

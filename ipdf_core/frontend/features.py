@@ -16,9 +16,13 @@ from ipdf_core.frontend.cepstra import (
     white_noise,
 )
 from ipdf_core.frontend.extractor import Extractor, Unusable
-from ipdf_core.frontend.speech import SILENCE_DB, loud_frames, speech_frames
-
-FEWEST_FRAMES = 10
+from ipdf_core.frontend.speech import (
+    FEWEST_FRAMES,
+    NO_SPEECH,
+    SILENCE_DB,
+    loud_frames,
+    speech_frames,
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class FrontEnd:
     deltas: int = 2  # 1 adds deltas, 2 accelerations too
     vad: bool = True
     normalise: Literal["mean-variance", "mean", "none"] = "mean-variance"
-    detector: Literal["voice", "energy"] = "voice"  # "energy" takes any loud frame for speech
+    detector: Literal["voice", "energy"] = "voice"  # "energy" takes any loud sound for speech
     floor_db: float | None = -50.0  # of the spectrum, against the speech; None is Kaldi's way
 
     @classmethod
@@ -90,7 +94,7 @@ class FrontEnd:
             return np.ones(len(frame_levels(audio)), bool)
         if self.detector == "energy":
             return loud_frames(frame_levels(audio))
-        return speech_frames(audio, vouched=True)
+        return speech_frames(audio)
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Cepstra(Extractor):
     def __call__(self, audio: Audio) -> Array:
         frames = self.front_end.frames(audio)
         if len(frames) < FEWEST_FRAMES:
-            raise Unusable("is silent or too short: under 0.1 s of speech.")
+            raise Unusable(NO_SPEECH)
         return frames
 
     def settings(self) -> dict[str, Any]:

@@ -9,13 +9,11 @@ from pathlib import Path
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.memo import file_state
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.sides import APART_DB, band_levels, distances
-from ipdf_core.frontend.voicing import voicing
+from ipdf_core.frontend.speech import speech_frames
 from ipdf_core.io.audio.reading import MAX_SECONDS, channel_blocks, read_audio
 
 _STEREO = ("left", "right")
-_FEWEST_VOICED = 10  # frames
 
 
 class SeveralSides(InputError):
@@ -67,12 +65,10 @@ def _sides(path: Path, state: object) -> tuple[int, ...]:
         if header.channels > 1:
             found = distances(band_levels(blocks, header.rate, header.channels))
             apart = [set(pair) for pair, distance in found.items() if distance > APART_DB]
-            speaking = {side for side in set().union(*apart) if _is_voiced(path, side)}
+            speaking = {side for side in set().union(*apart) if _has_speech(path, side)}
             return tuple(sorted(set().union(*(pair for pair in apart if pair <= speaking))))
     return ()
 
 
-def _is_voiced(path: Path, side: int) -> bool:
-    """Knocks and gusts have no pitch. The speech detector asks more, and would miss some people."""
-    audio = read_audio(path, channel=side, end=MAX_SECONDS)
-    return voicing(audio, int(audio.seconds / HOP_SECONDS)).voiced.sum() >= _FEWEST_VOICED
+def _has_speech(path: Path, side: int) -> bool:
+    return bool(speech_frames(read_audio(path, channel=side, end=MAX_SECONDS)).any())
