@@ -31,8 +31,9 @@ bench: $(READY) .venv-bob/.ready
 	$(BIN)/python -m benchmarks.error_rates
 	$(BIN)/ipdf timing --paper-size
 
-demo: $(RUNNABLE)
+demo: $(READY)
 	$(BIN)/python -m ipdf_core.cli.rebuild_demo "$(IPDF_REFERENCE_DATA)/librispeech/manifest.csv"
+	$(BIN)/python -m benchmarks.ratios "$(IPDF_REFERENCE_DATA)" --write
 
 # Only what the product needs, at the pinned versions.
 $(RUNNABLE): requirements.txt pyproject.toml

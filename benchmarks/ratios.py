@@ -1,82 +1,117 @@
-"""How far the demo's likelihood ratios can be believed, on channels that both sides share.
+"""Fit the shipped calibrations, and measure them with each corpus left out in turn.
 
-python -m benchmarks.ratios LIBRISPEECH_MANIFEST AN4_MANIFEST [CONDITION...]
+    python -m benchmarks.ratios REFERENCE_DATA [--write]
 
-Every recording is heard as a new file is. A withheld ratio, or a refused recording, counts as 1:1.
-"Plain" is the calibration of the score alone, which knows nothing of channels.
+The fit takes LibriSpeech's training speakers, and all those of AN4 and speechocean762. The report is
+of LibriSpeech's trial speakers and of the other two, and in each only of every second speaker: the
+form of the calibration was chosen with sight of the rest.
 """
 
-import sys
+import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import in_threads
-from ipdf_core.evaluation.curve import Curve
+from ipdf_core import Workspace, evaluate
+from ipdf_core.calibration.ratios import fit_ratios, pairs_of
 from ipdf_core.io.corpora.corpus import read_corpus
-from ipdf_core.verifier.recordings import Recording, from_audio
-from ipdf_core.verifier.verifier import Verifier, verifier_of
-from ipdf_core.workspace.recordings import read_utterance
-from ipdf_core.workspace.training.copies import simulator_for
-from ipdf_core.workspace.workspace import Workspace
+from ipdf_core.io.networks.network import Network
+from ipdf_core.verifier.calibrating import clips_of, corpus_trials, most_contrast, voices_of
+from ipdf_core.verifier.model import Reference, VoiceModel, bare_workspace
+from ipdf_core.verifier.network_ratios import SHIPPED, keep_ratios
+from ipdf_core.workspace.files import write_json
+from ipdf_core.workspace.ratios import RATIOS
 
-CONDITIONS = ("clean", "telephone", "room", "babble", "noise", "voip", "level", "an4")
-DRAWS = 4  # of a channel's settings; a pair always shares one
-
-
-def utterances(condition: str, librispeech: pd.DataFrame, an4: Path) -> pd.DataFrame:
-    """Of LibriSpeech, the first utterances of two sessions of every trial speaker."""
-    if condition == "an4":
-        table = read_corpus(an4).table
-        return table.assign(session=table["id"], kind="clean", draw=0)
-    table = librispeech.query("split != 'train'")
-    order = table.groupby("speaker")["session"].transform(lambda names: pd.factorize(names)[0])
-    table = table[order < 2].groupby("session").head(3 if condition == "clean" else 1)
-    draws = 1 if condition in ("clean", "telephone") else DRAWS
-    return table.assign(kind=condition, draw=pd.factorize(table["speaker"])[0] % draws)
+CORPORA = ("librispeech", "an4", "speechocean")
+DRAWS = 20
 
 
-def heard(workspace: Workspace, table: pd.DataFrame, librispeech: pd.DataFrame) -> list:
-    """A recording for each row, or None. Its noises and rooms are not the calibration's."""
-    simulator = simulator_for(librispeech).for_trials()
-
-    def one(row: dict) -> Recording | None:
-        where = row["kind"], row["draw"], row["id"]
-        sound = simulator.degrade(read_utterance(row), *where, speaker=row["speaker"])
-        try:
-            return from_audio(workspace, sound.audio, row["id"], with_sound=False)
-        except InputError:
-            return None
-
-    return list(in_threads(one, table.to_dict("records")))
+def models_of(data):
+    network = Network.open(data / "network/campplus.onnx")
+    workspaces = {":demo": Workspace.open(), ":channels": Workspace.open(":channels")}
+    workspaces["CAM++"] = bare_workspace(network)
+    return {name: VoiceModel(each, each.own) for name, each in workspaces.items()}
 
 
-def measured(verifier: Verifier, table: pd.DataFrame, recordings: list) -> dict:
-    usable = np.flatnonzero(recordings)
-    voices = verifier.of_recordings([recordings[row] for row in usable])
-    columns = "speaker", "session", "sex", "draw"
-    same = {name: np.equal.outer(*[pd.factorize(table[name])[0]] * 2) for name in columns}
-    pairs = np.triu(same["draw"] & same["sex"] & ~same["session"], 1)
-    targets, others = pairs & same["speaker"], pairs & ~same["speaker"]
-    row = {"same": targets.sum(), "different": others.sum()}
-    plain = verifier.calibration.llr(verifier.scores(voices, voices))
-    for prefix, known in (("plain ", plain), ("", verifier.llrs(voices, voices))):
-        llrs = np.zeros(pairs.shape)
-        llrs[np.ix_(usable, usable)] = known
-        row[f"{prefix}over 100:1 %"] = 100 * np.mean(llrs[others] > np.log(100))
-        row[f"{prefix}Cllr"] = Curve.of(llrs[targets], llrs[others]).cllr
-    return row | {"withheld %": 100 * np.mean(llrs[pairs] == 0)}
+def all_clips(data, models):
+    """By corpus: the clips to fit on, and those to report on."""
+    found = {}
+    for name in CORPORA:
+        table = read_corpus(data / name / "manifest.csv").table
+        parts = (
+            [table[table["split"] == "train"], table[table["split"] != "train"]]
+            if "split" in table
+            else [table]
+        )
+        clips = [clips_of(part, list(models.values())) for part in parts]
+        found[name] = clips[0], clips[-1]
+    return found
 
 
-def main(librispeech: str, an4: str, *conditions: str) -> None:
-    workspace, corpus, rows = Workspace.open(), read_corpus(Path(librispeech)).table, {}
-    for condition in conditions or CONDITIONS:
-        table = utterances(condition, corpus, Path(an4))
-        rows[condition] = measured(verifier_of(workspace), table, heard(workspace, table, corpus))
-    print(pd.DataFrame.from_dict(rows, orient="index").round(2).to_string())
+def measured(ratios, clips, voices, seconds, unseen=1):
+    """Same-sex pairs as they were recorded; the reference is 20 clips of ten other speakers."""
+    rng, rows = np.random.default_rng(0), []
+    chosen = ((clips["kind"] == "recorded") & (clips["cut"] == seconds)).to_numpy()
+    reported = pd.factorize(clips["speaker"])[0] % 2 == unseen
+    for people in (0, 10):
+        parts = []
+        for _ in range(DRAWS if people else 1):
+            others = clips["speaker"].isin(
+                rng.permutation(list(clips["speaker"].unique()))[:people]
+            )
+            kept = chosen & reported & ~others.to_numpy()
+            own, some = (
+                clips[kept],
+                voices[kept].against(Reference(voices[chosen & others.to_numpy()], people)),
+            )
+            pairs = pairs_of(some.points @ some.points.T, some.facts[:, None], some.facts)
+            same = {
+                c: np.equal.outer(*[pd.factorize(own[c])[0]] * 2).ravel()
+                for c in ("speaker", "sex", "half")
+            }
+            table = pd.DataFrame(
+                {"llr": np.nan_to_num(ratios(pairs, people)), "target": same["speaker"]}
+            )
+            parts.append(table[same["sex"] & ~same["half"]])
+        table = pd.concat(parts)
+        targets, strangers = table["llr"][table["target"]], table["llr"][~table["target"]]
+        over = [100 * np.mean(strangers > np.log(ratio)) for ratio in (10, 100)]
+        rows += [evaluate(targets, strangers).cllr, *over][: 3 if people else 1]
+    return rows
+
+
+def main(data, write, clips=None, unseen=1):
+    models = models_of(data)
+    clips, rows = clips or all_clips(data, models), []
+    for which, (name, model) in enumerate(models.items()):
+        trials = {
+            c: corpus_trials(fit, voices_of(fit, model, which)) for c, (fit, _) in clips.items()
+        }
+        for corpus, (_, own) in clips.items():
+            ratios = fit_ratios(pd.concat(each for c, each in trials.items() if c != corpus))
+            voices = voices_of(own, model, which)
+            rows += [[name, corpus, s, *measured(ratios, own, voices, s, unseen)] for s in (3, 12)]
+        shipped = fit_ratios(pd.concat(trials.values()))
+        if write and model.workspace.is_demo:
+            write_json(model.workspace.folder / RATIOS, shipped.record())
+        elif write:
+            tables = [read_corpus(data / c / "manifest.csv").table for c in CORPORA]
+            fitted = pd.concat(
+                t[t["speaker"].isin(clips[c][0]["speaker"])].assign(
+                    speaker=lambda t, c=c: t["speaker"] + c
+                )
+                for c, t in zip(CORPORA, tables, strict=True)
+            )
+            shipped = replace(shipped, contrast=most_contrast(fitted, model))
+            keep_ratios(model.representation.extractor, shipped, SHIPPED / "campplus.json")
+    titles = ["model", "left out", "s", "Cllr alone", "Cllr", "over 10:1 %", "over 100:1 %"]
+    print(pd.DataFrame(rows, columns=titles).round(2).to_string(index=False))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the shipped calibrations")
+    main(**vars(parser.parse_args()))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
     from ipdf_core.study.study import Study
+    from ipdf_core.verifier.verifier import Verifier
     from ipdf_core.workspace.workspace import Workspace
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Reading",
     "Statistics",
     "Study",
+    "Verifier",
     "Workspace",
     "compare",
     "evaluate",
@@ -46,6 +48,7 @@ _HOMES = {
     "Reading": "io.tables.reading",
     "Statistics": "models.statistics",
     "Study": "study.study",
+    "Verifier": "verifier.verifier",
     "Workspace": "workspace.workspace",
     "compare": "library",
     "evaluate": "evaluation.metrics",

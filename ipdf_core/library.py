@@ -14,10 +14,8 @@ from ipdf_core.io.corpora.corpus import corpus_for, corpus_of
 from ipdf_core.io.networks.front_ends import FrontEndChoice
 from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.parameters import check_setting
-from ipdf_core.verifier.bare_network import workspace_or_network
-from ipdf_core.verifier.recordings import named
-from ipdf_core.verifier.verification import Verdict, verify
-from ipdf_core.verifier.verifier import verifier_of
+from ipdf_core.verifier.verification import Verdict
+from ipdf_core.verifier.verifier import Verifier
 from ipdf_core.workspace.training import entry
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.networks import add_network, network_in
@@ -93,6 +91,7 @@ def compare(
     *,
     channel: int | tuple[int, int] | None = None,
     network: Path | str | None = None,
+    reference: Path | str | None = None,
     network_front_end: str | None = None,
     network_rate: int | None = None,
 ) -> Verdict:
@@ -107,20 +106,14 @@ def compare(
     A call, with a person on each side, is refused without a `channel`. That counts from 1, and is
     one number for both recordings, or a pair.
 
-    Of a workspace's representations the best calibrated is used, and the verdict has its name as
-    `representation`. A `network`, named as for `train`, is used in place of a workspace: the score
-    is then the cosine of its two vectors, and there is no ratio.
+    The other arguments are those of `Verifier`, which is quicker for many pairs.
 
         print(compare("a.wav", "b.wav").sentence)
     """
-    choice = FrontEndChoice(network_front_end, network_rate)
-    opened = workspace_or_network(workspace, network, choice)
-    sides = channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
-    first, second = (
-        named(opened, str(as_path(name, "A recording")), from_zero(side))
-        for name, side in zip((a, b), sides, strict=True)
-    )
-    verdict = verify(verifier_of(opened), first, second)
-    for message in (*first.warnings, *second.warnings, *verdict.warnings):
-        warnings.warn(message, stacklevel=2)
-    return verdict
+    return Verifier(
+        workspace,
+        network,
+        reference,
+        network_front_end=network_front_end,
+        network_rate=network_rate,
+    ).compare(a, b, channel)

@@ -4,18 +4,21 @@ import numpy as np
 import streamlit as st
 
 from ipdf_core.lessons.samples import first_pair
-from ipdf_core.verifier.verification import explain, verify
+from ipdf_core.verifier.explanation import explain
+from ipdf_core.verifier.verification import verify
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import warn_briefly
 from pages.widgets.common.shell import page
 from pages.widgets.voices import trial
 from pages.widgets.voices.channels import through_channel, what_compensation_buys
-from pages.widgets.voices.input import ready_verifier, take_picker
-from pages.widgets.voices.model import show_model, voice_workspace
+from pages.widgets.voices.input import model_row, take_picker
+from pages.widgets.voices.model import voice_workspace
 from pages.widgets.voices.picks import Pick
 
 with page("Two voices", "Are these two recordings one speaker, and why does the system think so?"):
-    show_model()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        model, reference = model_row()
+    warn_briefly(model.warnings)
     table = voice_workspace().utterances
     picks = Pick("enroll"), Pick("test")
     own = table.empty or any(pick.is_own for pick in picks)
@@ -31,10 +34,10 @@ with page("Two voices", "Are these two recordings one speaker, and why does the 
                 warn_briefly(recordings[-1].warnings)
 
     if len(recordings) == 2:
-        verifier, pair = ready_verifier(), (recordings[0], recordings[1])
-        explanation = explain(verifier, *pair)
-        trial.verdict_row(verifier, verify(verifier, *pair), explanation.raw, pair)
+        pair = recordings[0], recordings[1]
+        explanation = explain(model, *pair)
+        trial.verdict_row(model, verify(model, *pair, reference), explanation.raw, pair)
         what_compensation_buys(*takes)
-        trial.causes(verifier, pair, explanation)
+        trial.causes(model, pair, explanation)
     else:
         st.info("A comparison needs two usable recordings.")

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ipdf_core.calibration.channels import ChannelTerms
 from ipdf_core.calibration.logistic import Fusion
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
@@ -72,10 +71,6 @@ class Calibration:
     lower_is_better: bool = False
     scale: str | None = None
     quantiles: Array | None = None  # (systems, 2, levels) of the non-targets and targets fitted on
-    # For new recordings: how many independent targets and non-targets, (2,), bound its ratios; and
-    # any terms that take the place of the plain score.
-    support: Array | None = None
-    channels: ChannelTerms | None = None
 
     @property
     def terms(self) -> list[str]:
@@ -84,24 +79,6 @@ class Calibration:
     def __call__(self, tables: Sequence[pd.DataFrame]) -> Array:
         """Natural-log likelihood ratios, (n,), from each system's table of the same n trials."""
         return self.fusion(inputs(tables, self.qualities))
-
-    def llr(self, scores: Array | float) -> Array:
-        """Of its one system's scores, in any shape."""
-        return bounded(self.fusion(np.asarray(scores)[..., None]), self.support)
-
-    def llr_on_channels(self, scores: Array, shared: Array, first: Array, second: Array) -> Array:
-        """Of n pairs: their scores, their stand-ins' scores, and each side's inputs (n, 4)."""
-        channels = self.channels
-        assert channels
-        llrs = self.fusion(channels.design(scores, shared, first, second))
-        llrs = bounded(channels.discounted(llrs, first, second), self.support)
-        return llrs * np.minimum(channels.trust(first), channels.trust(second))
-
-    @property
-    def fitted_scores(self) -> tuple[Array, Array]:
-        """The quantiles of its first system's targets and non-targets."""
-        assert self.quantiles is not None
-        return self.quantiles[0, 1], self.quantiles[0, 0]
 
     def reordered(self, places: list[int]) -> "Calibration":
         """The same, for tables that are of its systems at these places."""
@@ -112,17 +89,6 @@ class Calibration:
             fusion=Fusion(weights, self.fusion.bias),
             quantiles=None if self.quantiles is None else self.quantiles[places],
         )
-
-
-def bounded(llrs: Array, support: Array | None) -> Array:
-    """No further than n trials can show: an error rate of 1 / n may have gone unseen.
-
-    The bound is smooth, so it keeps the order of the ratios.
-    """
-    if support is None:
-        return llrs
-    rare_miss, rare_false_alarm = -np.log(support + 1)
-    return np.logaddexp(llrs, rare_miss) - np.logaddexp(0, llrs + rare_false_alarm)
 
 
 def inputs(tables: Sequence[pd.DataFrame], qualities: Sequence[Quality]) -> Array:

@@ -22,6 +22,7 @@ _COMMANDS: dict[str, str] = {
     "table": "tables:table",
     "score": "score:score",
     "compare": "compare:compare",
+    "enroll": "enroll:enroll",
     "identify": "identify:identify",
     "cluster": "cluster:cluster",
     "tune": "tune:tune",

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ipdf_core.cli import studies
-from ipdf_core.cli.console import note, print_frame, print_json, warn
-from ipdf_core.cli.options import Commas, ForceFlag, JsonFlag
+from ipdf_core.cli.console import note, print_frame, print_json, progress_bars, warn
+from ipdf_core.cli.options import NETWORK, Commas, ForceFlag, FrontEndOption, JsonFlag, RateOption
 from ipdf_core.common.errors import InputError
 
 
@@ -24,13 +24,17 @@ def calibrate(
     strict: studies.StrictFlag = False,
     metadata: studies.MetadataOption = (),
     equalise: studies.EqualiseOption = (),
+    network: Annotated[str | None, NETWORK] = None,
+    network_front_end: FrontEndOption = None,
+    network_rate: RateOption = None,
     as_json: JsonFlag = False,
     force: ForceFlag = False,
 ) -> None:
     """Fit a calibration or a fusion on development lists, and apply it to others.
 
     Args:
-        development: A development list a system; several are fused.
+        development: A development list a system; several are fused. With --network, a corpus of
+            recordings, from which that network gets likelihood ratios.
         apply: The lists to calibrate, matched by name.
         out: For lines of: enroll test llr
         prior: The target prior to fit best at. [default: 0.5]
@@ -38,6 +42,10 @@ def calibrate(
         save: Save the calibration as JSON.
         load: Apply a saved one; fit nothing.
     """
+    if network:
+        if len(development) != 1 or apply or out or save or load or quality or lists.key or prior:
+            raise InputError("A network takes only a corpus: ipdf calibrate CORPUS --network MODEL")
+        return _of_network(development[0], network, network_front_end, network_rate, as_json)
     from ipdf_core.calibration import held_out
     from ipdf_core.study import calibration_file, fusion
     from ipdf_core.study.export.scores import write_lines
@@ -78,3 +86,19 @@ def calibrate(
         print_json({**calibration_file.record_of(calibration), "warnings": warnings})
     else:
         print_frame(fusion.weights_table(calibration))
+
+
+def _of_network(
+    corpus: Path, name: str, front_end: str | None, rate: int | None, as_json: bool
+) -> None:
+    from ipdf_core.io.networks.front_ends import FrontEndChoice
+    from ipdf_core.io.networks.network import Network
+    from ipdf_core.verifier.calibrating import calibrate_network
+
+    network = Network.open(name, FrontEndChoice(front_end, rate))
+    with progress_bars() as progress:
+        path, speakers, warnings = calibrate_network(corpus, network, progress)
+    warn(warnings)
+    note(f"Calibrated {network.label} on {speakers} speakers. It now gives ratios, from {path}.")
+    if as_json:
+        print_json({"out": str(path), "speakers": speakers, "warnings": warnings})

@@ -2,7 +2,7 @@
 
 from ipdf_core.cli.console import note, print_table
 from ipdf_core.cli.options import ChannelOption, Count, JsonFlag
-from ipdf_core.cli.voices import ModelOptions, RecordingArgument, VoiceTask
+from ipdf_core.cli.voices import LabelsOption, ModelOptions, RecordingArgument, voice_task
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
 
@@ -10,42 +10,43 @@ from ipdf_core.common.wording import counted
 def cluster(
     *recordings: RecordingArgument,
     speakers: Count | None = None,
+    labels: LabelsOption = None,
     channel: ChannelOption = None,
     model: ModelOptions = ModelOptions(),
     as_json: JsonFlag = False,
 ) -> None:
-    """Group recordings by speaker.
+    """Group recordings by speaker. With none, it groups the workspace's trial utterances.
 
     Args:
         speakers: How many there are. [default: estimated]
     """
     from ipdf_core.lessons.samples import unseen_rows
     from ipdf_core.scoring.trials.splits import evenly
-    from ipdf_core.verifier.clustering import agreement, grow
-    from ipdf_core.verifier.collection import MAX_RECORDINGS
+    from ipdf_core.verifier.clustering import MAX_RECORDINGS, agreement, grow
 
     if model.network and not recordings:
         raise InputError("Name the recordings to cluster: ipdf cluster FILE... --network MODEL")
-    task = VoiceTask(model)
-    if recordings:
-        given = task.collect(recordings, channel)
-        ids, labels = [recording.name for recording in given.recordings], given.labels
-        verifier = task.verifier(given.recordings)
-        voices = verifier.of_recordings(given.recordings)
-    else:
-        opened, verifier = task.workspace, task.verifier()
-        rows = evenly(unseen_rows(opened.utterances), MAX_RECORDINGS)
-        note(f"Clustering {len(rows):,} of the workspace's utterances.")
-        ids, labels = (list(opened.utterances[column].iloc[rows]) for column in ("id", "speaker"))
-        voices = verifier.of_rows(rows)
-    tree = grow(verifier, voices, ids)
-    task.warn(tree.warnings)
+    with voice_task(model) as task:
+        verifier = task.verifier
+        if recordings:
+            given = verifier.collect(recordings, channel, labels)
+            voices, ids = given.recordings.voices(verifier.model), given.recordings.names
+            known = given.labels if given.labels.all() else None
+            task.warn(*given.recordings.cautions(verifier.model))
+        else:
+            table = verifier.model.workspace.utterances
+            rows = evenly(unseen_rows(table), MAX_RECORDINGS)
+            note(f"Clustering {len(rows):,} of the workspace's utterances.")
+            voices, ids = verifier.model.of_rows(rows), table["id"].to_numpy()[rows]
+            known = voices.speakers
+        task.warn(*verifier.model.leakage(voices.speakers))
+        tree = grow(verifier.model, voices, verifier.reference)
     if speakers is None and not tree.calibrated:
         raise InputError(
             "Without likelihood ratios, the speakers cannot be counted. Give --speakers."
         )
     groups = tree.cut(speakers or tree.likely_speakers())
-    found = agreement(groups, labels) if labels else None
+    found = None if known is None else agreement(groups, list(known))
     members = list(zip(ids, groups.tolist(), strict=True))
 
     if as_json:

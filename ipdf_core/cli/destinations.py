@@ -12,11 +12,13 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import file_state
 from ipdf_core.io.inputs import recording_inputs
 
-_OUTPUT = re.compile(r"figure|save|(.+_)?out")  # a parameter's name; any other path is an input
+_OUTPUT = re.compile(
+    r"figure|save|rttm|(.+_)?out"
+)  # a parameter's name; any other path is an input
 # A kind of output is a command and its option. These are the same as another,
 _ALIKE = {"eval": "table"}
 # and these are folders, whose writers know what may be in them.
-_FOLDERS = ("table-save", "train-out", "import-out")
+_FOLDERS = ("table-save", "train-out", "import-out", "enroll-out")
 
 
 # The command under way, whether it has --force, and what is to be done when it ends.

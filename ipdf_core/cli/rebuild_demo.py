@@ -12,7 +12,6 @@ from ipdf_core.common.arrays import blocks
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.scoring.model import SUBSPACES
 from ipdf_core.scoring.trials.splits import SIMULATION, cohort_rows
-from ipdf_core.verifier.ratios.fitting import channel_calibration
 from ipdf_core.workspace.blocks import write_compact_statistics
 from ipdf_core.workspace.extractors import saved
 from ipdf_core.workspace.files import write_array
@@ -34,13 +33,9 @@ CREDIT = "Computed from LibriSpeech (Panayotov, Chen, Povey and Khudanpur, 2015;
 
 
 def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
-    """A small copy for sharing: no frames, no paths, and of the training set only the cohort.
-
-    Its ratios are calibrated first, since that needs the training audio.
-    """
+    """A small copy for sharing: no frames, no paths, and of the training set only the cohort."""
     own, table = workspace.own, workspace.utterances
     rows = np.union1d(cohort_rows(table), np.flatnonzero(table["split"] != "train"))
-    channel_calibration(workspace, own)
     for name in ("model", "results"):
         shutil.copytree(workspace.folder / name, out / name)
     for name in SUBSPACES:

@@ -14,6 +14,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 WORKSPACE_VARIABLE = "IPDF_WORKSPACE"
 HOME_VARIABLE = "IPDF_HOME"  # where saved work and the cache go, in place of the usual folders
 STUDY_VARIABLE = "IPDF_STUDY"
+NETWORK_VARIABLE = "IPDF_NETWORK"  # the settings, as JSON, of the one that the voice pages use
 SECRET_VARIABLE = "IPDF_SECRET"  # the owner's; a server that has none has no owner
 
 

@@ -64,7 +64,7 @@ class FrontEnd:
     def analyse(self, audio: Audio) -> tuple[Array, Array]:
         """The speech frames (T, D), and which of all the 10 ms frames they are (all,) bool."""
         audio = audio.at_rate(self.rate)
-        speech = self._speech(audio)
+        speech = self.speech(audio)
         if not speech.any():
             return np.empty((0, self.dimensions), np.float32), speech
         energies = filter_energies(audio, self.filters, self.band, self.scale)
@@ -89,7 +89,8 @@ class FrontEnd:
         noise = white_noise(self.rate, self.filters, self.band, self.scale)
         return energies / np.mean(10 ** (speech_levels / 10)) + noise * 10 ** (self.floor_db / 10)
 
-    def _speech(self, audio: Audio) -> Array:
+    def speech(self, audio: Audio) -> Array:
+        """Which of the 10 ms frames it uses, (all,) bool."""
         if not self.vad:
             return np.ones(len(frame_levels(audio)), bool)
         if self.detector == "energy":

@@ -1,37 +1,15 @@
 """A calibration as a JSON file, to be applied to other lists later."""
 
 import json
-from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
-
-from ipdf_core.calibration.calibration import Calibration, Quality
-from ipdf_core.calibration.logistic import Fusion
+from ipdf_core.calibration.calibration import Calibration
+from ipdf_core.calibration.records import FORMAT, VERSION, calibration_of, record_of
 from ipdf_core.common.errors import InputError
 from ipdf_core.io.source import Source
 from ipdf_core.workspace.outputs import writing
 
-FORMAT, VERSION = "ipdf-calibration", 2
 _LARGEST = 1 << 27  # bytes, which hold the names of a million speakers
-
-
-def record_of(calibration: Calibration) -> dict[str, object]:
-    quantiles = calibration.quantiles  # one that was read from format 1 has none
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "systems": list(calibration.systems),
-        "qualities": [asdict(quality) for quality in calibration.qualities],
-        "prior": calibration.prior,
-        "lower_is_better": calibration.lower_is_better,
-        "scale": calibration.scale,
-        "terms": calibration.terms,
-        "weights": calibration.fusion.weights.tolist(),
-        "bias": calibration.fusion.bias,
-        "speakers": list(calibration.speakers),
-        "quantiles": None if quantiles is None else quantiles.tolist(),
-    }
 
 
 def write_calibration(path: Path, calibration: Calibration) -> None:
@@ -47,7 +25,7 @@ def read_calibration(file: Source | Path) -> Calibration:
         if record["format"] != FORMAT or (version := record["version"]) is None:
             raise ValueError("this is another kind of file")
         if version in (1, VERSION):
-            return _calibration(record)
+            return calibration_of(record)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(
             f"{source.name} is not a saved calibration, or is damaged. Fit and save it again."
@@ -56,23 +34,3 @@ def read_calibration(file: Source | Path) -> Calibration:
         f"{source.name} has calibration format {version}, and this IPDF Lab reads formats "
         f"up to {VERSION}. Upgrade IPDF Lab."
     )
-
-
-def _calibration(record: dict) -> Calibration:
-    qualities = tuple(
-        Quality(str(each["name"]), int(each["sides"]), float(each["low"]), float(each["high"]))
-        for each in record["qualities"]
-    )
-    fusion = Fusion(np.array(record["weights"], float), float(record["bias"]))
-    systems, flipped = tuple(map(str, record["systems"])), bool(record["lower_is_better"])
-    prior, speakers = float(record["prior"]), tuple(map(str, record["speakers"]))
-    made = Calibration(systems, qualities, prior, fusion, speakers, flipped, record["scale"])
-    numbers = np.append(fusion.weights, fusion.bias)
-    if fusion.weights.shape != (len(made.terms),) or not np.isfinite(numbers).all():
-        raise ValueError("there must be one finite weight a term")
-    if record.get("quantiles") is None:
-        return made
-    quantiles = np.array(record["quantiles"], float)
-    if quantiles.shape[:-1] != (len(systems), 2) or not quantiles.size:
-        raise ValueError("there must be quantiles of both classes for each system")
-    return replace(made, quantiles=np.sort(np.asarray_chkfinite(quantiles)))

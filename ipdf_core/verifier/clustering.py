@@ -1,20 +1,24 @@
 """Group recordings by speaker, with no labels: average linkage on likelihood ratios."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.calibration.ratios import Ratios, closeness, pairs_of
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
-from ipdf_core.verifier.verifier import Verifier, Voices
+from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.verifier.model import MOST_REFERENCE, Reference, VoiceModel, Voices
 
 # Identification's rule is 1, which splits speakers by session. This value was chosen on held-out
 # training speakers, with benchmarks/cluster_threshold.py.
 CAUTION = 0.5
+MAX_RECORDINGS = 5000
+_SURELY_ONE, _PASSES = 2.0, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +26,6 @@ class Tree:
     pairs: Array  # (n - 1, 2): merge k joins these two nodes into node n + k
     levels: Array  # (n - 1,), falling: the mean LLR, or score, between the two
     calibrated: bool
-    warnings: tuple[str, ...] = ()  # why some recordings' ratios are shrunk, withheld or optimistic
 
     def __len__(self) -> int:
         return len(self.levels) + 1
@@ -65,19 +68,41 @@ class Agreement:
     coverage: float  # the share that are in their speaker's commonest group
 
 
-def grow(verifier: Verifier, voices: Voices, names: Sequence[str] = ()) -> Tree:
-    """A recording whose ratios are withheld stands alone. If most are, the tree is of scores."""
-    llrs, withheld = verifier.llrs(voices, voices), verifier.trust(voices) == 0
-    warnings = (
-        *(verifier.trust_warnings(voices, names) if names else ()),
-        *verifier.leakage(voices.speakers),
+def grow(model: VoiceModel, voices: Voices, reference: Reference | None = None) -> Tree:
+    """A recording whose ratios are withheld stands alone. If most are, the tree is of cosines."""
+    if len(voices) > MAX_RECORDINGS:
+        raise InputError(f"At most {MAX_RECORDINGS:,} recordings can be clustered. Divide them.")
+    cosines, ratios = voices.points @ voices.points.T, model.ratios
+    short = voices.facts[:, 0] < (ratios.shortest if ratios else 0)
+    if ratios is None or short.mean() >= 0.5 or len(voices) < 2:
+        return tree_of(cosines, calibrated=False)
+    if reference := model.reference_for(voices, reference):
+        return _linked(ratios, cosines, voices.against(reference))
+    # The recordings are their own reference: for each, those that seem to be of other people.
+    others = ~(_llrs(ratios, cosines, voices) > _SURELY_ONE) & ~np.eye(len(voices), dtype=bool)
+    for _ in range(_PASSES):
+        columns = evenly(np.arange(len(voices)), MOST_REFERENCE)
+        near = closeness(cosines[:, columns], others[:, columns])
+        tree = _linked(ratios, cosines, voices.with_closeness(near))
+        groups = tree.cut(tree.likely_speakers())
+        others = groups[:, None] != groups
+    return tree
+
+
+def _linked(ratios: Ratios, cosines: Array, voices: Voices) -> Tree:
+    llrs = _llrs(ratios, cosines, voices)
+    return tree_of(
+        np.nan_to_num(llrs, nan=np.fmin.reduce(llrs, None, initial=0) - 1), calibrated=True
     )
-    if llrs is None or withheld.mean() >= 0.5:
-        return replace(
-            tree_of(verifier.scores(voices, voices), calibrated=False), warnings=warnings
-        )
-    llrs[withheld] = llrs[:, withheld] = min(llrs.min(), 0) - 1
-    return replace(tree_of(llrs, calibrated=True), warnings=warnings)
+
+
+def _llrs(ratios: Ratios, cosines: Array, voices: Voices) -> Array:
+    """(n, n). They are not bounded, which would make ties of them."""
+    parts = (
+        ratios.unbounded(pairs_of(cosines[part], voices.facts[part, None], voices.facts))
+        for part in blocks(len(voices), 128)
+    )
+    return np.concatenate(list(parts)).reshape(cosines.shape)
 
 
 def tree_of(similarities: Array, calibrated: bool) -> Tree:

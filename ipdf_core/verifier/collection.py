@@ -1,4 +1,4 @@
-"""Many recordings at once: files, folders and manifests."""
+"""Many recordings at once: files, folders, manifests and embeddings."""
 
 import re
 from collections.abc import Sequence
@@ -6,85 +6,149 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ipdf_core.calibration.ratios import FEWEST_PEOPLE
+from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
-from ipdf_core.common.progress import Progress, silent
+from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.io.corpora.corpus import is_manifest, read_corpus
-from ipdf_core.io.corpora.folders import is_recording
+from ipdf_core.io.corpora.folders import check_names, is_recording, speakers_in_names
 from ipdf_core.io.corpora.sides import calls_in, on_channel
+from ipdf_core.io.models.embeddings import Embeddings, LabelsLike, read_embeddings
+from ipdf_core.io.source import Source
+from ipdf_core.models.vectors import Vectors
+from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.verifier.model import MOST_REFERENCE, VoiceModel, model_of
 from ipdf_core.verifier.recordings import (
     Recording,
+    Recordings,
     from_audio,
     named,
     require_extractor,
-    training_speaker,
+    speaker_of,
 )
+from ipdf_core.workspace.locations import HEADER, folder_named
 from ipdf_core.workspace.workspace import Workspace, read_utterance
 
 MAX_RECORDINGS = 5000
 _MANIFEST = r"(?i)\.(csv|tsv|txt|scp|jsonl?|xlsx|parquet)(\.gz)?$"
+_ARRAYS = r"(?i)\.(np[yz]|ark|h5|hdf5|mat)$"
 
 Entry = dict[Any, Any]  # a row of a corpus's table, or only the `id` that names a recording
 
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    recordings: list[Recording]
-    labels: list[str] | None  # each one's speaker, where all are known
-    warnings: list[str]
+    recordings: Recordings
+    labels: Array  # each one's speaker, or "" where it is not known
+    warnings: list[str]  # of the whole; each recording has its own
+
+    def speakers(self, source: str) -> tuple[Array, list[str]]:
+        """The labels, or else what the names show; and a warning if it is that."""
+        if self.labels.all():
+            return self.labels, []
+        names = self.recordings.names
+        guessed = np.array(speakers_in_names(names), object)
+        if np.isnan(self.recordings.seconds).all() and len(set(guessed)) == 1:
+            guessed = names  # embeddings that are numbered, as spk1 and spk2 are
+        else:
+            check_names(guessed, source)
+        listed = ", ".join(sorted(set(guessed))[:20])
+        return guessed, [f"Took the speakers from the file names: {listed}."]
+
+
+def holds_embeddings(name: str) -> bool:
+    if not (path := Path(name)).is_file():
+        return False
+    is_script = path.suffix == ".scp" and b".ark:" in Source.of(path).head()
+    return is_script or bool(re.search(_ARRAYS, name))
 
 
 def collect(
-    workspace: Workspace,
+    model: VoiceModel,
     names: Sequence[str],
     channel: int | None = None,
     progress: Progress = silent,
+    sample: int | None = None,
 ) -> Collection:
     """Each name is a recording, an utterance's id, a folder of recordings or a corpus.
 
     Among several, one that cannot be used is left out with a warning. So is a call that has no side
-    from its corpus or from `channel`.
+    from its corpus or from `channel`. A `sample` of so many is spread evenly.
     """
     warnings: list[str] = []
-    entries = [
-        entry for name in dict.fromkeys(names) for entry in _entries(name, channel, warnings)
-    ]
+    entries = [e for name in dict.fromkeys(names) for e in _entries(name, channel, warnings)]
+    entries = [entries[at] for at in evenly(np.arange(len(entries)), sample or len(entries))]
     if len(entries) > MAX_RECORDINGS:
         raise InputError(
             f"These are {len(entries):,} recordings, and the limit is {MAX_RECORDINGS:,}. "
             "Divide them."
         )
-
     calls = dict(calls_in(pd.DataFrame(entries), progress))
 
     def read(entry: Entry) -> Recording | InputError:
         try:
             if "path" not in entry:
-                return named(workspace, entry["id"], channel)
+                return named(model, entry["id"], channel)
             if entry["path"] in calls and pd.isna(entry.get("channel")):
                 return calls[entry["path"]]
-            require_extractor(workspace)
-            recording = from_audio(workspace, read_utterance(entry), entry["id"], with_sound=False)
-            speaker = training_speaker(workspace, Path(entry["path"]), entry.get("channel"))
-            return replace(recording, speaker=speaker)
+            require_extractor(model)
+            speaker = speaker_of(model.workspace, Path(entry["path"]), entry.get("channel"))
+            return replace(from_audio(model, read_utterance(entry), entry["id"]), speaker=speaker)
         except InputError as error:
             return InputError(str(error))  # without the traceback, which holds the samples
 
-    recordings, labels, errors = [], [], []
-    for done, (entry, result) in enumerate(zip(entries, in_threads(read, entries), strict=True)):
-        progress("Recordings", done + 1, len(entries))
-        if isinstance(result, InputError):
-            errors.append(result)
-            continue
-        recordings.append(result)
-        labels.append(str(entry.get("speaker") or result.speaker or ""))
-        warnings += result.warnings
-    if not recordings:
+    results = list(counting(in_threads(read, entries), "Recordings", progress, len(entries)))
+    errors = [each for each in results if isinstance(each, InputError)]
+    if len(errors) == len(results):
         raise errors[0]
+    kept = [(e, r) for e, r in zip(entries, results, strict=True) if isinstance(r, Recording)]
+    known = np.array([str(e.get("speaker") or r.speaker or "") for e, r in kept], object)
     warnings += [f"Left out: {error}" for error in errors]
-    return Collection(recordings, labels if all(labels) else None, warnings)
+    return Collection(Recordings.of([recording for _, recording in kept]), known, warnings)
+
+
+def of_embeddings(
+    model: VoiceModel, found: Embeddings, labels: LabelsLike | None = None
+) -> Collection:
+    if not model.representation.holds_vectors or found.vectors.shape[1] != model.model.size:
+        raise InputError(
+            f"{found.name} holds embeddings of {found.vectors.shape[1]} dimensions, which cannot "
+            f"be compared by {model.representation.label}. Give their network with --network."
+        )
+    speakers, warnings = found.labels(labels)
+    recordings = Recordings.plain(found.ids, Vectors.of(found.vectors))
+    return Collection(recordings, found.labelled(speakers).speakers, [*found.warnings, *warnings])
+
+
+def read_reference(
+    model: VoiceModel, name: str, progress: Progress = silent
+) -> tuple[Recordings, list[str]]:
+    """Other people, each recording under its speaker's name; and any warnings.
+
+    A workspace stands for its training speakers. Without labels, each recording is a person.
+    """
+    if (folder_named(Path(name)) / HEADER).is_file():
+        other = model_of(Workspace.open(name), progress)
+        if other.identity != model.identity:
+            raise InputError(f"{name} has another model. Give its recordings as the reference.")
+        rows = other.population_rows
+        people = other.workspace.utterances["speaker"].iloc[rows]
+        return Recordings.plain(people, other.representation.data[rows], speakers=people), []
+    if holds_embeddings(name):
+        found = of_embeddings(model, read_embeddings(name))
+    else:
+        found = collect(model, [name], None, progress, MOST_REFERENCE)
+    people = found.labels if found.labels.all() else found.recordings.names
+    rows = evenly(np.arange(len(people)), MOST_REFERENCE)
+    if len(set(people[rows])) < FEWEST_PEOPLE:
+        raise InputError(
+            f"{name} has one speaker, and a reference is other people. Give about ten."
+        )
+    return replace(found.recordings, names=people)[rows], found.warnings
 
 
 def _entries(name: str, channel: int | None, warnings: list[str]) -> list[Entry]:

@@ -1,7 +1,7 @@
-"""A recording as a workspace's model represents it, whether it is new or one of the workspace's."""
+"""Recordings as a model represents them, whether they are new or a workspace's own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +9,26 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.arrays import Array
-from ipdf_core.common.errors import InputError
+from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.features import Cepstra
-from ipdf_core.frontend.quality import length_faults, signal_faults
+from ipdf_core.frontend.quality import length_faults, narrowness, signal_faults
+from ipdf_core.frontend.speech import require_speech
 from ipdf_core.io.audio.calls import read_voice
 from ipdf_core.io.audio.reading import read_header
-from ipdf_core.models.statistics import Statistics
-from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.trials.representation import Representation
-from ipdf_core.verifier.ratios.analysis import Analysed, analyse
-from ipdf_core.verifier.ratios.plain import best_representation
+from ipdf_core.verifier.model import Reference, VoiceModel, Voices
+from ipdf_core.verifier.windows import has_several_voices
+from ipdf_core.workspace.ratios import seconds_of
+from ipdf_core.workspace.training.originals import check_recordings
 from ipdf_core.workspace.workspace import Workspace
+
+TRY_TURNS = Remedy(
+    "See who speaks when with: ipdf identify FILE --enroll KNOWN --turns",
+    "See who speaks when under Turns, on Who is speaking.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,72 +42,167 @@ class Sound:
 class Recording:
     name: str
     statistics: Any  # one row of the representation in use: statistics, or a vector
+    seconds: float  # of speech
+    narrow: float = 0.0
     faults: tuple[str, ...] = ()
     speaker: str | None = None  # where it is one of the workspace's own
     sound: Sound | None = None
-    analysis: Analysed | None = None  # where its audio is at hand
+    several_voices: bool = False
 
     @property
     def warnings(self) -> list[str]:
         return [f"{self.name} {fault}" for fault in self.faults]
 
 
-def require_extractor(workspace: Workspace) -> None:
-    if workspace.extractor is None:
+@dataclass(frozen=True, eq=False)
+class Recordings:
+    """Many, with a row each. Pooled by speaker, they are voiceprints."""
+
+    names: Array
+    data: Any
+    seconds: Array  # NaN for an embedding
+    narrow: Array
+    speakers: Array  # of the workspace's own, and otherwise None
+    several_voices: Array
+    warnings: dict[str, list[str]] = field(default_factory=dict)  # by name
+
+    @classmethod
+    def of(cls, recordings: Sequence[Recording]) -> "Recordings":
+        rows = [
+            cls.plain([each.name], each.statistics, each.seconds, each.narrow, each.speaker)
+            for each in recordings
+        ]
+        several = np.array([each.several_voices for each in recordings])
+        warnings = {each.name: each.warnings for each in recordings}
+        return replace(cls.joined(rows), several_voices=several, warnings=warnings)
+
+    @classmethod
+    def plain(
+        cls, names: Any, data: Any, seconds: Any = np.nan, narrow: Any = 0, speakers: Any = None
+    ) -> "Recordings":
+        """Each of the last three is one value, or one for each."""
+        count = len(data)
+        facts = (np.full(count, seconds, float), np.full(count, narrow, float))
+        known = np.full(count, np.asarray(speakers, object))
+        return cls(np.asarray(names, object), data, *facts, known, np.zeros(count, bool))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Recordings"]) -> "Recordings":
+        def column(name: str) -> Array:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        names, *rest = map(column, ("names", "seconds", "narrow", "speakers", "several_voices"))
+        warnings = {name: own for part in parts for name, own in part.warnings.items()}
+        data = parts[0].data.joined([part.data for part in parts])
+        return cls(names, data, *rest, warnings=warnings)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, rows: Any) -> "Recordings":
+        columns = {name: own[rows] for name, own in vars(self).items() if _is_column(name)}
+        return replace(self, **columns)
+
+    def pooled(self, labels: Sequence[str] | Array) -> "Recordings":
+        """A row for each label, under its name."""
+        codes, names = pd.factorize(np.asarray(labels, object))
+        if len(names) == len(self):
+            return replace(self, names=names, warnings={})
+        groups = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+        seconds, narrow = np.bincount(codes, self.seconds), np.bincount(codes, self.narrow)
+        known = self.speakers[[rows[0] for rows in groups]]
+        return self.plain(
+            names, self.data.pooled(groups), seconds, narrow / np.bincount(codes), known
+        )
+
+    @memoised(1)
+    def voices(self, model: VoiceModel) -> Voices:
+        """A recording of several voices has no speech of any one, so it gets no ratio."""
+        seconds = np.where(self.several_voices, 0, self.seconds)
+        return model.voices(self.data, seconds, self.narrow, self.speakers)
+
+    def as_reference(self, model: VoiceModel) -> Reference:
+        """Each name is taken for a person."""
+        return Reference.of(self.voices(model), self.names)
+
+    def mixed(self) -> list[InputError]:
+        names = self.names[self.several_voices]
+        return [InputError(f"{name} holds more than one voice.", TRY_TURNS) for name in names]
+
+    def cautions(self, model: VoiceModel) -> list[str]:
+        """The warnings of each, and why any gets no ratio."""
+        withheld = (why for row in range(len(self)) for why in self.why_withheld(model, row))
+        return [*(line for own in self.warnings.values() for line in own), *map(str, withheld)]
+
+    def why_withheld(self, model: VoiceModel, row: int) -> list[InputError]:
+        """What is wrong with this one by itself."""
+        short = model.ratios is not None and self.seconds[row] < model.ratios.shortest
+        brief = InputError(f"{self.names[row]} has less speech than the calibration covers.")
+        return self[[row]].mixed() if self.several_voices[row] else [brief] * int(short)
+
+
+def _is_column(name: str) -> bool:
+    return name in ("names", "data", "seconds", "narrow", "speakers", "several_voices")
+
+
+def require_extractor(model: VoiceModel) -> None:
+    if model.representation.extractor is None:
         raise InputError(
-            f"This workspace was made from {workspace.kind}, so it cannot analyse audio. Use its "
-            "own utterances, or a workspace that was trained on recordings."
+            f"This model was made from {model.workspace.kind}, so it cannot analyse audio. Use "
+            "its own utterances or embeddings, or a workspace that was trained on recordings."
         )
 
 
-def from_audio(workspace: Workspace, audio: Audio, name: str, with_sound: bool = True) -> Recording:
+def at_model_rate(model: VoiceModel, audio: Audio) -> Audio:
+    require_extractor(model)
+    extractor = model.representation.extractor
+    return audio.at_rate(extractor.front_end.rate if isinstance(extractor, Cepstra) else 16_000)
+
+
+def from_audio(model: VoiceModel, given: Audio, name: str, with_sound: bool = False) -> Recording:
     """What is not speech is refused."""
-    require_extractor(workspace)
-    chosen = best_representation(workspace)
-    analysis = analyse(chosen, audio, name)
-    faults = length_faults(analysis.seconds) + signal_faults(audio, analysis.bandwidth)
-    sound = None
-    if with_sound and isinstance(chosen.extractor, Cepstra):
-        front_end = chosen.extractor.front_end
-        resampled = audio.at_rate(front_end.rate)
-        sound = Sound(resampled, *front_end.analyse(resampled))
-    return Recording(name, analysis.plain, tuple(faults), sound=sound, analysis=analysis)
+    audio, extractor = at_model_rate(model, given), model.representation.extractor
+    assert extractor is not None
+    seconds, narrow = float(require_speech(audio, name).sum() * HOP_SECONDS), narrowness(audio)
+    found, sound = extractor.extract(audio, name), None
+    if with_sound and isinstance(extractor, Cepstra):
+        sound = Sound(audio, found, extractor.front_end.speech(audio))
+    faults = (*length_faults(seconds), *signal_faults(given, narrow))
+    row, several = model.representation.row_of(found), has_several_voices(model, audio, found)
+    return Recording(name, row, seconds, narrow, faults, None, sound, several)
 
 
-def from_row(workspace: Workspace, row: int, with_sound: bool = False) -> Recording:
-    """The stored data always count. Audio that is there, and still gives them, is used too."""
+def from_row(model: VoiceModel, row: int, with_sound: bool = False) -> Recording:
+    """The stored data always count. The audio is only shown, and only if it is still the same."""
+    workspace, rows = model.workspace, np.array([row])
     name, speaker = workspace.utterances.iloc[row][["id", "speaker"]]
-    data = best_representation(workspace).data[[row]]
-    frames = float(workspace.own.data[[row]].counts.sum())
-    faults = length_faults(frames * HOP_SECONDS) if workspace.front_end else []
-    stored = Recording(name, data, tuple(faults), speaker)
-    if not workspace.front_end or (audio := workspace.audio(row)) is None:
+    seconds = float(seconds_of(workspace.own, rows)[0])
+    faults = tuple(length_faults(seconds) if workspace.front_end else ())
+    stored = Recording(name, model.representation.data[rows], seconds, 0, faults, speaker)
+    if not (with_sound and workspace.front_end) or (audio := workspace.audio(row)) is None:
         return stored
-    fresh = from_audio(workspace, audio, name, with_sound)
-    if not np.allclose(_numbers(fresh.statistics), _numbers(data), atol=0.05):
+    try:
+        check_recordings(workspace, rows=rows)
+        return replace(stored, sound=from_audio(model, audio, name, with_sound).sound)
+    except InputError:
         return replace(stored, faults=(*faults, "has changed since training, so it is not shown."))
-    return replace(fresh, statistics=data, speaker=speaker)
 
 
-def _numbers(data: Statistics | Vectors) -> Array:
-    return data.values if isinstance(data, Vectors) else data.counts
-
-
-def named(workspace: Workspace, name: str, channel: int | None = None) -> Recording:
+def named(model: VoiceModel, name: str, channel: int | None = None) -> Recording:
     """A file, or failing that the workspace's utterance with this id, whose side is settled."""
     if not Path(name).exists():
-        rows = np.flatnonzero(workspace.utterances["id"] == name)
+        rows = np.flatnonzero(model.workspace.utterances["id"] == name)
         if not len(rows):
             raise InputError(f"{name} is neither a file nor the id of a workspace's utterance.")
-        return from_row(workspace, int(rows[0]))
-    require_extractor(workspace)
-    fresh = from_audio(workspace, read_voice(Path(name), channel, name), name, with_sound=False)
-    return replace(fresh, speaker=training_speaker(workspace, Path(name), channel))
+        return from_row(model, int(rows[0]))
+    require_extractor(model)
+    fresh = from_audio(model, read_voice(Path(name), channel, name), name)
+    return replace(fresh, speaker=speaker_of(model.workspace, Path(name), channel))
 
 
-def training_speaker(workspace: Workspace, file: Path, channel: float | None) -> str | None:
-    """Who speaks on that side of it, if it is one of the workspace's training recordings."""
-    rows = _training_files(workspace.own)
+def speaker_of(workspace: Workspace, file: Path, channel: float | None) -> str | None:
+    """Who speaks on that side of it, if it is one of the workspace's recordings."""
+    rows = _files(workspace.own)
     rows = rows[rows["path"] == str(file.resolve())]
     if len(rows) and pd.notna(channel) and read_header(file).channels > 1:
         rows = rows[rows["channel"].isna() | (rows["channel"] == channel)]
@@ -109,10 +210,5 @@ def training_speaker(workspace: Workspace, file: Path, channel: float | None) ->
 
 
 @memoised()
-def _training_files(own: Representation) -> pd.DataFrame:
-    rows = own.utterances.query("split == 'train'")
-    return rows.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()
-
-
-def stacked(recordings: Sequence[Recording]) -> Any:
-    return recordings[0].statistics.joined([recording.statistics for recording in recordings])
+def _files(own: Representation) -> pd.DataFrame:
+    return own.utterances.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()

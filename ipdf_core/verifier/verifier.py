@@ -1,214 +1,226 @@
-"""A workspace's calibrated system, ready to score any recordings against any others."""
+"""A model, a reference and enrolled speakers: all that is asked of voices, from Python."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ipdf_core.calibration.calibration import Calibration
-from ipdf_core.calibration.logistic import few_speakers
-from ipdf_core.common.arrays import Array
-from ipdf_core.common.errors import InputError
-from ipdf_core.common.memo import memoised
+from ipdf_core.common.errors import InputError, as_path
 from ipdf_core.common.progress import Progress, silent
-from ipdf_core.evaluation.trials import Leakage
-from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.representation import Representation
-from ipdf_core.verifier.ratios.analysis import Analysed, ChannelCosine, Sides
-from ipdf_core.verifier.ratios.cosine import Cosine
-from ipdf_core.verifier.ratios.fitting import assumed_calibration, channel_calibration
-from ipdf_core.verifier.ratios.plain import best_representation, plain_calibration
-from ipdf_core.verifier.recordings import Recording, stacked
-from ipdf_core.workspace.representation import StoredRepresentation
+from ipdf_core.io.audio.calls import from_zero, read_voice
+from ipdf_core.io.models.embeddings import LabelsLike, read_embeddings
+from ipdf_core.io.networks.front_ends import FrontEndChoice
+from ipdf_core.verifier import collection, voiceprints
+from ipdf_core.verifier.collection import Collection
+from ipdf_core.verifier.identification import Ranking, Rule, rank
+from ipdf_core.verifier.model import (
+    Reference,
+    VoiceModel,
+    bare_workspace,
+    model_of,
+    workspace_or_network,
+)
+from ipdf_core.verifier.recordings import Recordings, named
+from ipdf_core.verifier.turns import Turn, find_turns
+from ipdf_core.verifier.verification import Verdict, verify
+from ipdf_core.workspace.files import replacing
+from ipdf_core.workspace.outputs import check_output
 from ipdf_core.workspace.workspace import Workspace
 
-NOT_EVIDENCE = "This is a demonstration, not forensic evidence."
-_UNCALIBRATED, _BARE = "gm-cosine/fa/fa", "cosine/none/none"
-_BARE_WHY_NOT = (
-    "A network alone gives the cosine of its vectors and no likelihood ratio, so no stranger is "
-    "rejected. For ratios, train a workspace with it."
-)
-_NO_CHANNELS = (
-    "This workspace could not be calibrated on other channels, for which it needs its training "
-    "recordings. It gives ratios only for clean speech."
-)
-_ENOUGH_SPEAKERS = 100
-_NOTICEABLE = 0.9  # a ratio that keeps less of its logarithm than this is said to be shrunk
+Named = Path | str
+# Recordings, folders, corpora or files of embeddings; or embeddings, as an array or by their ids.
+Given = Named | Sequence[Named] | np.ndarray | Mapping[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Voices:
-    points: Array  # (n, C D): compensated and of unit length, so that a raw score is a product
-    moments: Array  # (n, 2): of the raw scores against the cohort
-    speakers: Array  # (n,): those who are the workspace's own, and otherwise None
-    sides: Sides | None = None  # where the audio of any was analysed
+class Verifier:
+    """Compares recordings, and names the speakers that have been enrolled in it.
 
-    def __getitem__(self, rows: Array) -> "Voices":
-        sides = self.sides and self.sides[rows]
-        return Voices(self.points[rows], self.moments[rows], self.speakers[rows], sides)
+        verifier = Verifier(reference="other-people")
+        print(verifier.compare("a.wav", "b.wav").sentence)
+        verifier.enroll("ann", ["ann1.wav", "ann2.wav"])
+        print(verifier.identify("who.wav").speaker)
+        verifier.save("family")
 
+    The model is a `workspace`'s or a `network`, named as for `train`. With neither it is the demo's,
+    unless the verifier is first given embeddings. `reference` is a corpus of other people who were
+    recorded in the same way. Without one, no ratio goes beyond 10:1.
 
-class Verifier(Cosine):
-    """Gives scores, and the likelihood ratios that they support.
-
-    `fitted` serves two of the workspace's stored utterances. Where either side's audio is at hand,
-    `on_channels` serves, or a cautious substitute if there was no audio to fit it on.
+    A `channel` counts from 1, and is the side to use of a call. `warn` is called with each warning.
+    No result is forensic evidence.
     """
 
     def __init__(
         self,
-        representation: Representation,
-        fitted: Calibration | None,
-        why_not: str = "",
-        on_channels: Calibration | None = None,
+        workspace: Workspace | Named | None = None,
+        network: Named | None = None,
+        reference: Named | None = None,
+        *,
+        network_front_end: str | None = None,
+        network_rate: int | None = None,
+        progress: Progress = silent,
+        warn: Callable[[str], object] = warnings.warn,
     ) -> None:
-        self._training = representation.utterances.query("split == 'train'")
-        name = _UNCALIBRATED if len(representation.utterances) else _BARE
-        fallback = System(name, "s" if representation.has_cohort else "none")
-        super().__init__(representation, System.parse(*fitted.systems) if fitted else fallback)
-        self.calibration, self.why_uncalibrated = fitted, why_not
-        self._knows_channels = on_channels is not None
-        self._on_channels = on_channels or (
-            fitted and assumed_calibration(fitted, self.cohort.shape[1])
-        )
-        self._terms = self._on_channels and self._on_channels.channels
-        self._cleared = self._terms and ChannelCosine(self, self._terms.directions)
+        choice = FrontEndChoice(network_front_end, network_rate)
+        chosen = workspace is not None or network is not None or choice != FrontEndChoice()
+        self._workspace = workspace_or_network(workspace, network, choice) if chosen else None
+        self._reference_name = None if reference is None else str(as_path(reference, "A reference"))
+        self.progress, self._warn = progress, warn
+        self.enrolled: Recordings | None = None
+
+    @classmethod
+    def open(cls, folder: Named, *arguments: Any, **named: Any) -> "Verifier":
+        """The one that was saved in `folder`. Other arguments are a new one's, as for a moved model."""
+        verifier = cls(*arguments, **named)
+        if not verifier.load(folder):
+            raise InputError(f"{folder} holds no voiceprints. Make them with ipdf enroll.")
+        return verifier
 
     @property
-    def warnings(self) -> list[str]:
-        """Why recordings that are not the workspace's own may be judged badly."""
-        found = []
-        sessions = self._training.groupby("speaker")["session"].nunique()
-        # A network has learnt from other speakers than the workspace's.
-        if (training := len(sessions)) < _ENOUGH_SPEAKERS and not self.representation.holds_vectors:
-            found.append(
-                f"This workspace's model was trained on only {training} speakers. It judges new "
-                "recordings poorly, and those of its own training speakers worst. For English "
-                "speech, the demo does better."
-            )
-        return found + (few_speakers(int((sessions > 1).sum())) if self.calibration else [])
+    def speakers(self) -> list[str]:
+        """The names of those who are enrolled."""
+        return [] if self.enrolled is None else self.enrolled.names.tolist()
 
-    def leakage(self, speakers: Iterable[str | None]) -> list[str]:
-        """A warning, if the ratios were fitted on any of these speakers of the workspace's own.
+    def compare(self, a: Named, b: Named, channel: int | tuple[int, int] | None = None) -> Verdict:
+        """Are two recordings of one speaker? Each is a file, or the id of a workspace's utterance."""
+        sides: Any = (
+            channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
+        )
+        first, second = (
+            named(self.model, str(as_path(name, "A recording")), from_zero(side))
+            for name, side in zip((a, b), sides, strict=True)
+        )
+        verdict = verify(self.model, first, second, self.reference)
+        self.warn(*first.warnings, *second.warnings, *verdict.warnings)
+        return verdict
 
-        Never give a user's label: their speaker 19 need not be the workspace's.
+    def enroll(
+        self,
+        name: str | None,
+        recordings: Given,
+        *,
+        channel: int | None = None,
+        labels: LabelsLike | None = None,
+    ) -> None:
+        """Add recordings to a speaker's voiceprint. With None for a name, they say whose they are.
+
+        `labels` gives the speakers of embeddings. Enrolling a recording again gives it more weight.
         """
-        if not (shared := set(self._training["speaker"]).intersection(speakers)):
-            return []
-        return [
-            Leakage(
-                f"Leakage: {len(shared):,} of these speakers, such as {min(shared)!r}, are "
-                "among those who trained and calibrated the workspace, so their results do not "
-                "show how it judges new people."
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise InputError(f"A speaker's name is text, not {name!r}.")
+        found = self.collect(recordings, channel, labels)
+        given = found.recordings
+        names, notes = (
+            (np.full(len(given), name), []) if name else found.speakers(str(recordings)[:200])
+        )
+        self.warn(*notes, *(line for own in given.warnings.values() for line in own))
+        new, refusals = replace(given, names=names)[~given.several_voices], given.mixed()
+        if not len(new):
+            raise refusals[0]
+        self.warn(*(f"Left out: {error}" for error in refusals))
+        both = new if self.enrolled is None else Recordings.joined([self.enrolled, new])
+        self.enrolled = both.pooled(both.names)
+
+    def remove(self, name: str) -> None:
+        """Forget an enrolled speaker."""
+        if self.enrolled is None or name not in self.enrolled.names:
+            raise InputError(
+                f"Nobody called {name!r} is enrolled. There are: {', '.join(self.speakers[:20])}."
             )
-        ]
+        self.enrolled = self.enrolled[self.enrolled.names != name]
 
-    def voices(
+    def identify(self, recording: Given, **options: Any) -> Ranking:
+        """Which enrolled speaker is this, if any? The `options` are those of `identify_all`."""
+        first, *others = self.identify_all(recording, **options)
+        if others:
+            raise InputError(f"These are {len(others) + 1} recordings. Use identify_all.")
+        return first
+
+    def identify_all(
         self,
-        data: Any,
-        speakers: Sequence[str | None] = (),
-        analyses: Sequence[Analysed | None] = (),
-    ) -> Voices:
-        """A speaker who is named is left out of their own cohort."""
-        return self._voices(self.points(data), speakers, analyses)
+        recordings: Given,
+        *,
+        threshold: float | None = None,
+        false_alarm: float | None = None,
+        channel: int | None = None,
+    ) -> Iterator[Ranking]:
+        """The ranking of each. A name needs an LLR of `threshold`, by default ln N among N speakers.
 
-    def of_recordings(self, recordings: Sequence[Recording]) -> Voices:
-        speakers, analyses = zip(*((r.speaker, r.analysis) for r in recordings), strict=True)
-        return self.voices(stacked(recordings), speakers, analyses)
+        `false_alarm` sets it instead, so that about that share of strangers get a name.
+        """
+        rule, enrolled = Rule(threshold, false_alarm), self._known()
+        asked = self.collect(recordings, channel).recordings
+        return rank(self.model, enrolled, asked, self.reference, rule)
 
-    def of_rows(self, rows: Array) -> Voices:
-        return self._voices(self.points_of_rows(rows), list(self.speakers_of(rows)))
+    def turns(self, recording: Named, *, channel: int | None = None) -> list[Turn]:
+        """Who speaks when: each has a `start`, an `end` and a `speaker`, or None for someone else."""
+        enrolled, path = self._known(), as_path(recording, "A recording")
+        audio = read_voice(path, from_zero(channel), str(path))
+        return find_turns(self.model, enrolled, audio, str(path), self.reference, self.progress)
 
-    def scores(self, enroll: Voices, test: Voices) -> Array:
-        """Normalised, (n_enroll, n_test)."""
-        return self.normalised(enroll.points @ test.points.T, enroll.moments, test.moments)
+    def save(self, folder: Named) -> None:
+        """Keep the voiceprints and the reference, without audio, in place of any that are there."""
+        content = voiceprints.content(self.model, self._known(), self._reference)
+        check_output(file := as_path(folder, "A folder of voiceprints") / voiceprints.FILE)
+        with replacing(file) as stream:
+            stream.write(content)
 
-    def llrs(self, enroll: Voices, test: Voices) -> Array | None:
-        """Natural logs, (n_enroll, n_test). Where either side's `trust` is 0, they are 0."""
-        if not (self.calibration and self._on_channels and self._cleared):
+    # What follows serves the commands, and is not public.
+
+    @cached_property
+    def model(self) -> VoiceModel:
+        model = model_of(self._workspace or Workspace.open(), self.progress)
+        self._workspace = model.workspace
+        self.warn(*model.warnings)
+        return model
+
+    @property
+    def reference(self) -> Reference | None:
+        return None if self._reference is None else self._reference.as_reference(self.model)
+
+    def load(self, given: Named) -> bool:
+        """Enrol the voiceprints that are saved there, if there are any."""
+        if saved := voiceprints.saved_in(as_path(given, "A folder of voiceprints")):
+            self._workspace = self._workspace or saved.workspace()
+            self.enrolled = saved.check(self.model).enrolled
+            if self._reference_name is None:
+                self._reference = saved.reference
+        return saved is not None
+
+    def collect(
+        self, given: Given, channel: int | None = None, labels: LabelsLike | None = None
+    ) -> Collection:
+        vectors: Any = given
+        if not isinstance(given, np.ndarray | Mapping):
+            each = [given] if isinstance(given, str | PathLike) else given
+            names = [str(as_path(name, "A recording")) for name in each]
+            vectors = names if any(map(collection.holds_embeddings, names)) else None
+        if vectors is None:
+            found = collection.collect(self.model, names, from_zero(channel), self.progress)
+        else:
+            embeddings = read_embeddings(vectors)
+            self._workspace = self._workspace or bare_workspace(None, embeddings.vectors.shape[1])
+            found = collection.of_embeddings(self.model, embeddings, labels)
+        self.warn(*found.warnings)
+        return found
+
+    def warn(self, *messages: str) -> None:
+        for message in messages:
+            self._warn(message)
+
+    @cached_property
+    def _reference(self) -> Recordings | None:
+        if self._reference_name is None:
             return None
-        llrs = self.calibration.llr(self.scores(enroll, test))
-        if enroll.sides or test.sides:
-            first, second = (
-                each.sides or self._cleared.sides(each.points, (), list(each.speakers))
-                for each in (enroll, test)
-            )
-            scores, shared = self._cleared.scores(first, second)
-            for row, new in enumerate(first.has_audio[:, None] | second.has_audio):
-                inputs = first.inputs[[row]], second.inputs[new]
-                llrs[row, new] = self._on_channels.llr_on_channels(
-                    scores[row, new], shared[row, new], *inputs
-                )
-        return llrs
+        found, notes = collection.read_reference(self.model, self._reference_name, self.progress)
+        self.warn(*notes)
+        return found
 
-    def highest_llr(self, voices: Voices) -> float:
-        """The bound on the ratios among these."""
-        fitted = self._on_channels if voices.sides else self.calibration
-        return float(np.log1p(fitted.support[1])) if fitted and fitted.support is not None else 0
-
-    def trust(self, voices: Voices) -> Array:
-        """The share (n,) of its log ratios that each keeps. At 0, they are withheld."""
-        if self._terms and voices.sides:
-            return self._terms.trust(voices.sides.inputs)
-        return np.ones(len(voices.points))
-
-    def trust_warnings(self, voices: Voices, names: Sequence[str]) -> list[str]:
-        """A sentence for each one whose ratios are shrunk or withheld."""
-        if not (self._terms and voices.sides):
-            return []
-        return [_NO_CHANNELS] * (not self._knows_channels) + [
-            f"{name} {self._terms.reason(inputs)}, so its ratios are "
-            + ("shrunk towards 1:1." if trust else "withheld.")
-            for name, inputs, trust in zip(
-                names, voices.sides.inputs, self.trust(voices), strict=True
-            )
-            if trust < _NOTICEABLE
-        ]
-
-    def _voices(
-        self,
-        points: Array,
-        speakers: Sequence[str | None],
-        analyses: Sequence[Analysed | None] = (),
-    ) -> Voices:
-        named = np.array(speakers or [None] * len(points), object)
-        sides = None
-        if self._cleared and any(analyses):
-            sides = self._cleared.sides(points, analyses, speakers)
-        return Voices(points, self.moments(points @ self.cohort.T, speakers), named, sides)
-
-
-def model_in_use(workspace: Workspace) -> str:
-    """A sentence that names the representation which gives the scores."""
-    chosen, count = best_representation(workspace), len(workspace.representations)
-    if count == 1:
-        return f"Using {chosen.label}."
-    return f"Using {chosen.name!r}, the best calibrated of {count}: {chosen.label}."
-
-
-def verifier_of(
-    workspace: Workspace, progress: Progress = silent, for_audio: bool = True
-) -> Verifier:
-    """Made once. A workspace that is too small to calibrate still gives scores.
-
-    Calibrating on channels takes a while the first time, and only a verifier `for_audio` needs it.
-    """
-    return _verifier(
-        workspace, best_representation(workspace, progress), for_audio, progress=progress
-    )
-
-
-@memoised(2)
-def _verifier(
-    workspace: Workspace, chosen: StoredRepresentation, for_audio: bool, *, progress: Progress
-) -> Verifier:
-    if workspace.utterances.empty:
-        return Verifier(chosen, None, _BARE_WHY_NOT)
-    try:
-        fitted = plain_calibration(chosen, progress=progress)
-    except InputError as error:
-        why_not = f"There is no likelihood ratio, so no stranger is rejected. {error}"
-        return Verifier(chosen, None, why_not)
-    on_channels = channel_calibration(workspace, chosen, progress) if for_audio else None
-    return Verifier(chosen, fitted, "", on_channels)
+    def _known(self) -> Recordings:
+        if self.enrolled is None:
+            raise InputError("Nobody is enrolled. Enrol a speaker first.")
+        return self.enrolled

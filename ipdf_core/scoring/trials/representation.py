@@ -119,7 +119,10 @@ class Representation:
                 "This representation was imported, so it cannot analyse audio. Use the workspace's "
                 "own utterances, or a workspace that was trained on recordings."
             )
-        found = self.extractor.extract(audio, name)
+        return self.row_of(self.extractor.extract(audio, name))
+
+    def row_of(self, found: Array) -> Statistics | Vectors:
+        """From what its extractor gives: a vector (D,), or frames (T, D)."""
         return Vectors.of(found[None]) if self.holds_vectors else _statistics(self.model.ubm, found)
 
     @memoised()

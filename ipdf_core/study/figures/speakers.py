@@ -11,8 +11,8 @@ from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GREY, PALETTE, TARGET, group_markers, new_figure, plain
 from ipdf_core.verifier.clustering import Tree
 from ipdf_core.verifier.identification import Ranking
+from ipdf_core.verifier.turns import Turn
 
-_CANDIDATES = 10
 _MOST_NAMED, _LONGEST_NAME = 24, 24  # leaves whose names fit on a phone; letters
 _LLR = "Log-likelihood ratio"
 _DASHED = {"color": PALETTE[5], "dash": "dash", "width": 2}
@@ -20,13 +20,28 @@ _DASHED = {"color": PALETTE[5], "dash": "dash", "width": 2}
 
 def ranking_figure(ranking: Ranking) -> go.Figure:
     """The best candidates, and the level that a name needs."""
-    values = (ranking.scores if ranking.llrs is None else ranking.llrs)[:_CANDIDATES]
-    names = [plain(name) for name in ranking.speakers[:_CANDIDATES]]
+    values = ranking.scores if ranking.llrs is None else ranking.llrs
+    names = [plain(name) for name in ranking.speakers]
     figure = new_figure("Score" if ranking.llrs is None else _LLR, "Enrolled speaker", 340)
     colours = [TARGET if ranking.speaker else GREY] + [GREY] * (len(names) - 1)
     marks.bars(figure, values, names, colours, orientation="h", hover="%{x:.2f}<extra></extra>")
-    if ranking.llrs is not None:
+    if ranking.threshold is not None:
         figure.add_vline(ranking.threshold, line=_DASHED, name="Threshold", showlegend=True)
+    return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+
+
+def timeline_figure(turns: Sequence[Turn], seconds: float) -> go.Figure:
+    """A lane for each speaker. A bar's `customdata` is its start and its end."""
+    lanes = list(dict.fromkeys(turn.speaker for turn in turns))
+    figure = new_figure("Seconds", "Speaker", 110 + 40 * len(lanes), barmode="overlay")
+    spans = np.array([(turn.start, turn.end) for turn in turns])
+    colours = [PALETTE[lanes.index(t.speaker) % len(PALETTE)] if t.speaker else GREY for t in turns]
+    look = {"base": spans[:, 0], "customdata": spans.tolist(), "orientation": "h"}
+    hover = "%{y}: %{customdata[0]:.1f} to %{customdata[1]:.1f} s<extra></extra>"
+    marks.bars(
+        figure, np.ptp(spans, axis=1), [plain(t.title) for t in turns], colours, hover=hover, **look
+    )
+    figure.update_xaxes(range=[0, seconds])
     return figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 

@@ -13,8 +13,8 @@ from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.lessons.channel_trial import ChannelTrial
 from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.style import GREY, NONTARGET, PALETTE, TARGET, new_figure
+from ipdf_core.verifier.explanation import Explanation, Stretches
 from ipdf_core.verifier.recordings import Sound
-from ipdf_core.verifier.verification import Explanation, Stretches
 
 RANGE_DB = 70
 _COLUMNS = 700
@@ -42,8 +42,8 @@ def spectrogram(audio: Audio) -> tuple[Array, Array, Array]:
 
 
 def place_figure(targets: Array, nontargets: Array, score: float) -> go.Figure:
-    """A score among those of the calibration's trials."""
-    figure = new_figure("Score, adjusted for channel and duration", "Density", 215)
+    """A log ratio among those of the calibration's trials."""
+    figure = new_figure("Log ratio before the bound, among the calibration's pairs", "Density", 215)
     edges = np.histogram_bin_edges(np.concatenate([targets, nontargets]), _BINS)
     middles = (edges[1:] + edges[:-1]) / 2
     for name, scores, colour in (
@@ -69,10 +69,10 @@ def channel_figure(trial: ChannelTrial, colours: Sequence[str]) -> go.Figure:
 
 
 def component_figure(explanation: Explanation) -> go.Figure:
-    """Each part's share of the raw score, largest first."""
+    """Each part's share of the cosine, largest first."""
     order = np.argsort(-explanation.shares)
     part = explanation.part.capitalize()
-    figure = new_figure(f"{part}s, by share", "Share of the raw score", _HEIGHT, bargap=0)
+    figure = new_figure(f"{part}s, by share", "Share of the cosine", _HEIGHT, bargap=0)
     places, shares = np.arange(len(order)) + 1, explanation.shares[order]
     hover = {"customdata": order + 1, "hover": part + " %{customdata}: %{y:.5f}"}
     marks.bars(figure, places, shares, _by_sign(shares), name="", showlegend=False, **hover)

@@ -20,6 +20,7 @@ from ipdf_core.io.corpora.sides import refuse_calls
 from ipdf_core.models.statistics import RowSource
 from ipdf_core.scoring.model import Model
 from ipdf_core.scoring.trials.splits import with_splits
+from ipdf_core.workspace.ratios import calibrate
 from ipdf_core.workspace.training.copies import degraded
 from ipdf_core.workspace.training.extraction import extract_recordings
 from ipdf_core.workspace.training.originals import forget_stale, record_checksums
@@ -56,7 +57,7 @@ def train(
             job.finish(extractor)
             record_checksums(out, np.flatnonzero(table["id"].isin(job.table["id"])))
             job.complete_workspace("audio", repeats)
-    return Workspace.open(out)
+    return _calibrated(out, progress)
 
 
 def train_imported(
@@ -86,7 +87,13 @@ def train_imported(
             job.from_statistics(data)
         job.finish()
         job.complete_workspace(kind, left_out or {})
-    return Workspace.open(out)
+    return _calibrated(out, progress)
+
+
+def _calibrated(out: Path, progress: Progress) -> Workspace:
+    workspace = Workspace.open(out)
+    calibrate(workspace.own, workspace.own, progress)
+    return workspace
 
 
 def _fingerprint(table: pd.DataFrame, settings: TrainingSettings) -> str:

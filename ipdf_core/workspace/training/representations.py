@@ -16,6 +16,7 @@ from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import OWN
 from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import ADDED
+from ipdf_core.workspace.ratios import calibrate
 from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.training.extraction import extract_recordings
 from ipdf_core.workspace.training.originals import (
@@ -79,6 +80,8 @@ def add_representations(
             job.finish(extractor, for_tuning)
             if not keep_features:
                 shutil.rmtree(job.folder / "features")
+    for name in () if for_tuning else extractors:
+        calibrate(workspace.representation(name), workspace.own, progress)
 
 
 def _check(workspace: Workspace, names: Iterable[str]) -> None:

@@ -23,7 +23,7 @@ def warn(*warnings: object, on: Any = st) -> None:
         on.warning(text(warning))
 
 
-def warn_briefly(warnings: Sequence[str]) -> None:
+def warn_briefly(warnings: Sequence[object]) -> None:
     """In one box, for a list that grows with the number of recordings."""
     if warnings:
         more = [f"And {len(warnings) - 5} more."] if len(warnings) > 5 else []

@@ -8,7 +8,8 @@ from ipdf_core.common.wording import counted
 from ipdf_core.lessons.samples import sample_rows
 from ipdf_core.study.figures.speakers import dendrogram_figure
 from ipdf_core.verifier.clustering import Tree, agreement, grow
-from ipdf_core.verifier.verifier import Verifier
+from ipdf_core.verifier.model import Reference, VoiceModel
+from ipdf_core.verifier.recordings import Recordings
 from pages.widgets.common import controls
 from pages.widgets.common.markup import warn_briefly
 from pages.widgets.common.results import show_table
@@ -21,19 +22,17 @@ _EACH = 8  # utterances of a speaker
 _MAX_SPEAKERS = 80
 
 
-def cluster(verifier: Verifier) -> None:
+def cluster(model: VoiceModel, reference: Reference | None) -> None:
     choices, measures = st.columns(2, gap="medium")
     with choices:
         pick = Pick("recordings")
         example = not voice_workspace().utterances.empty
         origin = pick.switch("Recordings", [Origin.WORKSPACE, Origin.UPLOAD], example)
-        grown = origin and (_own_tree(verifier) if pick.is_own else _sampled_tree(verifier))
+        grown = origin and (_own_tree(model, reference) if pick.is_own else _sampled_tree(model))
     if not grown:
         measures.info("Clustering needs at least two usable recordings.")
         return
     tree, ids, labels = grown
-    with choices:
-        warn_briefly(tree.warnings)
     numbers = measures.columns(4)
     unset, about = "Auto" if tree.calibrated else "2", "The number of speakers, if you know it."
     asked = controls.count("Stop at", "stop_at", unset, numbers[0], help=about)
@@ -62,23 +61,26 @@ def cluster(verifier: Verifier) -> None:
     show_table(table.sort_values("Cluster", kind="stable"), "clusters")
 
 
-def _own_tree(verifier: Verifier) -> tuple[Tree, list[str], list[str] | None] | None:
+def _own_tree(
+    model: VoiceModel, reference: Reference | None
+) -> tuple[Tree, list[str], list[str] | None] | None:
     recordings = list(many_uploads("Two or more recordings", "unlabelled").values())
     if len(recordings) < 2:
         return None
-    names = [recording.name for recording in recordings]
-    return grow(verifier, verifier.of_recordings(recordings), names), names, None
+    given = Recordings.of(recordings)
+    warn_briefly([why for row in range(len(given)) for why in given.why_withheld(model, row)])
+    return grow(model, given.voices(model), reference), list(given.names), None
 
 
-def _sampled_tree(verifier: Verifier) -> tuple[Tree, list[str], list[str] | None]:
+def _sampled_tree(model: VoiceModel) -> tuple[Tree, list[str], list[str] | None]:
     label = f"Speakers drawn from the workspace, with up to {_EACH} utterances each"
     count = controls.slider(label, "drawn", 2, _MAX_SPEAKERS, 12)
     with st.spinner("Clustering"):
-        return _grown(verifier, count)
+        return _grown(model, count)
 
 
 @memoised(16)
-def _grown(verifier: Verifier, speakers: int) -> tuple[Tree, list[str], list[str] | None]:
-    rows = sample_rows(verifier.representation.utterances, speakers, _EACH)
-    table = verifier.representation.utterances.iloc[rows]
-    return grow(verifier, verifier.of_rows(rows)), list(table["id"]), list(table["speaker"])
+def _grown(model: VoiceModel, speakers: int) -> tuple[Tree, list[str], list[str] | None]:
+    rows = sample_rows(model.representation.utterances, speakers, _EACH)
+    table = model.representation.utterances.iloc[rows]
+    return grow(model, model.of_rows(rows)), list(table["id"]), list(table["speaker"])

@@ -1,21 +1,26 @@
 """Getting recordings from a visitor. Their audio stays with their own browser's uploads."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import streamlit as st
 
+from ipdf_core.calibration.ratios import BOUND
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.progress import counting
+from ipdf_core.common.wording import counted
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.io.corpora.folders import speakers_in_names
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.verifier.recordings import Recording
-from ipdf_core.verifier.verifier import Verifier, verifier_of
+from ipdf_core.verifier.model import Reference, VoiceModel
+from ipdf_core.verifier.recordings import Recording, Recordings
 from pages.widgets.common import controls
-from pages.widgets.common.markup import warn, warn_briefly
+from pages.widgets.common.failures import messages
+from pages.widgets.common.markup import text, warn, warn_briefly
 from pages.widgets.common.shell import progress_bar
 from pages.widgets.common.uploads import Upload, upload_store
-from pages.widgets.voices.model import voice_workspace
+from pages.widgets.voices.model import is_network_alone, show_model, voice_workspace
 from pages.widgets.voices.picks import Origin, Pick
 from pages.widgets.voices.takes import Take, chosen_side
 
@@ -24,16 +29,43 @@ MAX_FILES = 200
 _MAX_LISTED = 5000
 
 
-def ready_verifier() -> Verifier:
-    with progress_bar() as progress, st.spinner("Preparing the cohort"):
-        verifier = verifier_of(voice_workspace(), progress)
-    warn_briefly(verifier.warnings if voice_workspace().front_end else [])
-    return verifier
+def model_row() -> tuple[VoiceModel, Reference | None]:
+    """The model's name and the way to a reference, in a row that is already open."""
+    model, reference = show_model(), None
+    if model.representation.extractor:
+        count = len(upload_store("reference", MAX_FILES, same_names=True).files)
+        label = f"Reference: {counted(count, 'recording')}" if count else "Add a reference"
+        with st.popover(label, icon=":material/groups:", key="reference_box"), messages():
+            reference = _reference(model)
+    return model, reference
 
 
-def take_picker(label: str, pick: Pick, rows: Array, example: int | None) -> Take | None:
+def _reference(model: VoiceModel) -> Reference | None:
+    st.caption(
+        "Strangers who share a microphone or a room sound alike. Give about ten other people, "
+        f"recorded as your recordings were, and ratios can go beyond {BOUND}:1. Name the files as "
+        "ann_1.wav, or give each person a folder."
+    )
+    label = "My recordings were made as the workspace's were"
+    alike = (
+        not is_network_alone() and not model.workspace.is_demo and controls.toggle(label, "alike")
+    )
+    if not (found := list(many_uploads("Recordings of other people", "reference").values())):
+        return model.population if alike else None
+    people = speakers_in_names([recording.name for recording in found])
+    st.caption(text(f"{counted(len(set(people)), 'speaker')}: {', '.join(sorted(set(people)))}."))
+    return Reference.of(Recordings.of(found).voices(model), people)
+
+
+def take_picker(
+    label: str,
+    pick: Pick,
+    rows: Array,
+    example: int | None,
+    origins: Sequence[Origin] = tuple(Origin),
+) -> Take | None:
     """One of `rows`, or the visitor's own audio. Until they choose, the `example` row, if any."""
-    origin = pick.switch(label, list(Origin), example is not None)
+    origin = pick.switch(label, origins, example is not None)
     if origin == Origin.WORKSPACE:
         return _workspace_take(label, pick, rows, example)
     if origin is None:

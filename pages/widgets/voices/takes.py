@@ -1,6 +1,6 @@
 """A recording that a visitor has pointed at, and what the open workspace makes of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ipdf_core.verifier.recordings import Recording, from_audio, from_row
 from pages.widgets.common import controls
 from pages.widgets.common.markup import text
 from pages.widgets.common.uploads import Upload
-from pages.widgets.voices.model import voice_workspace
+from pages.widgets.voices.model import voice_model, voice_workspace
 
 MAX_MINUTES = 5
 CLEAN = "clean"
@@ -49,19 +49,16 @@ class Take:
 
     @st.cache_resource(max_entries=16, ttl="1h", show_spinner="Analysing the recording")
     def recording(self) -> Recording:
-        workspace = voice_workspace()
+        model = voice_model()
         if self.stored_row is not None:
-            return from_row(workspace, self.stored_row, with_sound=True)
-        fresh = from_audio(workspace, self._audio(), self.name)
-        if isinstance(self.place, int):
-            return replace(fresh, speaker=workspace.utterances["speaker"].iloc[self.place])
-        return fresh
+            return from_row(model, self.stored_row, with_sound=True)
+        return from_audio(model, self.audio(), self.name, with_sound=True)
 
     @st.cache_resource(max_entries=2000, ttl="1h", show_spinner=False)
     def without_sound(self) -> Recording | str:
         """Small enough to keep hundreds of. A string says why the take is of no use."""
         try:
-            return from_audio(voice_workspace(), self._audio(), self.name, with_sound=False)
+            return from_audio(voice_model(), self.audio(), self.name)
         except InputError as error:
             return error.for_page
 
@@ -70,7 +67,7 @@ class Take:
         own = voice_workspace().representation()
         if self.stored_row is not None:
             return own.data[[self.stored_row]]
-        return own.extract(self._audio(), self.name)
+        return own.extract(self.audio(), self.name)
 
     def _read(self, path: Path) -> Audio:
         audio = read_voice(path, self.side, self.name, end=60 * MAX_MINUTES + 1)
@@ -81,7 +78,7 @@ class Take:
             )
         return audio
 
-    def _audio(self) -> Audio:
+    def audio(self) -> Audio:
         if (sound := self.sound()) is None:
             raise InputError(f"The workspace has no audio of {self.name}. Upload a recording.")
         return sound.audio

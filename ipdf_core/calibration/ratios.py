@@ -1,0 +1,186 @@
+"""From the cosine of two recordings to a likelihood ratio.
+
+Strangers who share a microphone, a language or a sentence have a high cosine, and nothing in the
+pair says by how much. A reference population does: other people, recorded in the same way. So there
+are two linear calibrations. The one for pairs without a reference is bounded at what holds anywhere.
+
+A recording's `facts` are four numbers: its seconds of speech, how narrow its band is, the length of
+its vector, and its `closeness` to the reference. Those that are not known are NaN.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ipdf_core.calibration.calibration import Calibration, Quality, inputs
+from ipdf_core.calibration.logistic import fit_fusion
+from ipdf_core.calibration.records import calibration_of, record_of
+from ipdf_core.common.arrays import Array
+
+FORMAT, VERSION = "ipdf-ratios", 1
+BOUND = 10  # on a ratio, either way, without a reference of ENOUGH_PEOPLE
+ENOUGH_PEOPLE = 5
+FEWEST_PEOPLE = 2  # fewer are no reference
+# A recording whose windows have more contrast holds two voices. This suits a GMM, and is cautious
+# for a network, whose calibration measures its own.
+CONTRAST = 0.9
+_MOST = np.array([300, 3000])  # with one: for two speakers, and for one
+_SHORTEST = 0.5  # seconds of speech
+_PRODUCT = "score × log seconds"
+_TERMS = {
+    "alone": ("seconds", _PRODUCT, "narrow", "length"),
+    "referenced": ("seconds", _PRODUCT, "shorter"),
+}
+_LEVELS = (np.arange(500) + 0.5) / 500
+_MOST_STRANGERS = 5000  # pairs, in one set of clips
+
+
+@dataclass(frozen=True, eq=False)
+class Ratios:
+    """Each calibration's `quantiles` are of its unbounded log ratios."""
+
+    alone: Calibration
+    referenced: Calibration
+    most: Array  # (2,): the bounds with a reference, which the fit's trials support
+    contrast: float = CONTRAST
+
+    def __call__(self, pairs: pd.DataFrame, people: Array | int) -> Array:
+        """Natural logs (n,), NaN where they are withheld. The reference has so many `people`."""
+        return self.bounded(self.unbounded(pairs), people)
+
+    def unbounded(self, pairs: pd.DataFrame) -> Array:
+        llrs, alone = np.empty(len(pairs)), pairs["closeness"].isna().to_numpy()
+        for calibration, rows in ((self.alone, alone), (self.referenced, ~alone)):
+            llrs[rows] = calibration([_with_product(pairs[rows], calibration.qualities[0])])
+        unknown_band = alone & (pairs["narrow"] - self.alone.qualities[2].high > 0.5)
+        return np.where(unknown_band | (pairs["shorter"] < self.shortest), np.nan, llrs)
+
+    def bounded(self, llrs: Array, people: Array | int) -> Array:
+        """The bound is smooth, so it keeps the order of the ratios."""
+        enough = np.asarray(people) >= ENOUGH_PEOPLE
+        low, high = (np.log(np.where(enough, most, min(most, BOUND))) for most in self.most)
+        with np.errstate(invalid="ignore"):
+            return np.logaddexp(llrs, -low) - np.logaddexp(0, llrs - high)
+
+    @property
+    def shortest(self) -> float:
+        """The seconds of speech below which it has seen nothing to go by."""
+        return max(self.alone.qualities[0].low / 2, _SHORTEST)
+
+    @property
+    def slope(self) -> float:
+        """What a unit of the score adds to the log ratio, for a second of speech."""
+        return float(self.referenced.fusion.weights[0])
+
+    def fitted(self, people: int) -> tuple[Array, Array]:
+        """Quantiles of the unbounded log ratios of its targets and its non-targets."""
+        quantiles = (self.referenced if people >= FEWEST_PEOPLE else self.alone).quantiles
+        assert quantiles is not None
+        return quantiles[0, 1], quantiles[0, 0]
+
+    def threshold(self, false_alarm: float, people: int) -> float:
+        """The log ratio that this share of its strangers reach.
+
+        Beyond the last quantile, a ratio that is ten times higher is taken to be ten times rarer.
+        """
+        beyond = max(np.log(_LEVELS[0] / false_alarm), 0)
+        llr = np.interp(1 - false_alarm, _LEVELS, self.fitted(people)[1]) + beyond
+        return float(self.bounded(llr, people))
+
+    def record(self) -> dict[str, Any]:
+        parts = {name: record_of(getattr(self, name)) for name in _TERMS}
+        limits = {"most": self.most.tolist(), "contrast": self.contrast}
+        return {"format": FORMAT, "version": VERSION, **limits, **parts}
+
+    @classmethod
+    def of_record(cls, record: dict[str, Any]) -> "Ratios":
+        parts = [calibration_of(record[name]) for name in _TERMS]
+        shapes = [(tuple(part.terms[:1]), np.shape(part.quantiles)) for part in parts]
+        if record["version"] != VERSION or shapes != [(("score",), (1, 2, len(_LEVELS)))] * 2:
+            raise ValueError("these are not ratios of this version")
+        return cls(
+            parts[0],
+            parts[1],
+            np.array(record["most"], float).reshape(2),
+            float(record["contrast"]),
+        )
+
+
+def closeness(cosines: Array, allowed: Array) -> Array:
+    """Each row's mean cosine with the closer half of its `allowed` columns; (n, r) -> (n,).
+
+    The closer half stands for the people who could be mistaken for the speaker.
+    """
+    halves = (allowed.sum(axis=1) + 1) // 2
+    ordered = -np.sort(np.where(allowed, -cosines, np.inf))
+    total = np.where(np.arange(cosines.shape[1]) < halves[:, None], ordered, 0).sum(axis=1)
+    return total / np.where(halves > 0, halves, np.nan)
+
+
+def pairs_of(cosines: Array, first: Array, second: Array) -> pd.DataFrame:
+    """A row for each cosine, given both sides' facts (..., 4), which broadcast against them."""
+    a, b = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
+    columns = {
+        "cosine": cosines,
+        "seconds": np.sqrt(a[0] * b[0]),
+        "shorter": np.fmin(a[0], b[0]),
+        "narrow": np.minimum(a[1], b[1]),
+        "length": np.sqrt(a[2] * b[2]),
+        "closeness": (a[3] + b[3]) / 2,
+    }
+    spread = (np.broadcast_to(values, np.shape(cosines)).ravel() for values in columns.values())
+    return _scored(pd.DataFrame(dict(zip(columns, spread, strict=True))))
+
+
+def trials_among(clips: pd.DataFrame, points: Array, facts: Array) -> pd.DataFrame:
+    """Pairs of clips, each with a `speaker`, a `sex` and a `half` of that speaker's sessions.
+
+    A target is across the halves. Strangers are of one sex where possible, as those are the hard ones.
+    """
+    first, second = np.triu_indices(len(clips), 1)
+    codes = (pd.factorize(clips[name])[0] for name in ("speaker", "sex", "half"))
+    target, one_sex, one_half = (each[first] == each[second] for each in codes)
+    strangers = np.flatnonzero(~target & (one_sex | ~(one_sex & ~target).any()))
+    strangers = np.random.default_rng(0).permutation(strangers)[:_MOST_STRANGERS]
+    kept = np.append(np.flatnonzero(target & ~one_half), strangers)
+    first, second, names = first[kept], second[kept], clips["speaker"].to_numpy(object)
+    pairs = pairs_of((points @ points.T)[first, second], facts[first], facts[second])
+    return pairs.assign(target=target[kept], enroll=names[first], test=names[second])
+
+
+def fit_ratios(referenced: pd.DataFrame, alone: pd.DataFrame | None = None) -> Ratios:
+    """On `trials_among` clips, with a `weight` each. By default `alone` are the same trials."""
+    alone = _scored((referenced if alone is None else alone).assign(closeness=np.nan))
+    strangers = referenced.loc[~referenced["target"], ["enroll", "test"]].drop_duplicates()
+    # No error in n trials shows no rate below 1 / n, and the same two people again show little.
+    support = np.array([referenced["target"].sum(), len(strangers)]) + 1
+    fits = _fitted(alone, _TERMS["alone"]), _fitted(referenced, _TERMS["referenced"])
+    return Ratios(*fits, np.minimum(support, _MOST))
+
+
+def _scored(pairs: pd.DataFrame) -> pd.DataFrame:
+    usual = pairs["closeness"].fillna(0).clip(upper=0.99)
+    return pairs.assign(score=(pairs["cosine"] - usual) / (1 - usual))
+
+
+def _with_product(pairs: pd.DataFrame, known: Quality) -> pd.DataFrame:
+    """An unknown duration, as of an embedding, is taken to be in the middle of those `known`."""
+    seconds = pairs["seconds"].fillna(np.sqrt(known.low * known.high)).clip(known.low, known.high)
+    product = {_PRODUCT: pairs["score"] * np.log(seconds)}
+    return pairs.assign(seconds=seconds, shorter=pairs["shorter"].fillna(seconds), **product)
+
+
+def _fitted(trials: pd.DataFrame, names: tuple[str, ...]) -> Calibration:
+    seconds = Quality.seen_in(trials.fillna({"seconds": 1}), "seconds")
+    trials, product = _with_product(trials, seconds), Quality(_PRODUCT, 1, -100, 100)
+    qualities = tuple(product if n == _PRODUCT else Quality.seen_in(trials, n) for n in names)
+    values, target = inputs([trials], qualities), trials["target"].to_numpy()
+    weights, speakers = trials["weight"].to_numpy(), trials.loc[target, "enroll"].nunique()
+    fusion = fit_fusion(values, target, speakers=speakers, weights=weights)
+    quantiles = [
+        np.quantile(fusion(values[rows]), _LEVELS, weights=weights[rows], method="inverted_cdf")
+        for rows in (~target, target)
+    ]
+    return Calibration(("score",), qualities, 0.5, fusion, quantiles=np.round([quantiles], 3))

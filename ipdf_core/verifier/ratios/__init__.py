@@ -1,1 +1,0 @@
-"""Likelihood ratios for new recordings, which depend on how they were recorded."""
