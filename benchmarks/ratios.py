@@ -2,9 +2,9 @@
 
     python -m benchmarks.ratios REFERENCE_DATA [--write]
 
-The fit takes LibriSpeech's training speakers, and all those of AN4 and speechocean762. The report is
-of LibriSpeech's trial speakers and of the other two, and in each only of every second speaker: the
-form of the calibration was chosen with sight of the rest.
+The fit takes LibriSpeech's training speakers, and all those of AN4 and speechocean762. The report
+is of LibriSpeech's trial speakers and of the other two, and in each only of every second speaker:
+the form of the calibration was chosen with sight of the rest.
 """
 
 import argparse

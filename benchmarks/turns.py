@@ -1,4 +1,4 @@
-"""Who speaks when, on conversations made of LibriSpeech's trial speakers; judged by pyannote.metrics.
+"""Who speaks when among LibriSpeech's trial speakers, judged by pyannote.metrics (install it).
 
 python -m benchmarks.turns REFERENCE_DATA
 """
@@ -46,9 +46,7 @@ def main(data, query="split != 'train'", count=24):
                 ]
                 metric(annotation(said), found, uem=found.get_timeline())  # which leaves out pauses
         right = [f"{1 - abs(metric):.1%}" for metric in metrics]
-        print(
-            f"{name}: {right[0]} of the speech is labelled rightly, and {right[1]} with one speaker not enrolled."
-        )
+        print(f"{name}: {right[0]} is labelled rightly, and {right[1]} with a stranger.")
         print(f"{name}: {caught} of {count} are found to hold several voices.")
 
 

@@ -2,7 +2,7 @@
 
 Strangers who share a microphone, a language or a sentence have a high cosine, and nothing in the
 pair says by how much. A reference population does: other people, recorded in the same way. So there
-are two linear calibrations. The one for pairs without a reference is bounded at what holds anywhere.
+are two linear calibrations. That of pairs without a reference is bounded at what holds anywhere.
 
 A recording's `facts` are four numbers: its seconds of speech, how narrow its band is, the length of
 its vector, and its `closeness` to the reference. Those that are not known are NaN.
@@ -20,9 +20,8 @@ from ipdf_core.calibration.records import calibration_of, record_of
 from ipdf_core.common.arrays import Array
 
 FORMAT, VERSION = "ipdf-ratios", 1
-BOUND = 10  # on a ratio, either way, without a reference of ENOUGH_PEOPLE
-ENOUGH_PEOPLE = 5
-FEWEST_PEOPLE = 2  # fewer are no reference
+FEWEST_PEOPLE, ENOUGH_PEOPLE = 2, 5  # in a reference: for it to be one, and to lift the bound
+BOUND, _BOUND_WITH_FEW = 10, 100  # on a ratio, either way
 # A recording whose windows have more contrast holds two voices. This suits a GMM, and is cautious
 # for a network, whose calibration measures its own.
 CONTRAST = 0.9
@@ -46,7 +45,7 @@ class Ratios:
     most: Array  # (2,): the bounds with a reference, which the fit's trials support
     contrast: float = CONTRAST
 
-    def __call__(self, pairs: pd.DataFrame, people: Array | int) -> Array:
+    def __call__(self, pairs: pd.DataFrame, people: int) -> Array:
         """Natural logs (n,), NaN where they are withheld. The reference has so many `people`."""
         return self.bounded(self.unbounded(pairs), people)
 
@@ -57,10 +56,9 @@ class Ratios:
         unknown_band = alone & (pairs["narrow"] - self.alone.qualities[2].high > 0.5)
         return np.where(unknown_band | (pairs["shorter"] < self.shortest), np.nan, llrs)
 
-    def bounded(self, llrs: Array, people: Array | int) -> Array:
+    def bounded(self, llrs: Array | float, people: int) -> Array:
         """The bound is smooth, so it keeps the order of the ratios."""
-        enough = np.asarray(people) >= ENOUGH_PEOPLE
-        low, high = (np.log(np.where(enough, most, min(most, BOUND))) for most in self.most)
+        low, high = np.log(np.minimum(self.most, bound_with(people)))
         with np.errstate(invalid="ignore"):
             return np.logaddexp(llrs, -low) - np.logaddexp(0, llrs - high)
 
@@ -97,7 +95,7 @@ class Ratios:
     @classmethod
     def of_record(cls, record: dict[str, Any]) -> "Ratios":
         parts = [calibration_of(record[name]) for name in _TERMS]
-        shapes = [(tuple(part.terms[:1]), np.shape(part.quantiles)) for part in parts]
+        shapes = [(tuple(part.terms[:1]), getattr(part.quantiles, "shape", ())) for part in parts]
         if record["version"] != VERSION or shapes != [(("score",), (1, 2, len(_LEVELS)))] * 2:
             raise ValueError("these are not ratios of this version")
         return cls(
@@ -106,6 +104,13 @@ class Ratios:
             np.array(record["most"], float).reshape(2),
             float(record["contrast"]),
         )
+
+
+def bound_with(people: int) -> float:
+    """The most that a ratio may be, with so many in the reference."""
+    if people >= ENOUGH_PEOPLE:
+        return np.inf
+    return _BOUND_WITH_FEW if people >= FEWEST_PEOPLE else BOUND
 
 
 def closeness(cosines: Array, allowed: Array) -> Array:
@@ -137,7 +142,7 @@ def pairs_of(cosines: Array, first: Array, second: Array) -> pd.DataFrame:
 def trials_among(clips: pd.DataFrame, points: Array, facts: Array) -> pd.DataFrame:
     """Pairs of clips, each with a `speaker`, a `sex` and a `half` of that speaker's sessions.
 
-    A target is across the halves. Strangers are of one sex where possible, as those are the hard ones.
+    A target is across the halves. Strangers are of one sex where they can be, as those are hard.
     """
     first, second = np.triu_indices(len(clips), 1)
     codes = (pd.factorize(clips[name])[0] for name in ("speaker", "sex", "half"))

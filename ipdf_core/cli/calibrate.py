@@ -45,7 +45,8 @@ def calibrate(
     if network:
         if len(development) != 1 or apply or out or save or load or quality or lists.key or prior:
             raise InputError("A network takes only a corpus: ipdf calibrate CORPUS --network MODEL")
-        return _of_network(development[0], network, network_front_end, network_rate, as_json)
+        _of_network(development[0], network, network_front_end, network_rate, as_json)
+        return
     from ipdf_core.calibration import held_out
     from ipdf_core.study import calibration_file, fusion
     from ipdf_core.study.export.scores import write_lines

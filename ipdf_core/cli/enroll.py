@@ -28,15 +28,9 @@ def enroll(
         name: The one speaker of all the recordings. [default: as their folders or names show]
         remove: A speaker to forget.
     """
-    from filelock import FileLock
-
     if out.is_file() or not (recordings or out.is_dir()):
         raise InputError("Give recordings and a folder: ipdf enroll CORPUS --out VOICES")
-    # Beside the folder, so that a failed command leaves none.
-    with (
-        voice_task(model) as task,
-        FileLock(out.absolute().with_name(f".{out.resolve().name}.lock")),
-    ):
+    with voice_task(model) as task:
         verifier = task.verifier
         verifier.load(out)
         for speaker in remove:

@@ -1,6 +1,6 @@
 """What compare, enroll, identify and cluster share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -49,7 +49,7 @@ class VoiceTask:
     def warn(self, *messages: str) -> None:
         self.warnings = list(dict.fromkeys([*self.warnings, *messages]))
 
-    def described(self, result: dict[str, object], *own: str) -> dict[str, object]:
+    def described(self, result: Mapping[str, object], *own: str) -> dict[str, object]:
         name = self.verifier.model.representation.name
         return {**result, "representation": name, "warnings": [*own, *self.warnings]}
 

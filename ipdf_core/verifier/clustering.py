@@ -14,11 +14,11 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.verifier.model import MOST_REFERENCE, Reference, VoiceModel, Voices
 
-# Identification's rule is 1, which splits speakers by session. This value was chosen on held-out
-# training speakers, with benchmarks/cluster_threshold.py.
-CAUTION = 0.5
 MAX_RECORDINGS = 5000
-_SURELY_ONE, _PASSES = 2.0, 2
+# Both were chosen with benchmarks/clusters.py. Identification's caution, 1, splits most speakers.
+CAUTION = 0.25
+_PERHAPS_ONE = 0.5  # a log ratio without a reference, above which two are not each other's
+_PASSES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def grow(model: VoiceModel, voices: Voices, reference: Reference | None = None) 
     if reference := model.reference_for(voices, reference):
         return _linked(ratios, cosines, voices.against(reference))
     # The recordings are their own reference: for each, those that seem to be of other people.
-    others = ~(_llrs(ratios, cosines, voices) > _SURELY_ONE) & ~np.eye(len(voices), dtype=bool)
+    others = ~(_llrs(ratios, cosines, voices) > _PERHAPS_ONE) & ~np.eye(len(voices), dtype=bool)
     for _ in range(_PASSES):
         columns = evenly(np.arange(len(voices)), MOST_REFERENCE)
         near = closeness(cosines[:, columns], others[:, columns])

@@ -51,7 +51,7 @@ class Collection:
         if self.labels.all():
             return self.labels, []
         names = self.recordings.names
-        guessed = np.array(speakers_in_names(names), object)
+        guessed = np.array(speakers_in_names(list(names)), "O")
         if np.isnan(self.recordings.seconds).all() and len(set(guessed)) == 1:
             guessed = names  # embeddings that are numbered, as spk1 and spk2 are
         else:

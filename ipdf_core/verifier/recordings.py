@@ -25,6 +25,7 @@ from ipdf_core.workspace.ratios import seconds_of
 from ipdf_core.workspace.training.originals import check_recordings
 from ipdf_core.workspace.workspace import Workspace
 
+_COLUMNS = ("names", "seconds", "narrow", "speakers", "several_voices")
 TRY_TURNS = Remedy(
     "See who speaks when with: ipdf identify FILE --enroll KNOWN --turns",
     "See who speaks when under Turns, on Who is speaking.",
@@ -88,20 +89,16 @@ class Recordings:
 
     @classmethod
     def joined(cls, parts: Sequence["Recordings"]) -> "Recordings":
-        def column(name: str) -> Array:
-            return np.concatenate([getattr(part, name) for part in parts])
-
-        names, *rest = map(column, ("names", "seconds", "narrow", "speakers", "several_voices"))
+        columns = {name: np.concatenate([vars(p)[name] for p in parts]) for name in _COLUMNS}
         warnings = {name: own for part in parts for name, own in part.warnings.items()}
         data = parts[0].data.joined([part.data for part in parts])
-        return cls(names, data, *rest, warnings=warnings)
+        return cls(data=data, warnings=warnings, **columns)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, rows: Any) -> "Recordings":
-        columns = {name: own[rows] for name, own in vars(self).items() if _is_column(name)}
-        return replace(self, **columns)
+        return replace(self, **{name: vars(self)[name][rows] for name in ("data", *_COLUMNS)})
 
     def pooled(self, labels: Sequence[str] | Array) -> "Recordings":
         """A row for each label, under its name."""
@@ -139,10 +136,6 @@ class Recordings:
         short = model.ratios is not None and self.seconds[row] < model.ratios.shortest
         brief = InputError(f"{self.names[row]} has less speech than the calibration covers.")
         return self[[row]].mixed() if self.several_voices[row] else [brief] * int(short)
-
-
-def _is_column(name: str) -> bool:
-    return name in ("names", "data", "seconds", "narrow", "speakers", "several_voices")
 
 
 def require_extractor(model: VoiceModel) -> None:

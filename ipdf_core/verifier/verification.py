@@ -3,9 +3,7 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from ipdf_core.calibration.ratios import BOUND, ENOUGH_PEOPLE, pairs_of
+from ipdf_core.calibration.ratios import ENOUGH_PEOPLE, bound_with, pairs_of
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.verifier.model import Reference, VoiceModel
 from ipdf_core.verifier.recordings import Recording, Recordings
@@ -47,8 +45,8 @@ def about_reference(people: int) -> str:
     if people >= ENOUGH_PEOPLE:
         return f"That is against a reference of {people} other people."
     return (
-        f"The ratio is held within {BOUND}:1. A reference of {ENOUGH_PEOPLE} or more other people, "
-        "recorded in the same way, would allow more."
+        f"The ratio is held within {bound_with(people)}:1. A reference of {ENOUGH_PEOPLE} or more "
+        "other people, recorded in the same way, would allow more."
     )
 
 
@@ -65,7 +63,7 @@ def verify(
     warnings = [*map(str, withheld), *model.leakage(voices.speakers)]
     if pair["cosine"][0] > 0.99:
         warnings.append("These seem to be one recording, so the score shows nothing.")
-    bounded = float(ratios.bounded(np.array(llr), people)) if ratios and not withheld else None
+    bounded = float(ratios.bounded(llr, people)) if ratios and not withheld else None
     score, name = float(pair["score"][0]), model.representation.name
     return Verdict(score, bounded, people, llr, tuple(warnings), tuple(withheld), name)
 

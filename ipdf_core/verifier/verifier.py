@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
 from ipdf_core.common.errors import InputError, as_path
+from ipdf_core.common.memo import file_state
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.io.audio.calls import from_zero, read_voice
 from ipdf_core.io.models.embeddings import LabelsLike, read_embeddings
@@ -46,9 +48,9 @@ class Verifier:
         print(verifier.identify("who.wav").speaker)
         verifier.save("family")
 
-    The model is a `workspace`'s or a `network`, named as for `train`. With neither it is the demo's,
-    unless the verifier is first given embeddings. `reference` is a corpus of other people who were
-    recorded in the same way. Without one, no ratio goes beyond 10:1.
+    The model is a `workspace`'s or a `network`, named as for `train`. With neither it is the
+    demo's, unless the verifier is first given embeddings. `reference` is a corpus of other people
+    who were recorded in the same way. Without one, no verdict on a pair goes beyond 10:1.
 
     A `channel` counts from 1, and is the side to use of a call. `warn` is called with each warning.
     No result is forensic evidence.
@@ -71,10 +73,11 @@ class Verifier:
         self._reference_name = None if reference is None else str(as_path(reference, "A reference"))
         self.progress, self._warn = progress, warn
         self.enrolled: Recordings | None = None
+        self._seen: object = None  # the state of the file that it last read or wrote
 
     @classmethod
     def open(cls, folder: Named, *arguments: Any, **named: Any) -> "Verifier":
-        """The one that was saved in `folder`. Other arguments are a new one's, as for a moved model."""
+        """The one saved in `folder`. Other arguments are a new one's, as for a moved model."""
         verifier = cls(*arguments, **named)
         if not verifier.load(folder):
             raise InputError(f"{folder} holds no voiceprints. Make them with ipdf enroll.")
@@ -86,7 +89,7 @@ class Verifier:
         return [] if self.enrolled is None else self.enrolled.names.tolist()
 
     def compare(self, a: Named, b: Named, channel: int | tuple[int, int] | None = None) -> Verdict:
-        """Are two recordings of one speaker? Each is a file, or the id of a workspace's utterance."""
+        """Are two recordings of one speaker? Each is a file, or an utterance's id."""
         sides: Any = (
             channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
         )
@@ -148,7 +151,7 @@ class Verifier:
         false_alarm: float | None = None,
         channel: int | None = None,
     ) -> Iterator[Ranking]:
-        """The ranking of each. A name needs an LLR of `threshold`, by default ln N among N speakers.
+        """The ranking of each. A name needs an LLR of `threshold`, or ln N among N speakers.
 
         `false_alarm` sets it instead, so that about that share of strangers get a name.
         """
@@ -157,17 +160,32 @@ class Verifier:
         return rank(self.model, enrolled, asked, self.reference, rule)
 
     def turns(self, recording: Named, *, channel: int | None = None) -> list[Turn]:
-        """Who speaks when: each has a `start`, an `end` and a `speaker`, or None for someone else."""
+        """Who speaks when. Each has `start`, `end` and `speaker`, which is None for a stranger."""
         enrolled, path = self._known(), as_path(recording, "A recording")
         audio = read_voice(path, from_zero(channel), str(path))
         return find_turns(self.model, enrolled, audio, str(path), self.reference, self.progress)
 
     def save(self, folder: Named) -> None:
-        """Keep the voiceprints and the reference, without audio, in place of any that are there."""
-        content = voiceprints.content(self.model, self._known(), self._reference)
-        check_output(file := as_path(folder, "A folder of voiceprints") / voiceprints.FILE)
-        with replacing(file) as stream:
-            stream.write(content)
+        """Keep the voiceprints and the reference, without audio.
+
+        It refuses to lose a speaker whom another verifier has saved there.
+        """
+        check_output(folder := as_path(folder, "A folder of voiceprints"))
+        content, file = (
+            voiceprints.content(self.model, self._known(), self._reference),
+            folder / voiceprints.FILE,
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):
+            theirs = None if self._seen == file_state(file) else voiceprints.saved_in(folder)
+            if theirs and (lost := set(theirs.enrolled.names).difference(self.speakers)):
+                raise InputError(
+                    f"{folder} has other voiceprints, such as {min(lost)!r}, so nothing was saved. "
+                    "Open it and add to it, or choose another folder."
+                )
+            with replacing(file) as stream:
+                stream.write(content)
+            self._seen = file_state(file)
 
     # What follows serves the commands, and is not public.
 
@@ -184,7 +202,9 @@ class Verifier:
 
     def load(self, given: Named) -> bool:
         """Enrol the voiceprints that are saved there, if there are any."""
-        if saved := voiceprints.saved_in(as_path(given, "A folder of voiceprints")):
+        path = as_path(given, "A folder of voiceprints")
+        self._seen = file_state(path / voiceprints.FILE)
+        if saved := voiceprints.saved_in(path):
             self._workspace = self._workspace or saved.workspace()
             self.enrolled = saved.check(self.model).enrolled
             if self._reference_name is None:

@@ -111,10 +111,8 @@ def _title(model: VoiceModel) -> str:
 
 def _part(arrays: dict[str, Any], part: str, source: Source) -> Recordings:
     own = {name.removeprefix(f"{part}_"): each for name, each in arrays.items()}
-    counts, values = (
-        numeric(each, "values", source)
-        for each in (own["counts"], own.get("sums", own.get("values")))
-    )
+    counts = numeric(own["counts"], "counts", source)
+    values = numeric(own["sums" if "sums" in own else "values"], "values", source)
     data = Statistics(counts, values) if "sums" in own else Vectors(values, counts)
     if not len(own["names"]) == len(values) == len(counts):
         raise ValueError("the arrays differ in length")

@@ -29,7 +29,7 @@ _MOST_SHIFT = 0.4  # of a long recording's squared length
 def workspace_ratios(
     representation: StoredRepresentation, own: Representation, *, progress: Progress = silent
 ) -> Ratios:
-    """Training saves them. A workspace of an earlier release gets them here, from its statistics."""
+    """Training saves them. An earlier release's workspace gets them here, from its statistics."""
     path = representation.folder / RATIOS
     if path.exists():
         with reading(path):

@@ -53,9 +53,9 @@ class ScoreStore:
             record, scores = self._time(workspace, key), self._read("scores", key)
             if record is None or scores is None:
                 return self._run(workspace, system, trials)
-            table = trials.table.assign(score=np.frombuffer(scores, "<f8"))
-            warnings = workspace.warnings(system, trials)
-            return ScoredTrials(system.text(), table, record.get("seconds"), warnings)
+            return workspace.scored(
+                system, trials, np.frombuffer(scores, "<f8"), record.get("seconds")
+            )
 
         return self._recent.get((key, system, trials), fetch)
 

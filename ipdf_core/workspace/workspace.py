@@ -25,7 +25,7 @@ from ipdf_core.scoring.parameters import adjusted
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.folds import held_out_targets
 from ipdf_core.scoring.trials.leakage import kept_out, overlap_warnings, training_overlap
-from ipdf_core.scoring.trials.lists import TrialList
+from ipdf_core.scoring.trials.lists import TrialList, unscored_trials
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.run import held_out, run
 from ipdf_core.workspace.files import read_json, reading
@@ -58,6 +58,7 @@ class Workspace:
     credit: str
     fingerprint: str  # differs whenever the table or its own representation does
     listed: ListedTrials | None = None  # the user's own trials; see `on_trials`
+    untried: tuple[dict, ...] = ()  # the skipped utterances that trials would have had
 
     @classmethod
     def open(cls, folder: Path | str | None = None) -> "Workspace":
@@ -87,6 +88,7 @@ class Workspace:
                 header["skipped"],
                 header["credit"],
                 fingerprint_of(header, read_description(folder)),
+                untried=tuple(header.get("untried", ())),
             )
 
     def __repr__(self) -> str:
@@ -181,7 +183,9 @@ class Workspace:
 
     def trials(self, enroll_by: str = "id") -> TrialList:
         """Those of its list, which has its own models; or else all that the splits allow."""
-        return self.listed.trials if self.listed else self.own.trials_by(enroll_by)
+        if self.listed or not self.untried:
+            return self.listed.trials if self.listed else self.own.trials_by(enroll_by)
+        return _with_unscored(self.own, enroll_by, json.dumps(self.untried))
 
     def run(
         self, system: System | str, trials: TrialList | None = None, progress: Progress = silent
@@ -202,8 +206,13 @@ class Workspace:
             part = run(representation, term, trials, progress)
             scores += weight * part.table["score"].to_numpy()
             seconds += part.seconds or 0
-        table = trials.table.assign(score=scores)
-        return ScoredTrials(system.text(), table, seconds, self.warnings(system, trials))
+        return self.scored(system, trials, scores, seconds)
+
+    def scored(
+        self, system: System, trials: TrialList, scores: Array, seconds: float | None
+    ) -> ScoredTrials:
+        table, warnings = trials.table.assign(score=scores), self.warnings(system, trials)
+        return ScoredTrials(system.text(), table, seconds, warnings, unscored=trials.unscored)
 
     def warnings(self, system: System, trials: TrialList) -> tuple[str, ...]:
         """All that must go with a system's error rates on these trials."""
@@ -245,6 +254,12 @@ class Workspace:
         if isinstance(system.method, Fusion):
             return [term.parsed for term in read_tuned(self.folder).terms]
         return [system]
+
+
+@memoised()
+def _with_unscored(own: Representation, enroll_by: str, untried: str) -> TrialList:
+    unscored = unscored_trials(own.utterances, json.loads(untried), enroll_by)
+    return replace(own.trials_by(enroll_by), unscored=unscored)
 
 
 @memoised(8)

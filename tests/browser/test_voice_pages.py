@@ -1,10 +1,13 @@
 import re
 from urllib.parse import parse_qs, urlparse
 
+import numpy as np
 import pandas as pd
 import soundfile
 from playwright.sync_api import expect
 
+from benchmarks.conversations import conversation
+from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.lessons.samples import first_pair
 from ipdf_core.workspace.locations import DEMO
 from ipdf_core.workspace.workspace import Workspace
@@ -94,6 +97,29 @@ def test_enrolled_speakers_and_their_names_are_kept(server, browser_page, shared
     page.reload()
     expect(page.get_by_role("button", name="Remove all 3")).to_be_visible()
     expect(name).to_have_text("Corrected")
+
+
+def test_a_click_on_a_turn_plays_it(server, browser_page, shared, tmp_path):
+    table = read_corpus(shared / "librispeech/manifest.csv").table.query("split != 'train'")
+    audio, _, enrolment = conversation(table, np.random.default_rng(2), 2, turns=4)
+    files = {"talk": audio, **dict(zip(("ann", "bob"), enrolment.values(), strict=True))}
+    for name, each in files.items():
+        soundfile.write(tmp_path / f"{name}.wav", each.samples, each.rate)
+    page = browser_page
+    page.goto(f"{server}/speakers?task=Turns&known_from=upload&who_from=upload")
+    boxes = settled(page).get_by_test_id("stColumn").locator("input[type=file]")
+    boxes.nth(0).set_input_files(tmp_path / "talk.wav")
+    expect(page.get_by_role("button", name="talk.wav")).to_be_visible()
+    settled(page)
+    boxes.nth(1).set_input_files([tmp_path / "ann.wav", tmp_path / "bob.wav"])
+    bars = page.locator(".st-key-timeline .bars .point")
+    expect(bars.nth(2)).to_be_attached()
+    settled(page)
+    bars.last.hover(force=True)
+    bars.last.click(force=True)
+    page.wait_for_function(
+        "(a => a && !a.paused && a.currentTime > 5)(document.querySelector('audio'))"
+    )
 
 
 def test_real_speech_at_the_microphone_is_recognised(server, browser, chromium, shared, tmp_path):

@@ -12,6 +12,7 @@ import soundfile
 import ipdf_core
 from ipdf_core import InputError, Workspace
 from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.model import model_of
 from ipdf_core.verifier.recordings import named
 from ipdf_core.workspace.recordings import read_source
 from tests.synthetic_calls import RATE, turns
@@ -134,7 +135,7 @@ def test_a_workspace_keeps_the_side_that_it_was_trained_on(ipdf):
         for audio in (workspace.audio(at), read_source(row)):
             assert np.array_equal(audio.samples, calls[row["id"]][:, 1])
     known = workspace.utterances.query("split == 'train'").iloc[0]
-    speakers = [named(workspace, known["path"], side).speaker for side in (0, 1)]
+    speakers = [named(model_of(workspace), known["path"], side).speaker for side in (0, 1)]
     assert speakers == [None, known["speaker"]]
 
 

@@ -14,7 +14,7 @@ import soxr
 from ipdf_core import Workspace, compare, evaluate
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.io.networks.network import Network
-from ipdf_core.verifier.ratios.plain import plain_calibration
+from ipdf_core.workspace.ratios import RATIOS, workspace_ratios
 from ipdf_core.workspace.training.networks import add_network
 from tests.small_workspaces import embedding_workspace, tiny_workspace
 from tests.synthetic_corpus import utterance
@@ -45,14 +45,14 @@ def numbers(result):
     return result["score"], result["llr"]
 
 
-def test_a_file_scores_as_its_utterance_does_at_any_rate(ask, manifest, tmp_path):
+def test_a_file_scores_as_its_utterance_does_at_any_rate(ask, trained, manifest, tmp_path):
     by_id = ask("compare", "s12-0", "s12-1")
-    assert list(by_id) == ["score", "llr", "representation", "warnings"]
+    assert list(by_id) == ["score", "llr", "sentence", "representation", "warnings"]
     by_file = ask("compare", manifest.parent / "s12-0.wav", "s12-1")
     assert numbers(by_file) == pytest.approx(numbers(by_id), abs=0.01)
     stereo = soxr.resample(utterance(12, 0), 16_000, 44_100)[:, None] * [1, 0.5]
     soundfile.write(tmp_path / "no extension", stereo, 44_100, "PCM_24", format="FLAC")
-    resaved = ask("compare", tmp_path / "no extension", "s12-1")
+    resaved = ask("compare", tmp_path / "no extension", "s12-1", "--reference", trained.folder)
     assert numbers(resaved) == pytest.approx(numbers(by_id), rel=0.05)
 
 
@@ -60,7 +60,7 @@ def test_the_demo_withholds_a_ratio_for_a_scrap_of_speech_and_says_why(ipdf, tmp
     soundfile.write(tmp_path / "scrap.wav", utterance(12, 0)[:6000], 16_000)
     status, out, messages = ipdf("compare", tmp_path / "scrap.wav", "1089-134686-0000")
     assert (status, out.count("forensic"), out.count("LLR")) == (0, 1, 0)
-    assert "less speech than the calibration covers, so its ratios are withheld" in out
+    assert "less speech than the calibration covers" in out
     assert "scrap.wav has only" in messages
 
 
@@ -147,8 +147,8 @@ def test_a_flat_folder_enrols_by_name_and_a_small_model_warns(ipdf, manifest, tr
     assert "trained on only 12 speakers" in messages
 
 
-def test_a_score_beyond_the_calibration_is_distrusted(ipdf):
-    assert "distrust it" in ipdf("compare", *["1089-134686-0000"] * 2)[2]
+def test_a_recording_against_itself_is_pointed_out(ipdf):
+    assert "one recording" in ipdf("compare", *["1089-134686-0000"] * 2)[2]
 
 
 @pytest.fixture
@@ -181,16 +181,20 @@ def test_a_network_alone_gives_the_cosine_and_no_ratio(ipdf, known, network):
 def test_the_best_calibrated_representation_is_used_and_is_named(ipdf, trained, network, tmp_path):
     both = Workspace.open(shutil.copytree(trained.folder, tmp_path / "both"))
     add_network(both, Network.open(network))
-    fitted = {name: plain_calibration(both.representation(name)) for name in both.representations}
-    costs = {name: evaluate(*map(f.llr, f.fitted_scores)).cllr for name, f in fitted.items()}
+    fitted = {
+        name: workspace_ratios(both.representation(name), both.own) for name in both.representations
+    }
+    costs = {name: evaluate(*f.fitted(12)).cllr for name, f in fitted.items()}
     best, worst = sorted(costs, key=costs.get)
     given = "compare", "s12-0", "s12-1", "--workspace", both.folder, "--json"
     _, out, messages = ipdf(*given)
     assert json.loads(out)["representation"] == best
     assert f"Using {best!r}, the best calibrated of 2" in messages
 
-    path = both.representation(best).folder / "results/calibration.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"scale": -1}))
+    path = both.representation(best).folder / RATIOS
+    record = json.loads(path.read_text())
+    record["referenced"]["quantiles"][0].reverse()
+    path.write_text(json.dumps(record))
     assert json.loads(ipdf(*given)[1])["representation"] == worst
 
 

@@ -7,7 +7,7 @@ import pytest
 from ipdf_core.common.errors import InputError
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.features import FrontEnd
-from ipdf_core.frontend.speech import seconds_of_speech
+from ipdf_core.frontend.speech import require_speech
 from ipdf_core.io.audio.reading import read_audio
 from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
@@ -30,10 +30,10 @@ def test_level_does_not_matter(decibels):
     assert np.mean(kept(samples * 10 ** (decibels / 20)) == kept(samples)) > 0.99
 
 
-def test_noise_before_the_speech_is_dropped():
-    frames = kept(np.concatenate([sound("noise in syllables"), utterance(1, 0, syllables=30)]))
-    assert not frames[:400].any()
-    assert frames[500:].mean() > 0.7
+def test_speech_between_other_sounds_is_not_refused():
+    assert kept(
+        np.concatenate([sound("chords"), utterance(1, 0, syllables=30), sound("hum", seconds=3)])
+    ).any()
 
 
 def test_real_speech_keeps_its_consonants_and_is_found_in_noise(shared):
@@ -64,14 +64,16 @@ def on_one_note(formants):
     return np.concatenate(vowels, dtype=np.float32) / 9
 
 
-def test_vowels_on_one_note_are_speech():
+def test_a_level_voice_is_speech():
     samples = on_one_note([(300, 2200), (700, 1200), (400, 800), (550, 1800)] * 4)
-    assert seconds_of_speech(Audio(samples, RATE), "It") > 3
+    assert require_speech(Audio(samples, RATE), "It").sum() > 300
+    with pytest.raises(InputError, match="It has no speech"):
+        require_speech(Audio(sound("hum"), RATE), "It")
 
 
-def test_a_corpus_keeps_a_sustained_vowel():
-    """It changes too little to prove itself speech, so only the corpus's word keeps it."""
-    samples = on_one_note([(500, 1500), (510, 1485), (520, 1470), (530, 1455)])
-    assert kept(samples).mean() > 0.9
-    with pytest.raises(InputError, match="has no speech"):
-        seconds_of_speech(Audio(samples, RATE), "It")
+@pytest.mark.slow
+@pytest.mark.parametrize("corpus", ["an4", "speechocean"])
+def test_hardly_any_real_speech_is_refused(shared, corpus):
+    table = pd.read_csv(shared / corpus / "manifest.csv", dtype=str)
+    unseen = table["path"][pd.factorize(table["speaker"])[0] % 2 == 1][:340]
+    assert sum(not kept(read_audio(shared / corpus / path).samples).any() for path in unseen) <= 1

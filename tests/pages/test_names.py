@@ -12,7 +12,6 @@ from ipdf_core import Study, Workspace, evaluate
 from ipdf_core.io.embeddings.back_end import BackEnd
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.run import run
-from ipdf_core.verifier.verifier import Verifier
 from ipdf_core.workspace.files import read_json, write_json
 from ipdf_core.workspace.tuned import Term, Tuned, write_tuned
 from tests.pages.saved_work import save
@@ -143,11 +142,6 @@ def test_a_study_of_an_earlier_release_keeps_its_figures_under_names_that_are_tr
     app = page("compare", study="paper", **link)
     today = then | {VECTORS: cllr(workspace.run(VECTORS))}
     assert shown(app) == shown(save(app, "paper")) == pytest.approx(today)
-
-
-def test_comparing_recordings_names_the_representation_that_listens(workspace):
-    verifier = Verifier(workspace.representation("mean"), None)
-    assert verifier.system.text() == "gm-cosine/fa/fa,on=mean,norm=s"
 
 
 def test_a_cohort_of_speakers_averages_is_named():

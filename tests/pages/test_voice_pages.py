@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from ipdf_core.cli.app import WORKSPACE_VARIABLE
+from ipdf_core import Verifier
+from ipdf_core.common.serving import NETWORK_VARIABLE, WORKSPACE_VARIABLE
+from ipdf_core.io.networks.network import Network
 from ipdf_core.lessons.space import LAYOUTS
 from pages.widgets.voices.input import MAX_FILES
 from tests.small_workspaces import embedding_workspace, tiny_workspace
@@ -63,7 +65,9 @@ def test_unusual_workspaces_give_a_result_or_a_reason(visit, tmp_path, kind):
     for tab in ("Score matrix", "Spectra of U and V"):
         assert charts(visit("supervectors", workspace, **{**app.query_params, "below": tab})) > 2
     assert charts(app.switch_page("pages/voices.py").run()) >= 2
-    assert any("no likelihood ratio" in note.value for note in app.info) == (kind != "embeddings")
+    assert any("no likelihood ratio" in note.value for note in app.warning) == (
+        kind != "embeddings"
+    )
     assert charts(app.switch_page("pages/speakers.py").run()) == 2 or kind == "no trials"
     assert charts(app.segmented_control(key="task").set_value("Cluster").run()) == 1
 
@@ -75,7 +79,7 @@ def test_a_link_opens_its_pair_and_a_choice_replaces_it(visit):
     app.selectbox(key="test_box").set_value("s13-2").run()
     assert any("labels say one speaker" in line.value for line in app.caption)
     assert "s13-2" in app.query_params["test"]
-    assert "not in this workspace" in visit("voices", enroll="absent").warning[0].value
+    assert "not in this workspace" in visit("voices", enroll="absent").warning[-1].value
 
 
 def test_an_upload_is_scored_only_against_what_its_visitor_chose(visit, manifest):
@@ -85,9 +89,9 @@ def test_an_upload_is_scored_only_against_what_its_visitor_chose(visit, manifest
     assert not app.metric
     app.segmented_control(key="enroll_origin").set_value("workspace").run()
     assert not app.metric
-    score = app.selectbox(key="enroll_box").set_value("s12-0").run().metric[1].value
-    assert visit("voices", enroll="s12-0", test="s15-0").metric[1].value == score
-    assert visit("voices", browser=app).metric[1].value == score
+    score = app.selectbox(key="enroll_box").set_value("s12-0").run().metric[2].value
+    assert visit("voices", enroll="s12-0", test="s15-0").metric[2].value == score
+    assert visit("voices", browser=app).metric[2].value == score
     assert not visit("voices", **app.query_params).metric  # another visitor has the link alone
     give(app, "test_upload", upload(manifest))
     assert "damaged" in app.error[0].value
@@ -140,7 +144,40 @@ def test_uploads_are_enrolled_and_clustered(visit, manifest):
     )
 
 
-def test_a_shelf_refuses_more_than_its_limit_and_keeps_what_it_had(visit, manifest):
+def test_voiceprints_are_loaded_and_those_of_another_model_are_refused(
+    visit, trained, manifest, tmp_path
+):
+    for name, workspace in (("ours", trained), ("demo", None)):
+        verifier = Verifier(workspace, warn=print)
+        verifier.enroll("ann", manifest.with_name("s12-1.wav"))
+        verifier.save(tmp_path / name)
+    app = visit("speakers", who="s12-0", known_from="upload")
+    give(app, "voiceprints", upload(tmp_path / "ours/voiceprints.npz"))
+    assert said(app, "peaker ann")
+    give(app, "voiceprints", upload(tmp_path / "demo/voiceprints.npz"))
+    assert "these voiceprints are of" in app.error[0].value and not charts(app)
+
+
+def test_a_reference_lifts_the_bound_on_the_page(visit, manifest):
+    app = visit("voices", enroll_from="upload", test_from="upload")
+    give(app, "enroll", upload(manifest.with_name("s12-0.wav")))
+    give(app, "test", upload(manifest.with_name("s12-1.wav")))
+    assert said(app, "would allow more")
+    give(app, "reference", [upload(manifest.with_name(f"s0{n}-0.wav")) for n in range(6)])
+    assert said(app, "a reference of 6 other people")
+
+
+def test_the_servers_network_serves_a_class_but_a_link_opens_its_utterances(
+    visit, tmp_path, monkeypatch
+):
+    network = Network.open(write_network(tmp_path / "m.onnx"))
+    monkeypatch.setenv(NETWORK_VARIABLE, json.dumps(network.settings()))
+    monkeypatch.setattr("tests.visits.COOKIES", {})
+    assert any("the network m" in line.value for line in visit("voices").caption)
+    assert visit("voices", enroll="s13-0", test="s14-1").metric
+
+
+def test_a_store_refuses_more_than_its_limit_and_keeps_what_it_had(visit, manifest):
     app = visit("speakers", known_from="upload")
     give(app, "known", [upload(manifest.parent / "s12-0.wav")])
     give(app, "known", [(f"{number}.wav", b"", "audio/wav") for number in range(MAX_FILES)])
@@ -197,7 +234,7 @@ def test_a_network_alone_gives_cosines_on_both_pages(visit, manifest, tmp_path, 
     next(button for button in app.button if button.label == "Use it").click().run()
     give(app, "enroll", files[0])
     give(app, "test", files[0])
-    assert said(app, "A network alone gives the cosine")
+    assert any("no likelihood ratio" in note.value for note in app.warning)
     assert float(app.metric[1].value) == 1
 
     app = visit("speakers", browser=app, who_from="upload", known_from="upload")

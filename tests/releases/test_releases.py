@@ -9,11 +9,14 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from ipdf_core import Study, Workspace
-from ipdf_core.verifier.ratios.plain import plain_calibration
+from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.run import score_all
 from tests.releases.record import answer
 
 HERE = Path(__file__).parent
@@ -54,7 +57,7 @@ def assert_same_figures(now, then):
 
 def has_changed(release, question):
     """On purpose. The changelog says how, and two tests below check what is left the same."""
-    return release == FIRST and ("from-vectors" in question or question.startswith("compare"))
+    return question.startswith("compare") or (release == FIRST and "from-vectors" in question)
 
 
 @pytest.mark.parametrize(
@@ -74,15 +77,21 @@ def test_the_first_releases_embeddings_score_as_they_did_under_its_normalisation
     assert_same_figures(ask(f"{table} --norm zt"), renamed)
 
 
-@pytest.mark.parametrize("pair", ["s10-0 s10-1", "new.wav s10-0"])
-def test_the_first_releases_calibration_is_kept_but_its_ratio_is_held_back(pair, unpack, ask):
-    unpack(FIRST)
-    question = f"compare {pair} --workspace audio --json"
-    now, then = ask(question), ANSWERS[FIRST][question]
-    line = plain_calibration(Workspace.open("audio").own)
-    assert now["score"] == pytest.approx(then["score"], abs=1e-3)
-    assert line.fusion(now["score"]) == pytest.approx(then["llr"], abs=1e-3)
-    assert now["llr"] < then["llr"]
+@pytest.mark.parametrize("release", ANSWERS)
+def test_new_audio_is_analysed_as_it_was_and_gets_a_ratio_without_retraining(release, unpack, ask):
+    unpack(release)
+    own, question = Workspace.open("audio").own, "compare new.wav s10-0 --workspace audio --json"
+    sides = (
+        own.extract(read_audio(Path("new.wav"))),
+        own.data[np.flatnonzero(own.utterances["id"] == "s10-0")],
+    )
+    then = score_all(own, System("gm-cosine/fa/fa", "s"), *sides).item()
+    assert then == pytest.approx(ANSWERS[release][question]["score"], abs=1e-3)
+    same, other = (
+        ask(f"compare s10-0 {name} --workspace audio --json") for name in ("s10-1", "s11-0")
+    )
+    assert same["llr"] > max(other["llr"], 0)
+    assert abs(ask(question)["llr"]) < np.log(10)
 
 
 @pytest.mark.parametrize("saved_again", [False, True])

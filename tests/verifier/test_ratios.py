@@ -1,137 +1,141 @@
+"""The calibration's arithmetic, and what it says of real strangers."""
+
+import json
 import math
 import shutil
-from dataclasses import replace
-from pathlib import Path
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
+from scipy.stats import norm
 
-from ipdf_core.calibration.calibration import bounded
-from ipdf_core.frontend import conditions
+from benchmarks.conversations import joined
+from ipdf_core import Verifier, Workspace
+from ipdf_core.calibration.ratios import Ratios, closeness, fit_ratios, pairs_of
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
-from ipdf_core.io.audio.reading import read_audio
-from ipdf_core.verifier.identification import Ranking, shared_lift
-from ipdf_core.verifier.ratios.fitting import assumed_calibration
-from ipdf_core.verifier.ratios.plain import plain_calibration
-from ipdf_core.verifier.recordings import from_audio
+from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.clustering import agreement, grow
+from ipdf_core.verifier.identification import rank
+from ipdf_core.verifier.model import model_of
+from ipdf_core.verifier.recordings import Recordings, from_audio
 from ipdf_core.verifier.verification import verify
-from ipdf_core.verifier.verifier import verifier_of
-from ipdf_core.workspace.workspace import Workspace
+from ipdf_core.workspace.ratios import RATIOS
 from tests.synthetic_corpus import utterance
+from tests.synthetic_networks import write_network
 
-RELEASED = Path(__file__).parents[1] / "workspace/format-1"
+QUIET = {"warn": lambda _: None}
+
+
+def pairs(cosines, seconds=8.0, narrow=0.0, near=0.0):
+    facts = np.array([seconds, narrow, 1, near])
+    return pairs_of(np.asarray(cosines, float), facts, facts)
 
 
 @pytest.fixture(scope="module")
-def demo():
-    return Workspace.open()
-
-
-@pytest.fixture(scope="module")
-def women(shared):
-    """Eight seconds of each of six trial speakers, and the first again in another session."""
-    table = pd.read_csv(shared / "librispeech/manifest.csv").query(
-        "split != 'train' and sex == 'f'"
+def gaussian():
+    """Fitted on synthetic scores of N(0.4, 0.1) and N(0.1, 0.1), whose true log ratio is known."""
+    rng, target = np.random.default_rng(0), np.arange(40_000) % 2 == 0
+    names = {side: rng.integers(300, size=len(target)) for side in ("enroll", "test")}
+    return fit_ratios(
+        pairs(rng.normal(0.1 + 0.3 * target, 0.1)).assign(target=target, weight=1.0, **names)
     )
-    rows = table.drop_duplicates("session")
-    paths = [*rows.drop_duplicates("speaker")["path"][:6], rows["path"].iloc[1]]
-    assert rows["speaker"].iloc[0] == rows["speaker"].iloc[1]
-    return [read_audio(shared / "librispeech" / path, end=8) for path in paths]
 
 
-def test_the_bound_keeps_small_ratios_and_their_order():
-    ratios = np.exp(bounded(np.array([-50, -5, 0, 5, 50]), np.array([99, 999])))
-    assert ratios[[0, 2, 4]] == pytest.approx([1 / 100, 1, 1000], rel=0.01)
-    assert (np.diff(ratios) > 0).all()
+def test_closeness_worked_by_hand():
+    cosines = np.tile([0.9, 0.1, 0.5, 0.3], (4, 1))
+    allowed = np.array([[1, 1, 1, 1], [0, 1, 1, 1], [0, 1, 0, 0], [0, 0, 0, 0]], bool)
+    assert closeness(cosines, allowed) == pytest.approx([0.7, 0.4, 0.1, np.nan], nan_ok=True)
+    assert pairs([0.6], near=0.2)["score"][0] == pytest.approx(0.5)
 
 
-def test_a_ratio_shrinks_and_is_then_withheld_beyond_the_calibration():
-    fitted = assumed_calibration(plain_calibration(Workspace.open(RELEASED).own), 4)
-    inputs = np.tile(fitted.channels.typical, (4, 1))
-    inputs[:, 0] = np.log([600, 2, 2**0.5, 1])  # seconds of speech; the range starts at 2
-    llrs = fitted.llr_on_channels(
-        np.full(4, 5.0), np.zeros(4), inputs, fitted.channels.typical[None]
+def test_the_fit_finds_the_true_ratio_and_survives_json(gaussian):
+    scores = np.array([0.15, 0.25, 0.35])
+    true = norm.logpdf(scores, 0.4, 0.1) - norm.logpdf(scores, 0.1, 0.1)
+    again = Ratios.of_record(json.loads(json.dumps(gaussian.record())))
+    assert again.unbounded(pairs(scores)) == pytest.approx(true, abs=0.1)
+
+
+@pytest.mark.parametrize(("people", "near", "most"), [(0, np.nan, 10), (3, 0, 100), (10, 0, 3000)])
+def test_the_bound_follows_the_reference_and_keeps_the_order(gaussian, people, near, most):
+    llrs = gaussian(pairs(np.linspace(-0.3, 0.9, 50), near=near), people)
+    assert np.exp(llrs[-1]) == pytest.approx(most, rel=0.01)
+    assert (np.diff(llrs) > 0).all() and np.exp(llrs[-1]) < most
+
+
+def test_what_the_fit_never_saw_is_withheld(gaussian):
+    assert np.isnan(gaussian(pairs([0.4], seconds=3), 10)[0])
+    assert np.isnan(gaussian(pairs([0.4], narrow=1, near=np.nan), 0)[0])
+    assert gaussian(pairs([0.4], narrow=1), 10)[0] > 0  # a reference shows what the line does
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.01])
+def test_a_threshold_lets_that_share_of_strangers_pass(gaussian, rate):
+    llrs = gaussian(pairs(np.random.default_rng(1).normal(0.1, 0.1, 100_000)), 10)
+    assert np.mean(llrs >= gaussian.threshold(rate, 10)) == pytest.approx(rate, rel=0.2)
+
+
+def test_training_saves_the_ratios_and_an_older_workspace_gets_the_same(trained, tmp_path):
+    older = shutil.copytree(trained.folder, tmp_path / "older")
+    (older / RATIOS).unlink()
+    expected, found = (
+        Verifier(each, **QUIET).compare("s12-0", "s12-1") for each in (trained, older)
     )
-    assert llrs[1:] / llrs[1] == pytest.approx([1, 0.5, 0])
-    assert llrs[0] > llrs[1] > 0  # a few seconds are discounted
-    assert ["less speech" in fitted.channels.reason(row) for row in inputs[[0, 3]]] == [False, True]
-
-
-def test_conditions_are_measured_whatever_the_level():
-    rng, time = np.random.default_rng(0), np.arange(64_000) / 16_000
-    bursts = rng.normal(size=len(time)) * np.where(time % 1 < 0.5, 1, 0.1)
-    for gain in (1, 1e-4):
-        audio = Audio((gain * bursts).astype(np.float32), 16_000)
-        assert conditions.signal_to_noise(audio) == pytest.approx(20, abs=2)
-        assert conditions.bandwidth(audio) == pytest.approx(0, abs=0.5)
-    line = conditions.through_standard_line(audio)
-    assert [conditions.bandwidth(each) for each in conditions.stand_ins(line)] == [-50, -50]
-
-
-@pytest.mark.parametrize("channel", ["noise", "room", "landline"])
-def test_strangers_on_one_channel_are_not_taken_for_one_speaker(demo, women, channel):
-    simulator, verifier = Simulator(3).for_trials(), verifier_of(demo)
-    sounds = [simulator.degrade(a, channel, "one", str(n)).audio for n, a in enumerate(women[:6])]
-    voices = verifier.of_recordings([from_audio(demo, audio, "") for audio in sounds])
-    pairs = np.triu_indices(6, 1)
-    assert verifier.calibration.llr(verifier.scores(voices, voices))[pairs].mean() > 1
-    llrs = verifier.llrs(voices, voices)
-    assert llrs == pytest.approx(llrs.T, abs=1e-3)
-    assert llrs[pairs].mean() < 0
-    assert llrs[pairs].max() < math.log(100)
-
-
-def test_clean_speech_keeps_its_ratio_when_turned_down(demo, women):
-    verifier, first = verifier_of(demo), from_audio(demo, women[0], "a")
-    quiet = replace(women[6], samples=women[6].samples / 100)
-    loud, soft = (
-        verify(verifier, first, from_audio(demo, each, "b")) for each in (women[6], quiet)
-    )
-    assert loud.llr > 1 > verify(verifier, first, from_audio(demo, women[1], "c")).llr
-    assert soft.llr == pytest.approx(loud.llr, abs=0.05)
+    assert found.llr == pytest.approx(expected.llr, abs=1e-3)
+    (older / RATIOS).write_text("{}")
+    assert "ratios.json is missing or damaged" in Verifier(older, **QUIET).model.why_no_ratios
 
 
 @pytest.mark.slow
-def test_a_workspace_saves_its_calibration_and_reads_it_back(trained, tmp_path):
-    pair = [from_audio(trained, Audio(utterance(30, take), 16_000), "") for take in (0, 1)]
-    expected = verify(verifier_of(trained), *pair).llr
-    assert (trained.folder / "results/conditions.npz").exists()
-    copy = Workspace.open(shutil.copytree(trained.folder, tmp_path / "copy"))
-    assert verify(verifier_of(copy), *pair).llr == pytest.approx(expected)
+def test_calibrating_gives_a_network_ratios_wherever_its_file_lies(
+    ipdf, manifest, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("IPDF_HOME", str(tmp_path / "home"))
+    network = write_network(tmp_path / "model.onnx")
+    files = [tmp_path / f"{number}.wav" for number in range(3)]
+    for file, (speaker, take) in zip(files, [(30, 0), (30, 1), (31, 0)], strict=True):
+        soundfile.write(file, utterance(speaker, take), 16_000)
+    assert Verifier(network=network, **QUIET).compare(*files[:2]).llr is None
+    status, out, _ = ipdf("calibrate", manifest, "--network", network, "--json")
+    assert (status, json.loads(out)["speakers"]) == (0, 18)
+    moved = Verifier(network=shutil.move(network, tmp_path / "moved.onnx"), **QUIET)
+    assert moved.compare(*files[:2]).llr > moved.compare(*files[1:]).llr
+    assert "only a corpus" in ipdf("calibrate", "--network", tmp_path / "moved.onnx")[2]
 
 
-@pytest.mark.parametrize(
-    ("ratios", "outcome", "probability"),
-    [
-        ([96, 0.5, 0.5], "named", 0.96),
-        ([6, 0.5, 0.5], "narrow", 0.6),
-        ([50, 46, 1], "narrow", 0.5),
-        ([2, 2, 1], "unsure", 0.25),
-        ([1, 1, 1], "unsure", 1 / 6),
-        ([0.1, 0.05, 0.05], "stranger", 1 / 32),
-    ],
-)
-def test_a_narrow_pass_reads_as_narrow(ratios, outcome, probability):
-    ranking = Ranking(np.array(list("abc")), np.log(ratios), np.log(ratios))
-    assert (ranking.outcome, ranking.probability) == (outcome, pytest.approx(probability))
+@pytest.fixture(scope="module")
+def men(shared):
+    """Two halves of the speech of each of 20 men, who share AN4's microphone and many sentences."""
+    table = read_corpus(shared / "an4/manifest.csv").table.query("sex == 'm'")
+    speakers = list(table.groupby("speaker"))[1:40:2]
+    return [
+        (Audio(joined(own[half::2], 11), 16_000), name) for name, own in speakers for half in (0, 1)
+    ]
 
 
-def test_a_gallery_that_all_resembles_the_recording_shows_a_shared_channel():
-    assert shared_lift(np.array([6, 4, 3, 3, 1])) == 3
-    assert shared_lift(np.array([6, 1, -2, -3, -3])) == shared_lift(np.array([6, 5])) == 0
+@pytest.mark.slow
+@pytest.mark.parametrize("channel", ["clean", "telephone"])
+@pytest.mark.parametrize("network", [None, "network/campplus.onnx"])
+def test_strangers_on_one_microphone_are_not_one_speaker(shared, men, network, channel):
+    model, line = Verifier(network=network and shared / network).model, Simulator(3).for_trials()
+    every = [from_audio(model, line.degrade(audio, channel).audio, name) for audio, name in men]
+    tried, reference = every[:20], Recordings.of(every[20:]).as_reference(model)
+    same = [a.name == b.name for a, b in combinations(tried, 2)]
+    llrs = pd.Series([verify(model, *pair, reference).llr for pair in combinations(tried, 2)])
+    strangers, targets = (own for _, own in llrs.groupby(same))
+    assert strangers.max() < math.log(100) and np.mean(strangers > math.log(10)) < 0.05
+    assert targets.median() > 1
+    three = Recordings.of(tried[:6:2])
+    assert np.mean([r.speaker is None for r in rank(model, three, Recordings.of(every[6:]))]) >= 0.8
+    if channel == "clean":
+        tree = grow(model, Recordings.of(tried[:12]).voices(model))
+        found = agreement(tree.cut(tree.likely_speakers()), [each.name for each in tried[:12]])
+        assert min(found.purity, found.coverage) > 0.8
 
 
-def test_a_long_recordings_ratio_rests_on_an_excerpt_and_its_score_on_all(demo):
-    heard = from_audio(demo, Audio(np.tile(utterance(12, 0, syllables=30), 8), 16_000), "", False)
-    assert heard.analysis.versions[0].counts.sum() == pytest.approx(2500, rel=0.15)
-    assert heard.statistics.counts.sum() > 3500
-
-
-def test_without_its_audio_a_released_workspace_withholds_on_telephone_speech():
-    released = Workspace.open(RELEASED)
-    fitted = assumed_calibration(plain_calibration(released.own), 4)
-    inputs = np.array([[2, -20, 40, 0], [2, conditions.NARROW_DB, 40, 0]])
-    assert fitted.channels.trust(inputs).tolist() == [1, 0]
-    assert "narrower band" in fitted.channels.reason(inputs[1])
+def test_the_demos_ship_their_ratios():
+    assert all(
+        model_of(Workspace.open(name)).ratios.most[1] == 3000 for name in (":demo", ":channels")
+    )

@@ -1,30 +1,77 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score, top_k_accuracy_score
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.models.vectors import Vectors
+from ipdf_core.verifier.accuracy import accuracy, protocol, trial_speakers
 from ipdf_core.verifier.clustering import Agreement, Tree, agreement, tree_of
-from ipdf_core.verifier.identification import Ranking, accuracy, protocol
+from ipdf_core.verifier.identification import Ranking, Rule, rank
+from ipdf_core.verifier.model import bare_workspace, model_of
+from ipdf_core.verifier.recordings import Recordings, from_row
+
+
+def vectors(rows, names=None):
+    rows = np.asarray(rows, np.float32)
+    return Recordings.plain(
+        np.arange(len(rows)).astype(str) if names is None else names, Vectors.of(rows)
+    )
+
+
+def test_the_cmc_curve_is_top_k_accuracy(trained):
+    model, rows = model_of(trained), protocol(trained.utterances)[1]
+    enrolled, tests = trial_speakers(model), trained.own.data[rows]
+    scores = trained.model.score("gm-cosine/nap/nap", enrolled.data, tests)
+    truth = pd.Index(enrolled.names).get_indexer(trained.utterances["speaker"].iloc[rows])
+    expected = [top_k_accuracy_score(truth, scores.T, k=k) for k in range(1, 6)]
+    assert accuracy(model, Rule()).cmc == pytest.approx([*expected, 1])
+
+
+def test_the_open_set_rates_are_those_of_single_rankings(trained):
+    model, rows = model_of(trained), protocol(trained.utterances)[1]
+    enrolled, named, rejected = trial_speakers(model), [], []
+    for test in (from_row(model, row) for row in rows):
+        asked = Recordings.of([test])
+        named += [each.speaker == test.speaker for each in rank(model, enrolled, asked)]
+        rejected += [
+            each.speaker is None
+            for each in rank(model, enrolled[enrolled.names != test.speaker], asked)
+        ]
+    found = accuracy(model, Rule())
+    assert (found.named, found.strangers_rejected) == pytest.approx(
+        (np.mean(named), np.mean(rejected))
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_cmc_curve_is_top_k_accuracy(seed):
-    rng = np.random.default_rng(seed)
-    scores, truth = rng.standard_normal((6, 200)), rng.integers(6, size=200)
-    expected = [top_k_accuracy_score(truth, scores.T, k=k) for k in range(1, 6)]
-    assert accuracy(scores, truth, calibrated=False).cmc == pytest.approx([*expected, 1])
+def test_the_ranking_is_that_of_the_plain_cosine(seed):
+    rng, model = np.random.default_rng(seed), model_of(bare_workspace(None, 8))
+    known, asked = rng.normal(1, 1, (300, 8)), rng.normal(1, 1, (140, 8))
+    distances, found = (
+        cdist(asked, known, "cosine"),
+        list(rank(model, vectors(known), vectors(asked))),
+    )
+    listed = np.take_along_axis(distances, np.array([each.speakers for each in found], int), 1)
+    assert listed == pytest.approx(np.sort(distances)[:, :10], abs=1e-6)
+    assert all((np.diff(each.scores) <= 0).all() and each.outcome == "closest" for each in found)
 
 
-def test_open_set_rates_worked_by_hand():
-    # A name needs ln 3 = 1.10, and ln 2 = 0.69 once the test's own speaker is out.
-    llrs = np.array([[2, 0.5, 0], [1, -1, -1], [2, 3, 0], [4, 0.8, 0]]).T
-    found = accuracy(llrs, np.zeros(4, int), calibrated=True)
-    assert (found.cmc[0], found.named, found.strangers_rejected) == (0.75, 0.5, 0.5)
-    assert accuracy(np.zeros((3, 2)), np.arange(2), calibrated=False).cmc.tolist() == [0, 0, 1]
-    names = np.array(list("abc"))
-    assert [Ranking(names, row, row).speaker for row in llrs.T[:2]] == ["a", None]
+@pytest.mark.parametrize(
+    ("ratios", "outcome", "probability"),
+    [
+        ([96, 0.5, 0.5], "named", 0.96),
+        ([6, 0.5, 0.5], "narrow", 0.6),
+        ([50, 46, 1], "narrow", 0.5),
+        ([2, 2, 1], "unsure", 0.25),
+        ([0.1, 0.05, 0.05], "stranger", 1 / 32),
+    ],
+)
+def test_a_narrow_pass_reads_as_narrow(ratios, outcome, probability):
+    ranking = Ranking("x", np.array(list("abc")), np.log(ratios), np.log(ratios), 3, np.log(3))
+    assert (ranking.outcome, ranking.probability) == (outcome, pytest.approx(probability))
 
 
 def test_no_test_shares_a_session_with_its_enrolment():
@@ -49,10 +96,10 @@ def test_every_cut_agrees_with_scikit_learn(seed):
 
 @pytest.mark.parametrize(
     ("levels", "speakers"),
-    [([9, 0.4, -1], 2), ([9, 0.3, -1], 3), ([0.5, 0.4, 0.1], 1), ([-1] * 3, 4)],
+    [([9, 0.2, -1], 2), ([9, 0.15, -1], 3), ([0.25, 0.2, 0.1], 1), ([-1] * 3, 4)],
 )
 def test_where_merging_stops(levels, speakers):
-    # The three merges need 0.55, 0.35 and 0.
+    # The three merges need 0.27, 0.17 and 0.
     tree = Tree(np.array([[0, 1], [2, 3], [4, 5]]), np.array(levels), calibrated=True)
     assert tree.likely_speakers() == speakers
 

@@ -7,11 +7,13 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
 
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.scoring.system import System
-from ipdf_core.verifier.ratios.plain import plain_calibration
+from ipdf_core.scoring.trials.run import score_all
 from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import utterance
 
@@ -37,11 +39,18 @@ def test_it_scores_as_it_did(stored, name):
     assert scores[:2].tolist() == pytest.approx(FIRST_SCORES[name], abs=5e-3)
 
 
-def test_its_front_end_and_calibration_hear_new_audio_as_they_did(stored, ipdf, tmp_path):
+def test_it_analyses_new_audio_as_it_did_and_gets_ratios_without_retraining(stored, ipdf, tmp_path):
+    workspace = Workspace.open(stored)
+    new = workspace.own.extract(Audio(utterance(12, 5), 16_000))
+    old = workspace.own.data[np.flatnonzero(workspace.utterances["id"] == "s12-0")]
+    then = score_all(workspace.own, System("gm-cosine/fa/fa", "s"), new, old).item()
+    assert then == pytest.approx(1.456, abs=0.02)  # as that release printed
     soundfile.write(tmp_path / "new.wav", utterance(12, 5), 16_000)
-    printed = ipdf("compare", tmp_path / "new.wav", "s12-0", "--workspace", stored, "--json")[1]
-    found = json.loads(printed)
-    assert found["score"] == pytest.approx(1.456, abs=0.02)
-    line = plain_calibration(Workspace.open(stored).own)
-    assert line.fusion(found["score"]) == pytest.approx(1.969, abs=0.02)
-    assert 0 < found["llr"] < 1.969  # now held back, for few speakers and unknown conditions
+    same, other = (
+        json.loads(ipdf("compare", tmp_path / "new.wav", name, "--workspace", stored, "--json")[1])
+        for name in ("s12-0", workspace.utterances["id"].iloc[0])
+    )
+    assert same["score"] == pytest.approx(
+        workspace.model.score("gm-cosine/nap/nap", new, old).item(), abs=1e-3
+    )
+    assert other["llr"] < same["llr"] < np.log(10)

@@ -14,11 +14,14 @@ from ipdf_core.scoring.trials.representation import Representation
 
 
 class Cosine:
-    """Vectors are left as they are, since a small corpus's U would take speakers out of them."""
+    """A network's vectors are left as they are, as its calibration has them. A small corpus's U
+    would take speakers out of them. Statistics and imported vectors have U removed.
+    """
 
     def __init__(self, representation: Representation) -> None:
-        self.representation, plain = representation, representation.holds_vectors
-        name, compensation = ("cosine", "none") if plain else ("gm-cosine", "nap")
+        self.representation, vectors = representation, representation.holds_vectors
+        self._plain = vectors and bool(representation.extractor or representation.utterances.empty)
+        name, compensation = "cosine" if vectors else "gm-cosine", "none" if self._plain else "nap"
         self.system = System(f"{name}/{compensation}/{compensation}", "none")
         self.model = representation.model_for(self.system)
         self.ipdf = Ipdf(self.model, COMPARISONS["gm"], compensation, compensation)
@@ -32,10 +35,10 @@ class Cosine:
 
         A vector's length depends on how it was saved, so it is given as 1.
         """
-        if self.representation.holds_vectors:
-            return unit(data[:].values), np.ones(len(data))
         side = Side(len(data), lambda part: self.model.supervectors(data[part]))
-        points = side.mapped(self.compensated)
+        points = data[:].values if self._plain else side.mapped(self.compensated)
+        if self.representation.holds_vectors:
+            return unit(points), np.ones(len(points))
         return unit(points), np.linalg.norm(points, axis=1).clip(1e-15)
 
 

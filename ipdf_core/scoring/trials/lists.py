@@ -1,8 +1,10 @@
 """A workspace's trials: all that its splits allow, or those of a list."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,6 +28,7 @@ class TrialList:
     test_rows: Array  # (n_trials,) utterance rows
     table: pd.DataFrame  # as in ScoredTrials, without the score
     warnings: tuple[str, ...] = ()
+    unscored: pd.DataFrame | None = None  # the trials that skipped utterances would have had
 
     @cached_property
     def first_rows(self) -> Array:
@@ -92,6 +95,30 @@ def all_trials(utterances: pd.DataFrame, enroll_by: str = "id") -> TrialList:
     model_index, columns = np.nonzero(allowed)
     trials = described(utterances, models, enroll_by, model_index, tests[columns])
     return replace(trials, warnings=warnings)
+
+
+def skipped_records(skipped: pd.DataFrame, utterances: pd.DataFrame) -> list[dict[str, Any]]:
+    """What `unscored_trials` needs of skipped rows. Without a split, a trial speaker's are tests.
+
+    A session is given by one of its rows among the `utterances`, as its name may be a path.
+    """
+    tried = skipped["speaker"].isin(utterances["speaker"][utterances["split"] != "train"])
+    rows = skipped.assign(split=skipped.get("split", np.where(tried, "test", "train")))
+    rows, sessions = rows[rows["split"] != "train"], utterances["session"].drop_duplicates()
+    firsts = rows.get("session", rows["id"]).map(pd.Series(sessions.index, sessions)).fillna(-1)
+    known = rows.filter(["speaker", "sex", "split", *condition_columns(utterances)]).astype(str)
+    return known.assign(session=firsts.astype(int)).to_dict("records")
+
+
+def unscored_trials(
+    utterances: pd.DataFrame, records: Sequence[Any], enroll_by: str
+) -> pd.DataFrame | None:
+    lost = pd.DataFrame(records).assign(id=[f"(skipped {at + 1})" for at in range(len(records))])
+    lost["session"] = lost["session"].map(utterances["session"]).fillna(lost["id"])
+    lost = lost if enroll_by == "id" else lost[lost["split"] == "test"]  # models do without
+    table = all_trials(pd.concat([utterances, lost], ignore_index=True), enroll_by).table
+    table = table[table["enroll"].isin(lost["id"]) | table["test"].isin(lost["id"])]
+    return table.reset_index(drop=True).assign(score=np.nan) if len(table) else None
 
 
 def _sparing_sessions(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import glds_diagonal, rank, utterance_diagonals
 from ipdf_core.scoring.supervectors import adapt
+from ipdf_core.scoring.trials.lists import skipped_records
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of, with_splits
 from ipdf_core.workspace.blocks import (
@@ -63,6 +65,7 @@ class Pipeline:
     given: Model | None = None  # parts that are kept, not trained
     settled: bool = False  # the table is a finished workspace's, so its rows and splits stay
     skipped: dict[str, str] = field(default_factory=dict)  # utterance id: why
+    _untried: list[dict] = field(default_factory=list)  # the skipped rows that trials would have
     _sizes: list[int] = field(default_factory=list)  # of the blocks
 
     def __post_init__(self) -> None:
@@ -153,7 +156,12 @@ class Pipeline:
 
     def complete_workspace(self, kind: str, left_out: Mapping[str, str]) -> None:
         """Make the folder a workspace, with the finished representation as its own."""
-        header = {"fingerprint": self.fingerprint, "kind": kind, "seed": self.settings.seed}
+        header: dict[str, Any] = {
+            "fingerprint": self.fingerprint,
+            "kind": kind,
+            "seed": self.settings.seed,
+        }
+        header |= {"untried": self._untried} if self._untried else {}
         skipped = {**self.skipped, **left_out}
         complete(self.folder, self.table, **header, credit="", notes=self.notes, skipped=skipped)
 
@@ -217,9 +225,11 @@ class Pipeline:
             if skipped:  # the whole table was checked before the work
                 check_usable(self.table, self.settings.seed, frozenset(skipped))
         except InputError as error:
-            lost = counted(len(skipped), "utterance")
-            raise InputError(f"Skipped {lost}. The first: {first} {error}") from error
+            count = counted(len(skipped), "utterance")
+            raise InputError(f"Skipped {count}. The first: {first} {error}") from error
+        lost = self.table[self.table["id"].isin(list(skipped))]
         self.table, notes = with_splits(usable, self.settings.seed)
+        self._untried = skipped_records(lost, self.table)
         self.notes += [note for note in notes if note not in self.notes]
 
     def _once(self, name: str, compute: Callable[[], Array]) -> Array:

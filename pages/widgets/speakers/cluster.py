@@ -56,7 +56,7 @@ def cluster(model: VoiceModel, reference: Reference | None) -> None:
     show(dendrogram_figure(tree, speakers, ids, labels), "dendrogram")
     st.caption(
         rf"{note} The two closest groups merge at each step. The estimate is the last merge with "
-        r"a mean $\mathrm{LLR} \ge \frac12 \ln (K - 1)$ among $K$ groups."
+        r"a mean $\mathrm{LLR} \ge \frac14 \ln (K - 1)$ among $K$ groups."
     )
     show_table(table.sort_values("Cluster", kind="stable"), "clusters")
 

@@ -14,7 +14,6 @@ from ipdf_core.scoring.trials.folds import folds
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.run import _prepared, score_all
 from ipdf_core.scoring.trials.splits import rows_of
-from ipdf_core.verifier.ratios.plain import plain_calibration
 from ipdf_core.workspace.workspace import Workspace
 
 RAW = System("gm/nap/nap", "none")
@@ -89,13 +88,10 @@ def test_folds_hold_out_each_training_speaker_once(trained):
     assert speakers == [f"s{number:02d}" for number in range(12)]
 
 
-def test_learnt_weights_are_positive_and_calibration_carries_over(trained):
+def test_learnt_weights_are_positive(trained):
     weights = _prepared(trained.own, System("gm/nap/nap+weights"))[0].weights
     assert min(weights) >= 0
     assert sum(weights) == pytest.approx(1)
-    fitted = plain_calibration(trained.own)
-    result = trained.run(*fitted.systems)
-    assert np.median(fitted.llr(result.targets)) > 0 > np.median(fitted.llr(result.nontargets))
 
 
 def test_a_rank_beyond_the_trained_one_is_refused(trained):

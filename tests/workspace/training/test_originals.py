@@ -10,7 +10,6 @@ import soundfile
 from ipdf_core import InputError, Workspace
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.stress import simulated
-from ipdf_core.verifier.ratios.simulated import has_audio
 from ipdf_core.workspace.training import representations, tuning
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.entry import train
@@ -77,10 +76,3 @@ def test_babble_is_made_from_the_moved_recordings(tmp_path):
     copy = before.audio(1).samples
     moved = relocate(before, manifest.parent.rename(tmp_path / "new"))
     assert np.array_equal(moved.audio(1).samples, copy)
-
-
-def test_ratios_are_not_calibrated_on_changed_recordings(here):
-    workspace = relocate(Workspace.open(here / "w"), here / "new")
-    assert has_audio(workspace)
-    soundfile.write(workspace.utterances["path"].iloc[0], utterance(30, 0), 8000)
-    assert not has_audio(workspace)
