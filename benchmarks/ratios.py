@@ -19,12 +19,11 @@ from ipdf_core.calibration.ratios import fit_ratios, pairs_of
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.networks.network import Network
 from ipdf_core.verifier.calibrating import clips_of, corpus_trials, most_contrast, voices_of
+from ipdf_core.verifier.known_ratios import SHIPPED, keep_ratios
 from ipdf_core.verifier.model import Reference, VoiceModel, bare_workspace
-from ipdf_core.verifier.network_ratios import SHIPPED, keep_ratios
-from ipdf_core.workspace.files import write_json
-from ipdf_core.workspace.ratios import RATIOS
 
 CORPORA = ("librispeech", "an4", "speechocean")
+FILES = {":demo": "demo.json", ":channels": "demo-channels.json", "CAM++": "campplus.json"}
 DRAWS = 20
 
 
@@ -48,6 +47,16 @@ def all_clips(data, models):
         clips = [clips_of(part, list(models.values())) for part in parts]
         found[name] = clips[0], clips[-1]
     return found
+
+
+def fitted_on(data, clips):
+    """The recordings of the speakers whose clips are fitted on, as one table."""
+    tables = []
+    for name, (fit, _) in clips.items():
+        table = read_corpus(data / name / "manifest.csv").table
+        own = table[table["speaker"].isin(fit["speaker"])]
+        tables.append(own.assign(speaker=own["speaker"] + name))
+    return pd.concat(tables)
 
 
 def measured(ratios, clips, voices, seconds, unseen=1):
@@ -94,18 +103,10 @@ def main(data, write, clips=None, unseen=1):
             voices = voices_of(own, model, which)
             rows += [[name, corpus, s, *measured(ratios, own, voices, s, unseen)] for s in (3, 12)]
         shipped = fit_ratios(pd.concat(trials.values()))
-        if write and model.workspace.is_demo:
-            write_json(model.workspace.folder / RATIOS, shipped.record())
-        elif write:
-            tables = [read_corpus(data / c / "manifest.csv").table for c in CORPORA]
-            fitted = pd.concat(
-                t[t["speaker"].isin(clips[c][0]["speaker"])].assign(
-                    speaker=lambda t, c=c: t["speaker"] + c
-                )
-                for c, t in zip(CORPORA, tables, strict=True)
-            )
-            shipped = replace(shipped, contrast=most_contrast(fitted, model))
-            keep_ratios(model.representation.extractor, shipped, SHIPPED / "campplus.json")
+        if write:
+            if model.representation.holds_vectors:
+                shipped = replace(shipped, contrast=most_contrast(fitted_on(data, clips), model))
+            keep_ratios(model.representation, shipped, SHIPPED / FILES[name])
     titles = ["model", "left out", "s", "Cllr alone", "Cllr", "over 10:1 %", "over 100:1 %"]
     print(pd.DataFrame(rows, columns=titles).round(2).to_string(index=False))
 

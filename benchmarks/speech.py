@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import uniform_filter1d, zoom
 from scipy.signal import istft, stft
 from sklearn.neural_network import MLPClassifier
 
@@ -51,12 +51,13 @@ def recordings(source, half, most):
 
 
 def on_one_note(samples):
-    """The same words in a level voice, which is rare in the corpora."""
-    drift = rng.uniform(0, 0.03) * np.sin(np.arange(len(samples)) / 2000)
-    pitch = rng.uniform(80, 260) * (1 + drift)
-    pulses = np.diff(np.floor(np.cumsum(pitch / RATE)), prepend=0)
-    said, buzz = (stft(each, nperseg=256)[2] for each in (samples, pulses))
-    return istft(buzz * uniform_filter1d(np.abs(said), 7, axis=0))[1].astype(np.float32)
+    """The same words in a level voice, and often drawn out. Both are rare in the corpora."""
+    envelope = uniform_filter1d(np.abs(stft(samples, nperseg=256)[2]), 7, axis=0)
+    envelope = zoom(envelope, (1, max(rng.uniform(0, 3), 1)), order=1)[:, :188]
+    drift = rng.uniform(0, 0.03) * np.sin(np.arange(128 * envelope.shape[1]) / 2000)
+    pulses = np.diff(np.floor(np.cumsum(rng.uniform(80, 260) * (1 + drift) / RATE)), prepend=0)
+    buzz = stft(pulses, nperseg=256)[2][:, : envelope.shape[1]]
+    return istft(buzz * envelope)[1].astype(np.float32)
 
 
 def stretch(audio, is_speech):
@@ -65,7 +66,7 @@ def stretch(audio, is_speech):
     length = int(RATE * min(rng.uniform(0.5, 8), speech.STRETCH_SECONDS))
     middle = rng.choice(np.flatnonzero(np.abs(samples) >= 0.3 * np.abs(samples).max()))
     samples = samples[max(min(middle - length // 2, len(samples) - length), 0) :][:length]
-    if is_speech and rng.random() < 0.1 and len(samples) > 256:
+    if is_speech and rng.random() < 0.15 and len(samples) > 256:
         samples = on_one_note(samples)
     kind = rng.choice([kind for kind in KINDS if is_speech or kind != "babble"])
     kind = kind if rng.random() < 0.5 else "clean"

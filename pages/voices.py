@@ -5,6 +5,7 @@ import streamlit as st
 
 from ipdf_core.lessons.samples import first_pair
 from ipdf_core.verifier.explanation import explain
+from ipdf_core.verifier.recordings import Recordings
 from ipdf_core.verifier.verification import verify
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import warn_briefly
@@ -35,6 +36,7 @@ with page("Two voices", "Are these two recordings one speaker, and why does the 
 
     if len(recordings) == 2:
         pair = recordings[0], recordings[1]
+        model = model.for_these(Recordings.of(pair).speakers)
         explanation = explain(model, *pair)
         trial.verdict_row(model, verify(model, *pair, reference), explanation.raw, pair)
         what_compensation_buys(*takes)

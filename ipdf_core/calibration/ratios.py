@@ -4,8 +4,8 @@ Strangers who share a microphone, a language or a sentence have a high cosine, a
 pair says by how much. A reference population does: other people, recorded in the same way. So there
 are two linear calibrations. That of pairs without a reference is bounded at what holds anywhere.
 
-A recording's `facts` are four numbers: its seconds of speech, how narrow its band is, the length of
-its vector, and its `closeness` to the reference. Those that are not known are NaN.
+A recording's `facts` are five numbers: its seconds of speech, how narrow its band is, the length of
+its vector, and the two of its `closeness` to the reference. Those that are not known are NaN.
 """
 
 from dataclasses import dataclass
@@ -26,11 +26,14 @@ BOUND, _BOUND_WITH_FEW = 10, 100  # on a ratio, either way
 # for a network, whose calibration measures its own.
 CONTRAST = 0.9
 _MOST = np.array([300, 3000])  # with one: for two speakers, and for one
+# In units of the variance of a cosine between random directions: what a reference's variance is
+# taken to be before it is seen, with the weight of _PRIOR_SIZE cosines; and what is always added.
+_PRIOR, _PRIOR_SIZE, _FLOOR = 7, 4, 1.5
 _SHORTEST = 0.5  # seconds of speech
-_PRODUCT = "score × log seconds"
+_PRODUCT, _HIGH = "score × log seconds", "score above 1.5"
 _TERMS = {
     "alone": ("seconds", _PRODUCT, "narrow", "length"),
-    "referenced": ("seconds", _PRODUCT, "shorter"),
+    "referenced": ("seconds", _PRODUCT, "shorter", _HIGH),
 }
 _LEVELS = (np.arange(500) + 0.5) / 500
 _MOST_STRANGERS = 5000  # pairs, in one set of clips
@@ -69,8 +72,8 @@ class Ratios:
 
     @property
     def slope(self) -> float:
-        """What a unit of the score adds to the log ratio, for a second of speech."""
-        return float(self.referenced.fusion.weights[0])
+        """What a unit of the cosine adds to the log ratio, for a second of speech."""
+        return float(self.alone.fusion.weights[0])
 
     def fitted(self, people: int) -> tuple[Array, Array]:
         """Quantiles of the unbounded log ratios of its targets and its non-targets."""
@@ -113,19 +116,24 @@ def bound_with(people: int) -> float:
     return _BOUND_WITH_FEW if people >= FEWEST_PEOPLE else BOUND
 
 
-def closeness(cosines: Array, allowed: Array) -> Array:
-    """Each row's mean cosine with the closer half of its `allowed` columns; (n, r) -> (n,).
+def closeness(cosines: Array, allowed: Array, dimensions: int) -> Array:
+    """Of each row's `allowed` cosines, (n, r): the mean of the higher half, and their spread; (n, 2).
 
-    The closer half stands for the people who could be mistaken for the speaker.
+    The higher half stands for the people who could be mistaken for the speaker. A few cosines may
+    agree by chance, so their spread is drawn towards what is usual in so many `dimensions`.
     """
-    halves = (allowed.sum(axis=1) + 1) // 2
+    counts = np.where(allowed.any(axis=1), allowed.sum(axis=1), np.nan)
     ordered = -np.sort(np.where(allowed, -cosines, np.inf))
-    total = np.where(np.arange(cosines.shape[1]) < halves[:, None], ordered, 0).sum(axis=1)
-    return total / np.where(halves > 0, halves, np.nan)
+    higher = np.arange(cosines.shape[1]) < counts[:, None] / 2
+    means = cosines.sum(axis=1, where=allowed) / counts
+    squares = np.square(cosines - means[:, None]).sum(axis=1, where=allowed)
+    variances = (squares + _PRIOR_SIZE * _PRIOR / dimensions) / (counts - 1 + _PRIOR_SIZE)
+    spreads = np.sqrt(variances + _FLOOR / dimensions)
+    return np.column_stack([ordered.sum(axis=1, where=higher) / np.ceil(counts / 2), spreads])
 
 
 def pairs_of(cosines: Array, first: Array, second: Array) -> pd.DataFrame:
-    """A row for each cosine, given both sides' facts (..., 4), which broadcast against them."""
+    """A row for each cosine, given both sides' facts (..., 5), which broadcast against them."""
     a, b = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
     columns = {
         "cosine": cosines,
@@ -134,6 +142,7 @@ def pairs_of(cosines: Array, first: Array, second: Array) -> pd.DataFrame:
         "narrow": np.minimum(a[1], b[1]),
         "length": np.sqrt(a[2] * b[2]),
         "closeness": (a[3] + b[3]) / 2,
+        "spread": np.sqrt((a[4] ** 2 + b[4] ** 2) / 2),
     }
     spread = (np.broadcast_to(values, np.shape(cosines)).ravel() for values in columns.values())
     return _scored(pd.DataFrame(dict(zip(columns, spread, strict=True))))
@@ -166,21 +175,23 @@ def fit_ratios(referenced: pd.DataFrame, alone: pd.DataFrame | None = None) -> R
 
 
 def _scored(pairs: pd.DataFrame) -> pd.DataFrame:
-    usual = pairs["closeness"].fillna(0).clip(upper=0.99)
-    return pairs.assign(score=(pairs["cosine"] - usual) / (1 - usual))
+    normalised = (pairs["cosine"] - pairs["closeness"]) / pairs["spread"]
+    return pairs.assign(score=normalised.fillna(pairs["cosine"]))
 
 
 def _with_product(pairs: pd.DataFrame, known: Quality) -> pd.DataFrame:
     """An unknown duration, as of an embedding, is taken to be in the middle of those `known`."""
     seconds = pairs["seconds"].fillna(np.sqrt(known.low * known.high)).clip(known.low, known.high)
-    product = {_PRODUCT: pairs["score"] * np.log(seconds)}
+    product = {_PRODUCT: pairs["score"] * np.log(seconds), _HIGH: (pairs["score"] - 1.5).clip(0)}
     return pairs.assign(seconds=seconds, shorter=pairs["shorter"].fillna(seconds), **product)
 
 
 def _fitted(trials: pd.DataFrame, names: tuple[str, ...]) -> Calibration:
     seconds = Quality.seen_in(trials.fillna({"seconds": 1}), "seconds")
-    trials, product = _with_product(trials, seconds), Quality(_PRODUCT, 1, -100, 100)
-    qualities = tuple(product if n == _PRODUCT else Quality.seen_in(trials, n) for n in names)
+    trials, free = _with_product(trials, seconds), (_PRODUCT, _HIGH)
+    qualities = tuple(
+        Quality(n, 1, -1e4, 1e4) if n in free else Quality.seen_in(trials, n) for n in names
+    )
     values, target = inputs([trials], qualities), trials["target"].to_numpy()
     weights, speakers = trials["weight"].to_numpy(), trials.loc[target, "enroll"].nunique()
     fusion = fit_fusion(values, target, speakers=speakers, weights=weights)

@@ -17,6 +17,7 @@ from ipdf_core.workspace.extractors import saved
 from ipdf_core.workspace.files import write_array
 from ipdf_core.workspace.headers import REPRESENTATION, read_header
 from ipdf_core.workspace.locations import DEMOS
+from ipdf_core.workspace.ratios import workspace_ratios
 from ipdf_core.workspace.representation import model_path
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.entry import train
@@ -36,8 +37,7 @@ def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
     """A small copy for sharing: no frames, no paths, and of the training set only the cohort."""
     own, table = workspace.own, workspace.utterances
     rows = np.union1d(cohort_rows(table), np.flatnonzero(table["split"] != "train"))
-    for name in ("model", "results"):
-        shutil.copytree(workspace.folder / name, out / name)
+    shutil.copytree(workspace.folder / "model", out / "model")
     for name in SUBSPACES:
         write_array(model_path(out, name), getattr(own.model, name).astype(np.float16))
     parts = blocks(len(rows), 512)
@@ -62,7 +62,9 @@ def write_compact(workspace: Workspace, out: Path, credit: str) -> None:
     del header["complete"], header["version"]
     header["notes"].append("Of the training utterances, only two of each session are included.")
     without_paths = table.iloc[rows].drop(columns=["path", SIMULATION], errors="ignore")
-    complete(out, without_paths, **{**header, "credit": credit, "skipped": {}})
+    complete(out, without_paths, **{**header, "credit": credit, "skipped": {}, "untried": []})
+    compact = Workspace.open(out).own
+    workspace_ratios(compact, compact)
 
 
 if __name__ == "__main__":

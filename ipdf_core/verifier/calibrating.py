@@ -23,8 +23,8 @@ from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.sides import with_sides
 from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.trials.sessions import with_sessions
+from ipdf_core.verifier.known_ratios import keep_ratios
 from ipdf_core.verifier.model import Reference, VoiceModel, Voices, bare_workspace
-from ipdf_core.verifier.network_ratios import keep_ratios
 from ipdf_core.verifier.windows import contrast
 from ipdf_core.workspace.recordings import read_utterance
 
@@ -51,7 +51,7 @@ def calibrate_network(
         clips["speaker"].nunique(),
     )
     ratios = replace(ratios, contrast=most_contrast(table, model))
-    return keep_ratios(network, ratios), speakers, [*found.warnings, *few_speakers(speakers)]
+    return keep_ratios(bare.own, ratios), speakers, [*found.warnings, *few_speakers(speakers)]
 
 
 def most_contrast(table: pd.DataFrame, model: VoiceModel) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from ipdf_core.calibration.ratios import Ratios, closeness, pairs_of
+from ipdf_core.calibration.ratios import Ratios, pairs_of
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.trials.splits import evenly
@@ -72,18 +72,17 @@ def grow(model: VoiceModel, voices: Voices, reference: Reference | None = None) 
     """A recording whose ratios are withheld stands alone. If most are, the tree is of cosines."""
     if len(voices) > MAX_RECORDINGS:
         raise InputError(f"At most {MAX_RECORDINGS:,} recordings can be clustered. Divide them.")
-    cosines, ratios = voices.points @ voices.points.T, model.ratios
+    cosines, ratios = voices.points @ voices.points.T, model.for_these(voices.speakers).ratios
     short = voices.facts[:, 0] < (ratios.shortest if ratios else 0)
     if ratios is None or short.mean() >= 0.5 or len(voices) < 2:
         return tree_of(cosines, calibrated=False)
-    if reference := model.reference_for(voices, reference):
+    if reference := model.reference_for(reference, voices.speakers):
         return _linked(ratios, cosines, voices.against(reference))
     # The recordings are their own reference: for each, those that seem to be of other people.
     others = ~(_llrs(ratios, cosines, voices) > _PERHAPS_ONE) & ~np.eye(len(voices), dtype=bool)
     for _ in range(_PASSES):
         columns = evenly(np.arange(len(voices)), MOST_REFERENCE)
-        near = closeness(cosines[:, columns], others[:, columns])
-        tree = _linked(ratios, cosines, voices.with_closeness(near))
+        tree = _linked(ratios, cosines, voices.among(cosines[:, columns], others[:, columns]))
         groups = tree.cut(tree.likely_speakers())
         others = groups[:, None] != groups
     return tree

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ipdf_core.calibration.ratios import FEWEST_PEOPLE, closeness, pairs_of
+from ipdf_core.calibration.ratios import FEWEST_PEOPLE, pairs_of
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.trials.splits import evenly
@@ -16,7 +16,7 @@ from ipdf_core.verifier.model import MOST_REFERENCE, Reference, VoiceModel, Voic
 from ipdf_core.verifier.recordings import Recordings
 from ipdf_core.verifier.verification import NEEDS_REFERENCE
 
-_LISTED, _BLOCK = 10, 128
+_LISTED, _BLOCK, _MANY = 10, 128, 10
 _CLEAR = 0.9  # the probability below which a name has passed only narrowly
 _CLEAR_STRANGER = 0.75
 
@@ -113,50 +113,49 @@ def rank(
 ) -> Iterator[Ranking]:
     if not len(enrolled):
         raise InputError("Nobody is enrolled. Enrol a speaker first.")
-    known, leakage = (
+    model = model.for_these(enrolled.speakers, asked.speakers)
+    known, reference = (
         enrolled.voices(model),
-        model.leakage(enrolled.speakers[pd.notna(enrolled.speakers)]),
+        model.reference_for(reference, enrolled.speakers, asked.speakers),
     )
+    leakage = model.leakage(known.speakers[pd.notna(known.speakers)])
     for block in blocks(len(asked), _BLOCK):
-        some = asked[block]
-        tests = some.voices(model)
-        best, pairs, people = shortlist(known, tests, tests.points @ known.points.T, reference)
-        scores, level = (
-            pairs["score"].to_numpy().reshape(best.shape),
-            rule.level(model, len(known), people),
-        )
+        tests = (some := asked[block]).voices(model)
+        cosines = tests.points @ known.points.T
+        best, pairs, people = shortlist(model, known, tests, cosines, reference)
+        scores = pairs["score"].to_numpy().reshape(best.shape)
         llrs = model.ratios(pairs, people).reshape(best.shape) if model.ratios else None
+        level = rule.level(model, len(known), people)
         for row, name in enumerate(some.names):
             withheld = some.why_withheld(model, row) + enrolled.why_withheld(model, best[row, 0])
-            withheld = withheld or [NEEDS_REFERENCE] * bool(
-                llrs is not None and np.isnan(llrs[row, 0])
-            )
-            own = [*some.warnings.get(name, ()), *map(str, withheld)]
-            own += model.leakage([some.speakers[row]]) or leakage
+            if llrs is not None and np.isnan(llrs[row, 0]) and not withheld:
+                withheld = [NEEDS_REFERENCE]
             ratios = None if llrs is None or withheld else llrs[row]
-            names = enrolled.names[best[row]]
-            yield Ranking(
-                name, names, scores[row], ratios, len(known), level, tuple(own), tuple(withheld)
-            )
+            leaks = model.leakage([some.speakers[row]]) or leakage
+            warnings = (*some.warnings.get(name, ()), *map(str, withheld), *leaks)
+            found = enrolled.names[best[row]], scores[row], ratios
+            yield Ranking(name, *found, len(known), level, warnings, tuple(withheld))
 
 
 def shortlist(
-    known: Voices, tests: Voices, cosines: Array, reference: Reference | None
+    model: VoiceModel, known: Voices, tests: Voices, cosines: Array, reference: Reference | None
 ) -> tuple[Array, pd.DataFrame, int]:
     """The best candidates (n, k) by `cosines` (n, N), their pairs, and the reference's size.
 
-    Without another reference, it is the enrolled speakers other than the best. Every candidate is
-    given the best one's facts, so that the ratios keep the order of the cosines.
+    Without another reference, ratios have the enrolled speakers other than the best. A cosine under
+    -1 takes a speaker out. Every candidate is given the best one's facts, so that the ratios keep
+    the order of the cosines.
     """
     best = _largest(cosines, min(_LISTED, len(known)))
     first, rivals = known[best[:, 0]], evenly(np.arange(len(known)), MOST_REFERENCE)
     people = reference.people if reference else len(rivals) - 1
     if reference:
         first, tests = first.against(reference), tests.against(reference)
-    elif people >= FEWEST_PEOPLE:
+    elif model.ratios and people >= FEWEST_PEOPLE:
         others = (rivals != best[:, :1]) & (cosines[:, rivals] >= -1)
-        first = first.with_closeness(closeness(first.points @ known.points[rivals].T, others))
-        tests = tests.with_closeness(closeness(cosines[:, rivals], others))
+        # Enrolments are longer than tests, and so more alike. Their cosines only fill up a few.
+        theirs = cosines[:, rivals] if people >= _MANY else first.points @ known.points[rivals].T
+        first, tests = first.among(theirs, others), tests.among(cosines[:, rivals], others)
     highest = np.take_along_axis(cosines, best, axis=1)
     return best, pairs_of(highest, first.facts[:, None], tests.facts[:, None]), people
 

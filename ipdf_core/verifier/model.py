@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -25,7 +27,7 @@ from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import VectorModel
 from ipdf_core.scoring.trials.cosine import Cosine
 from ipdf_core.scoring.trials.splits import cohort_rows, evenly
-from ipdf_core.verifier.network_ratios import fixed_signal, network_ratios
+from ipdf_core.verifier.known_ratios import fixed_signal, known_ratios
 from ipdf_core.workspace.ratios import seconds_of, workspace_ratios
 from ipdf_core.workspace.representation import StoredRepresentation
 from ipdf_core.workspace.workspace import Workspace
@@ -38,7 +40,7 @@ _SAME_RECORDING = 0.99
 @dataclass(frozen=True, eq=False)
 class Voices:
     points: Array  # (n, C D) of unit length
-    facts: Array  # (n, 4), as `calibration.ratios` describes them
+    facts: Array  # (n, 5), as `calibration.ratios` describes them
     speakers: Array  # (n,): who it is, where that is known, and otherwise None
 
     def __len__(self) -> int:
@@ -53,9 +55,11 @@ class Voices:
             return self
         cosines, theirs = self.points @ reference.voices.points.T, reference.voices.speakers
         own = pd.notna(self.speakers)[:, None] & (self.speakers[:, None] == theirs)
-        return self.with_closeness(closeness(cosines, ~own & (cosines < _SAME_RECORDING)))
+        return self.among(cosines, ~own & (cosines < _SAME_RECORDING))
 
-    def with_closeness(self, values: Array) -> "Voices":
+    def among(self, cosines: Array, allowed: Array) -> "Voices":
+        """With their closeness to the `allowed` of those with whom they have `cosines`, (n, r)."""
+        values = closeness(cosines, allowed, self.points.shape[1])
         return replace(self, facts=np.column_stack([self.facts[:, :3], values]))
 
 
@@ -79,7 +83,7 @@ class VoiceModel(Cosine):
     ) -> None:
         super().__init__(chosen)
         self.workspace, self._training = workspace, workspace.utterances.query("split == 'train'")
-        self.ratios, self.why_no_ratios = network_ratios(chosen.extractor), ""
+        self.ratios, self.why_no_ratios = known_ratios(chosen), ""
         self._fitted_here = self.ratios is None
         try:
             self.ratios = self.ratios or self._own_ratios(chosen, progress)
@@ -107,12 +111,26 @@ class VoiceModel(Cosine):
     def population_rows(self) -> Array:
         return evenly(cohort_rows(self.workspace.utterances), MOST_REFERENCE)
 
-    def reference_for(self, voices: Voices, given: Reference | None) -> Reference | None:
+    def for_these(self, *speakers: Array) -> "VoiceModel":
+        """With the workspace's own ratios, if all are its own recordings: it knows them better."""
+        return self._at_home if all(pd.notna(each).all() for each in speakers) else self
+
+    @cached_property
+    def _at_home(self) -> "VoiceModel":
+        if self._fitted_here:
+            return self
+        with suppress(InputError):  # too few speakers, so the known ratios serve
+            (own := copy(self)).ratios = self._own_ratios(self.representation, silent)
+            return own
+        return self
+
+    def reference_for(self, given: Reference | None, *speakers: Array) -> Reference | None:
         """The workspace's training speakers serve for its own recordings, and for no others.
 
         Nothing in a new recording shows whether it was made as those were.
         """
-        return given or (self.population if pd.notna(voices.speakers).all() else None)
+        known = all(pd.notna(each).all() for each in speakers)
+        return given or (self.population if known else None)
 
     @cached_property
     def population(self) -> Reference:
@@ -149,7 +167,7 @@ class VoiceModel(Cosine):
     def voices(self, data: Any, seconds: Any, narrow: Any = 0, speakers: Any = None) -> Voices:
         """Of n rows of statistics or vectors. Each other argument is one value, or n of them."""
         points, lengths = self.points(data)
-        facts = np.column_stack(np.broadcast_arrays(seconds, narrow, lengths, np.nan))
+        facts = np.column_stack(np.broadcast_arrays(seconds, narrow, lengths, np.nan, np.nan))
         return Voices(points, facts, np.full(len(points), np.asarray(speakers, object)))
 
     def of_rows(self, rows: Array) -> Voices:

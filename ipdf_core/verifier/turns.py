@@ -29,7 +29,7 @@ _LONGEST_PAUSE, _CHECKED = 100, 3000  # frames: within a turn; of a speaker, for
 # evidence that a window gives for someone else, and the least with which a speaker keeps the name.
 _CHANGE, _OTHER, _KEEPS_NAME = 0.6, -1.25, -1.0
 _OWN_WEIGHT, _PASSES = 2, 2  # of the likeness to a speaker's other windows, against the enrolment
-_SLOPE = 14  # log ratio per unit of cosine, where nothing has calibrated it
+_SLOPE = 25  # log ratio per unit of cosine, where nothing has calibrated it
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _llrs(
     model: VoiceModel, known: Voices, tests: Voices, reference: Reference | None
 ) -> tuple[Array, Array]:
     """The best candidates and their unbounded log ratios, (n, k) each."""
-    best, pairs, _ = shortlist(known, tests, tests.points @ known.points.T, reference)
+    best, pairs, _ = shortlist(model, known, tests, tests.points @ known.points.T, reference)
     llrs = model.ratios.unbounded(pairs) if model.ratios else _SLOPE * pairs["score"].to_numpy()
     if np.isnan(llrs).all():
         raise NEEDS_REFERENCE

@@ -19,9 +19,10 @@ NEEDS_REFERENCE = InputError(
 class Verdict:
     """What a pair of recordings shows.
 
-    `score` is their cosine, less what each has in common with the reference if there is one. `llr`
-    comes from it: the natural logarithm of how much likelier that score is from one speaker than
-    from two. It is None where that cannot be known, and `sentence` then says why.
+    `score` is their cosine or, with a reference, how many standard deviations that lies above the
+    closer half of the reference. `llr` comes from it: the natural logarithm of how much likelier
+    that score is from one speaker than from two. It is None where that cannot be known, and
+    `sentence` then says why.
     """
 
     score: float
@@ -53,8 +54,9 @@ def about_reference(people: int) -> str:
 def verify(
     model: VoiceModel, first: Recording, second: Recording, reference: Reference | None = None
 ) -> Verdict:
-    both, ratios = Recordings.of([first, second]), model.ratios
-    reference = model.reference_for(both.voices(model), reference)
+    both = Recordings.of([first, second])
+    ratios = (model := model.for_these(both.speakers)).ratios
+    reference = model.reference_for(reference, both.speakers)
     voices, people = both.voices(model).against(reference), reference.people if reference else 0
     pair = pairs_of(voices.points[0] @ voices.points[1], *voices.facts)
     llr = float(ratios.unbounded(pair)[0]) if ratios else math.nan

@@ -71,7 +71,7 @@ def _trials(fold: Representation, own: Representation) -> pd.DataFrame:
     others = ChosenRows(fold.data, evenly(cohort_rows(table), _REFERENCE))
     cosines, training = points @ cosine.points(others)[0].T, rows_of(own.utterances, "train")
     seconds = [seconds_of(own, training[rows]).sum() for rows in groups]
-    near = closeness(cosines, np.ones(cosines.shape, bool))
+    near = closeness(cosines, np.ones(cosines.shape, bool), points.shape[1])
     facts = np.column_stack([seconds, np.zeros(len(near)), lengths, near])
     return trials_among(pd.DataFrame(clips, columns=["speaker", "sex", "half"]), points, facts)
 

@@ -21,7 +21,8 @@ def test_every_option_has_help_no_number_is_rounded_and_an_output_can_be_forced(
     for each in options.values():
         if int in (each.hint, *get_args(each.hint)):
             assert each.parameter.converter, f"{each.name} should be Whole"
-    assert ("--force" in options) == bool({"--out", "--figure", "--save"} & set(options))
+    replaces = {"--out", "--figure", "--save", "--rttm"} & set(options) and command != "enroll"
+    assert ("--force" in options) == bool(replaces)
 
 
 def test_arguments_may_stand_among_the_options(cli):

@@ -79,7 +79,7 @@ def test_a_link_opens_its_pair_and_a_choice_replaces_it(visit):
     app.selectbox(key="test_box").set_value("s13-2").run()
     assert any("labels say one speaker" in line.value for line in app.caption)
     assert "s13-2" in app.query_params["test"]
-    assert "not in this workspace" in visit("voices", enroll="absent").warning[-1].value
+    assert "not in this workspace" in visit("voices", enroll="absent").warning[1].value
 
 
 def test_an_upload_is_scored_only_against_what_its_visitor_chose(visit, manifest):

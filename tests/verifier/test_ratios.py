@@ -29,8 +29,8 @@ from tests.synthetic_networks import write_network
 QUIET = {"warn": lambda _: None}
 
 
-def pairs(cosines, seconds=8.0, narrow=0.0, near=0.0):
-    facts = np.array([seconds, narrow, 1, near])
+def pairs(cosines, seconds=8.0, narrow=0.0, near=0.0, spread=1.0):
+    facts = np.array([seconds, narrow, 1, near, spread])
     return pairs_of(np.asarray(cosines, float), facts, facts)
 
 
@@ -47,8 +47,11 @@ def gaussian():
 def test_closeness_worked_by_hand():
     cosines = np.tile([0.9, 0.1, 0.5, 0.3], (4, 1))
     allowed = np.array([[1, 1, 1, 1], [0, 1, 1, 1], [0, 1, 0, 0], [0, 0, 0, 0]], bool)
-    assert closeness(cosines, allowed) == pytest.approx([0.7, 0.4, 0.1, np.nan], nan_ok=True)
-    assert pairs([0.6], near=0.2)["score"][0] == pytest.approx(0.5)
+    near, spread = closeness(cosines, allowed, 100).T  # so chance has a variance of 0.01
+    assert near == pytest.approx([0.7, 0.4, 0.1, np.nan], nan_ok=True)
+    pooled = np.array([(0.35 + 0.28) / 7, (0.08 + 0.28) / 6, 0.28 / 4, np.nan])
+    assert spread**2 == pytest.approx(pooled + 0.015, nan_ok=True)
+    assert pairs([0.6], near=0.2, spread=0.1)["score"][0] == pytest.approx(4)
 
 
 def test_the_fit_finds_the_true_ratio_and_survives_json(gaussian):

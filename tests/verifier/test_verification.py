@@ -23,13 +23,17 @@ def heard(workspace, *pieces):
     )
 
 
-def test_the_score_is_the_cosine_less_the_closer_half_of_other_training_speakers(trained):
+def test_the_score_is_normalised_against_the_other_training_speakers(trained):
     model = model_of(trained)
     cosines = trained.model.score("gm-cosine/nap/nap", trained.own.data[:], trained.own.data[:])
     # Row 0 is of a training speaker, whose four utterances are left out of the reference.
     usual = (np.sort(cosines[0, 4:48])[22:].mean() + np.sort(cosines[50, :48])[24:].mean()) / 2
+    chance, sides = 1 / trained.model.size, (cosines[0, 4:48], cosines[50, :48])
+    variance = (
+        np.mean([(len(s) * s.var() + 28 * chance) / (len(s) + 3) for s in sides]) + 1.5 * chance
+    )
     verdict = verify(model, from_row(model, 0), from_row(model, 50))
-    assert verdict.score == pytest.approx((cosines[0, 50] - usual) / (1 - usual), abs=1e-4)
+    assert verdict.score == pytest.approx((cosines[0, 50] - usual) / math.sqrt(variance), abs=1e-3)
     assert "reference of 12 other people" in verdict.sentence
 
 

@@ -113,7 +113,7 @@ def test_the_demo_is_small_credited_and_accurate():
     demo = Workspace.open()
     files = [path for path in demo.folder.rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) <= 25e6
-    assert {path.suffix for path in files} == {".npy", ".npz", ".json", ".parquet", ".sha256"}
+    assert {path.suffix for path in files} == {".npy", ".json", ".parquet", ".sha256"}
     assert "CC BY 4.0" in demo.credit
     result = demo.run(System("gm/nap/nap"))
     assert (len(result.targets), len(result.nontargets)) == (5219, 262_421)

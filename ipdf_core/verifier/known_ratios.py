@@ -1,7 +1,7 @@
-"""The calibrations of networks: those that ship, and those that `ipdf calibrate` has made.
+"""Calibrations on several corpora or channels: those that ship, and those of `ipdf calibrate`.
 
 A network is recognised by its answer to a fixed signal, so another export of it is recognised too,
-and the same file behind another front end is not.
+and the same file behind another front end is not. A GMM is recognised by its means.
 """
 
 import hashlib
@@ -13,12 +13,12 @@ from ipdf_core.calibration.ratios import Ratios
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.serving import application_data
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.io.networks.network import Network
+from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.workspace.files import read_json, reading, write_json
 
 SHIPPED = Path(__file__).with_name("calibrations")
-_ANSWER, _TOLERANCE = 16, 0.02  # dimensions that are kept; their error, as a share of their length
+_KEPT, _TOLERANCE = 16, 0.02  # numbers of an answer; their error, as a share of their length
 
 
 def fixed_signal() -> Audio:
@@ -28,11 +28,9 @@ def fixed_signal() -> Audio:
     return Audio(((cycles % 1 - 0.5) * (0.3 + 0.2 * np.sin(23 * time))).astype(np.float32), 16_000)
 
 
-def network_ratios(extractor: Extractor | None) -> Ratios | None:
+def known_ratios(representation: Representation) -> Ratios | None:
     """The user's own, or else the shipped ones."""
-    if not isinstance(extractor, Network) or not Path(extractor.path).is_file():
-        return None
-    answer = _answer(extractor)
+    answer = _answer(representation)
     for path in [*sorted(_own_folder().glob("*.json")), *sorted(SHIPPED.glob("*.json"))]:
         with reading(path):
             known = np.array((record := read_json(path))["answer"])
@@ -41,13 +39,12 @@ def network_ratios(extractor: Extractor | None) -> Ratios | None:
     return None
 
 
-def keep_ratios(network: Network, ratios: Ratios, path: Path | None = None) -> Path:
-    """By default among the user's own, in place of any earlier ones of this network."""
-    name = hashlib.sha256(repr(network).encode()).hexdigest()[:16]
+def keep_ratios(representation: Representation, ratios: Ratios, path: Path | None = None) -> Path:
+    """By default among the user's own, in place of any earlier ones of this model."""
+    name = hashlib.sha256(repr(representation.extractor).encode()).hexdigest()[:16]
     path = path or _own_folder() / f"{name}.json"
-    write_json(
-        path, {"network": network.title, "answer": _answer(network).tolist(), **ratios.record()}
-    )
+    about = {"model": representation.label, "answer": _answer(representation).tolist()}
+    write_json(path, about | ratios.record())
     return path
 
 
@@ -55,5 +52,11 @@ def _own_folder() -> Path:
     return application_data() / "calibrations"
 
 
-def _answer(network: Network) -> Array:
-    return np.resize(network(fixed_signal()), _ANSWER).astype(float).round(5)
+def _answer(representation: Representation) -> Array:
+    """Zeros, which match nothing, where the model is not at hand."""
+    network, found = representation.extractor, np.zeros(1)
+    if not representation.holds_vectors:
+        found = representation.model.ubm.means
+    elif isinstance(network, Network) and Path(network.path).is_file():
+        found = network(fixed_signal())
+    return np.resize(found, _KEPT).astype(float).round(5)
