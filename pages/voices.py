@@ -36,7 +36,7 @@ with page("Two voices", "Are these two recordings one speaker, and why does the 
 
     if len(recordings) == 2:
         pair = recordings[0], recordings[1]
-        model = model.for_these(Recordings.of(pair).speakers)
+        model, reference = model.suited_to(reference, Recordings.of(pair).speakers)
         explanation = explain(model, *pair)
         trial.verdict_row(model, verify(model, *pair, reference), explanation.raw, pair)
         what_compensation_buys(*takes)

@@ -22,7 +22,20 @@ def gliding(hertz):
     return 2 * np.pi * np.cumsum(hertz) / RATE
 
 
+def knocks(rng, time):
+    """A few bursts of noise of any colour, which die away."""
+    since = (time - rng.uniform(0, time[-1], (rng.integers(2, 15), 1))) * rng.uniform(10, 150)
+    return noise(rng, time, rng.uniform(0, 2)) * (
+        1e-3 + (np.exp(-np.abs(since)) * (since > 0)).sum(0)
+    )
+
+
 SOUNDS = {
+    "knocks": knocks,
+    "bursts": lambda rng, t: (
+        noise(rng, t, rng.uniform(0, 2))
+        * (0.03 + (rng.random(99) < 0.25)[(t * rng.uniform(3, 10)).astype(int)])
+    ),
     "pink noise that swells": lambda rng, t: noise(rng, t, 1) * (1 + 0.8 * np.sin(2.5 * t)),
     "noise in syllables": lambda rng, t: noise(rng, t, 2) * np.sin(12 * t) ** 2,
     "whistling noise": lambda rng, t: sosfilt(

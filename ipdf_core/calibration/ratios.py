@@ -26,9 +26,9 @@ BOUND, _BOUND_WITH_FEW = 10, 100  # on a ratio, either way
 # for a network, whose calibration measures its own.
 CONTRAST = 0.9
 _MOST = np.array([300, 3000])  # with one: for two speakers, and for one
-# In units of the variance of a cosine between random directions: what a reference's variance is
-# taken to be before it is seen, with the weight of _PRIOR_SIZE cosines; and what is always added.
-_PRIOR, _PRIOR_SIZE, _FLOOR = 7, 4, 1.5
+# Between random directions, a cosine has a variance of 1 / dimensions. Between strangers it is
+# usually twice that, and _PEOPLE more. That counts as _PRIOR_SIZE members of a reference.
+_PEOPLE, _PRIOR_SIZE, _FLOOR = 0.025**2, 4, 1.5
 _SHORTEST = 0.5  # seconds of speech
 _PRODUCT, _HIGH = "score × log seconds", "score above 1.5"
 _TERMS = {
@@ -50,7 +50,9 @@ class Ratios:
 
     def __call__(self, pairs: pd.DataFrame, people: int) -> Array:
         """Natural logs (n,), NaN where they are withheld. The reference has so many `people`."""
-        return self.bounded(self.unbounded(pairs), people)
+        # So few people may all happen to be unlike the pair, which would flatter it.
+        doubt = np.log(people / (people - 1)) if FEWEST_PEOPLE <= people < ENOUGH_PEOPLE else 0
+        return self._bounded(self.unbounded(pairs) - doubt, people)
 
     def unbounded(self, pairs: pd.DataFrame) -> Array:
         llrs, alone = np.empty(len(pairs)), pairs["closeness"].isna().to_numpy()
@@ -59,7 +61,7 @@ class Ratios:
         unknown_band = alone & (pairs["narrow"] - self.alone.qualities[2].high > 0.5)
         return np.where(unknown_band | (pairs["shorter"] < self.shortest), np.nan, llrs)
 
-    def bounded(self, llrs: Array | float, people: int) -> Array:
+    def _bounded(self, llrs: Array | float, people: int) -> Array:
         """The bound is smooth, so it keeps the order of the ratios."""
         low, high = np.log(np.minimum(self.most, bound_with(people)))
         with np.errstate(invalid="ignore"):
@@ -88,7 +90,7 @@ class Ratios:
         """
         beyond = max(np.log(_LEVELS[0] / false_alarm), 0)
         llr = np.interp(1 - false_alarm, _LEVELS, self.fitted(people)[1]) + beyond
-        return float(self.bounded(llr, people))
+        return float(self._bounded(llr, people))
 
     def record(self) -> dict[str, Any]:
         parts = {name: record_of(getattr(self, name)) for name in _TERMS}
@@ -117,7 +119,7 @@ def bound_with(people: int) -> float:
 
 
 def closeness(cosines: Array, allowed: Array, dimensions: int) -> Array:
-    """Of each row's `allowed` cosines, (n, r): the mean of the higher half, and their spread; (n, 2).
+    """Of each row's `allowed` cosines (n, r): the higher half's mean, and the spread; (n, 2).
 
     The higher half stands for the people who could be mistaken for the speaker. A few cosines may
     agree by chance, so their spread is drawn towards what is usual in so many `dimensions`.
@@ -127,7 +129,8 @@ def closeness(cosines: Array, allowed: Array, dimensions: int) -> Array:
     higher = np.arange(cosines.shape[1]) < counts[:, None] / 2
     means = cosines.sum(axis=1, where=allowed) / counts
     squares = np.square(cosines - means[:, None]).sum(axis=1, where=allowed)
-    variances = (squares + _PRIOR_SIZE * _PRIOR / dimensions) / (counts - 1 + _PRIOR_SIZE)
+    usual = 2 / dimensions + _PEOPLE
+    variances = (squares + _PRIOR_SIZE * usual) / (counts - 1 + _PRIOR_SIZE)
     spreads = np.sqrt(variances + _FLOOR / dimensions)
     return np.column_stack([ordered.sum(axis=1, where=higher) / np.ceil(counts / 2), spreads])
 

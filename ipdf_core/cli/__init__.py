@@ -44,6 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Searching the libraries' objects for garbage took a fifth of a short command's time.
         gc.set_threshold(20_000)
         atexit.register(gc.freeze)
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]
     try:
         with explaining_shortages():

@@ -73,14 +73,14 @@ def accuracy(model: VoiceModel, rule: Rule, *, progress: Progress = silent) -> A
             "Measuring identification needs two enrolled speakers, and a test from another "
             "session than its speaker's enrolment. This workspace lacks them."
         )
-    model = model.for_these(enrolled.speakers)
+    model, reference = model.suited_to(None, enrolled.speakers)
     known, places, passed = enrolled.voices(model), [], []
     for block in counting(blocks(len(rows), _BLOCK), "Identifying", progress):
         tests = model.of_rows(rows[block])
         cosines, own = tests.points @ known.points.T, tests.speakers[:, None] == known.speakers
         places.append((cosines >= cosines[own][:, None]).sum(axis=1) - 1)
         for absent, rest in enumerate((cosines, np.where(own, -2, cosines))):
-            best, pairs, people = shortlist(model, known, tests, rest, model.population)
+            best, pairs, people = shortlist(model, known, tests, rest, reference)
             values = model.ratios(pairs, people) if model.ratios else pairs["score"].to_numpy()
             if (level := rule.level(model, len(known) - absent, people)) is not None:
                 passed.append(values.reshape(best.shape)[:, 0] >= level)

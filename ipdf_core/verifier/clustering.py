@@ -72,11 +72,12 @@ def grow(model: VoiceModel, voices: Voices, reference: Reference | None = None) 
     """A recording whose ratios are withheld stands alone. If most are, the tree is of cosines."""
     if len(voices) > MAX_RECORDINGS:
         raise InputError(f"At most {MAX_RECORDINGS:,} recordings can be clustered. Divide them.")
-    cosines, ratios = voices.points @ voices.points.T, model.for_these(voices.speakers).ratios
+    model, reference = model.suited_to(reference, voices.speakers)
+    cosines, ratios = voices.points @ voices.points.T, model.ratios
     short = voices.facts[:, 0] < (ratios.shortest if ratios else 0)
     if ratios is None or short.mean() >= 0.5 or len(voices) < 2:
         return tree_of(cosines, calibrated=False)
-    if reference := model.reference_for(reference, voices.speakers):
+    if reference:
         return _linked(ratios, cosines, voices.against(reference))
     # The recordings are their own reference: for each, those that seem to be of other people.
     others = ~(_llrs(ratios, cosines, voices) > _PERHAPS_ONE) & ~np.eye(len(voices), dtype=bool)

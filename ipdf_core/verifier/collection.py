@@ -36,6 +36,7 @@ from ipdf_core.workspace.workspace import Workspace, read_utterance
 MAX_RECORDINGS = 5000
 _MANIFEST = r"(?i)\.(csv|tsv|txt|scp|jsonl?|xlsx|parquet)(\.gz)?$"
 _ARRAYS = r"(?i)\.(np[yz]|ark|h5|hdf5|mat)$"
+_NUMBERS, _PATHS = r"(?:[.,]\d\d++[^\n.]{1,12}?){12}", r"(?i)\.(wav|flac|mp3|m4a|ogg|opus|sph)\b"
 
 Entry = dict[Any, Any]  # a row of a corpus's table, or only the `id` that names a recording
 
@@ -61,10 +62,14 @@ class Collection:
 
 
 def holds_embeddings(name: str) -> bool:
-    if not (path := Path(name)).is_file():
-        return False
-    is_script = path.suffix == ".scp" and b".ark:" in Source.of(path).head()
-    return is_script or bool(re.search(_ARRAYS, name))
+    """Arrays, Kaldi's archives and scripts, a table of many numbers a row, or their folder."""
+    if (path := Path(name)).is_dir():
+        files = [file for pattern in ("*vector.scp", "*.np[yz]") for file in path.glob(pattern)]
+        return bool(files) and not any(map(is_recording, path.glob("*")))
+    if not (path.is_file() and re.search(_MANIFEST, name)):
+        return path.is_file() and bool(re.search(_ARRAYS, name))
+    head = Source.of(path).head(2**16).replace(b"\0", b"").decode("latin-1")
+    return ".ark:" in head or bool(re.search(_NUMBERS, head) and not re.search(_PATHS, head))
 
 
 def collect(

@@ -113,11 +113,8 @@ def rank(
 ) -> Iterator[Ranking]:
     if not len(enrolled):
         raise InputError("Nobody is enrolled. Enrol a speaker first.")
-    model = model.for_these(enrolled.speakers, asked.speakers)
-    known, reference = (
-        enrolled.voices(model),
-        model.reference_for(reference, enrolled.speakers, asked.speakers),
-    )
+    model, reference = model.suited_to(reference, enrolled.speakers, asked.speakers)
+    known = enrolled.voices(model)
     leakage = model.leakage(known.speakers[pd.notna(known.speakers)])
     for block in blocks(len(asked), _BLOCK):
         tests = (some := asked[block]).voices(model)

@@ -103,34 +103,30 @@ class VoiceModel(Cosine):
         extractor, is_gmm = self.representation.extractor, not self.representation.holds_vectors
         means = self.model.ubm.means.astype(np.float32).tobytes() if is_gmm else b""
         sha256, filterbank = (getattr(extractor, name, "") for name in ("sha256", "filterbank"))
-        return hashlib.sha256(
-            f"{self.model.shape}{sha256}{filterbank}".encode() + means
-        ).hexdigest()
+        settings = f"{self.model.shape}{sha256}{filterbank}"
+        return hashlib.sha256(settings.encode() + means).hexdigest()
 
     @property
     def population_rows(self) -> Array:
         return evenly(cohort_rows(self.workspace.utterances), MOST_REFERENCE)
 
-    def for_these(self, *speakers: Array) -> "VoiceModel":
-        """With the workspace's own ratios, if all are its own recordings: it knows them better."""
-        return self._at_home if all(pd.notna(each).all() for each in speakers) else self
-
-    @cached_property
-    def _at_home(self) -> "VoiceModel":
-        if self._fitted_here:
-            return self
-        with suppress(InputError):  # too few speakers, so the known ratios serve
-            (own := copy(self)).ratios = self._own_ratios(self.representation, silent)
-            return own
-        return self
-
-    def reference_for(self, given: Reference | None, *speakers: Array) -> Reference | None:
-        """The workspace's training speakers serve for its own recordings, and for no others.
+    def suited_to(
+        self, given: Reference | None, *speakers: Array
+    ) -> tuple["VoiceModel", Reference | None]:
+        """The workspace's own ratios and speakers serve for its own recordings, and for no others.
 
         Nothing in a new recording shows whether it was made as those were.
         """
-        known = all(pd.notna(each).all() for each in speakers)
-        return given or (self.population if known else None)
+        if all(pd.notna(each).all() for each in speakers):
+            return self._with_own_ratios, given or self.population
+        return self, given
+
+    @cached_property
+    def _with_own_ratios(self) -> "VoiceModel":
+        own = copy(self)
+        with suppress(InputError):  # too few speakers
+            own.ratios = self._own_ratios(self.workspace.representation(self.representation.name))
+        return own
 
     @cached_property
     def population(self) -> Reference:
@@ -175,7 +171,7 @@ class VoiceModel(Cosine):
         data = ChosenRows(self.representation.data, rows)
         return self.voices(data, seconds_of(self.workspace.own, rows), speakers=speakers)
 
-    def _own_ratios(self, chosen: StoredRepresentation, progress: Progress) -> Ratios:
+    def _own_ratios(self, chosen: StoredRepresentation, progress: Progress = silent) -> Ratios:
         if self.workspace.utterances.empty:
             raise InputError(
                 "For ratios, name the network, and run: ipdf calibrate CORPUS --network MODEL"

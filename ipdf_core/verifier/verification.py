@@ -55,8 +55,8 @@ def verify(
     model: VoiceModel, first: Recording, second: Recording, reference: Reference | None = None
 ) -> Verdict:
     both = Recordings.of([first, second])
-    ratios = (model := model.for_these(both.speakers)).ratios
-    reference = model.reference_for(reference, both.speakers)
+    model, reference = model.suited_to(reference, both.speakers)
+    ratios = model.ratios
     voices, people = both.voices(model).against(reference), reference.people if reference else 0
     pair = pairs_of(voices.points[0] @ voices.points[1], *voices.facts)
     llr = float(ratios.unbounded(pair)[0]) if ratios else math.nan
@@ -65,7 +65,7 @@ def verify(
     warnings = [*map(str, withheld), *model.leakage(voices.speakers)]
     if pair["cosine"][0] > 0.99:
         warnings.append("These seem to be one recording, so the score shows nothing.")
-    bounded = float(ratios.bounded(llr, people)) if ratios and not withheld else None
+    bounded = float(ratios(pair, people)[0]) if ratios and not withheld else None
     score, name = float(pair["score"][0]), model.representation.name
     return Verdict(score, bounded, people, llr, tuple(warnings), tuple(withheld), name)
 

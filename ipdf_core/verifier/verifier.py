@@ -90,9 +90,8 @@ class Verifier:
 
     def compare(self, a: Named, b: Named, channel: int | tuple[int, int] | None = None) -> Verdict:
         """Are two recordings of one speaker? Each is a file, or an utterance's id."""
-        sides: Any = (
-            channel if isinstance(channel, tuple | list) and len(channel) == 2 else [channel] * 2
-        )
+        is_pair = isinstance(channel, tuple | list) and len(channel) == 2
+        sides: Any = channel if is_pair else [channel] * 2
         first, second = (
             named(self.model, str(as_path(name, "A recording")), from_zero(side))
             for name, side in zip((a, b), sides, strict=True)
@@ -116,10 +115,8 @@ class Verifier:
         if name is not None and not (isinstance(name, str) and name.strip()):
             raise InputError(f"A speaker's name is text, not {name!r}.")
         found = self.collect(recordings, channel, labels)
-        given = found.recordings
-        names, notes = (
-            (np.full(len(given), name), []) if name else found.speakers(str(recordings)[:200])
-        )
+        given, source = found.recordings, str(recordings)[:200]
+        names, notes = (np.full(len(given), name), []) if name else found.speakers(source)
         self.warn(*notes, *(line for own in given.warnings.values() for line in own))
         new, refusals = replace(given, names=names)[~given.several_voices], given.mixed()
         if not len(new):
@@ -171,10 +168,8 @@ class Verifier:
         It refuses to lose a speaker whom another verifier has saved there.
         """
         check_output(folder := as_path(folder, "A folder of voiceprints"))
-        content, file = (
-            voiceprints.content(self.model, self._known(), self._reference),
-            folder / voiceprints.FILE,
-        )
+        content = voiceprints.content(self.model, self._known(), self._reference)
+        file = folder / voiceprints.FILE
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             theirs = None if self._seen == file_state(file) else voiceprints.saved_in(folder)

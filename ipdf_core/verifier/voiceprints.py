@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,12 @@ class Voiceprints:
             ) from error
 
     def check(self, model: VoiceModel) -> "Voiceprints":
-        if self.header["identity"] != model.identity:
+        data, (parts, dimensions) = self.enrolled.data, model.model.shape
+        values = data.values if isinstance(data, Vectors) else data.sums
+        if (
+            self.header["identity"] != model.identity
+            or math.prod(values.shape[1:]) != parts * dimensions
+        ):
             raise InputError(
                 f"{self.source}: these voiceprints are of {self.header['model']}, and cannot be "
                 f"compared by {_title(model)}. Use that model, or enrol the speakers again."

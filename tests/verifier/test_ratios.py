@@ -49,7 +49,7 @@ def test_closeness_worked_by_hand():
     allowed = np.array([[1, 1, 1, 1], [0, 1, 1, 1], [0, 1, 0, 0], [0, 0, 0, 0]], bool)
     near, spread = closeness(cosines, allowed, 100).T  # so chance has a variance of 0.01
     assert near == pytest.approx([0.7, 0.4, 0.1, np.nan], nan_ok=True)
-    pooled = np.array([(0.35 + 0.28) / 7, (0.08 + 0.28) / 6, 0.28 / 4, np.nan])
+    pooled = np.array([(0.35 + 0.0825) / 7, (0.08 + 0.0825) / 6, 0.0825 / 4, np.nan])
     assert spread**2 == pytest.approx(pooled + 0.015, nan_ok=True)
     assert pairs([0.6], near=0.2, spread=0.1)["score"][0] == pytest.approx(4)
 

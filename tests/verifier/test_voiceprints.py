@@ -1,8 +1,10 @@
 """Enrolling once: ipdf enroll and Verifier, on recordings and on embeddings."""
 
+import csv
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ipdf_core import InputError, Verifier
@@ -112,6 +114,16 @@ def test_numbered_embeddings_are_a_speaker_each_and_take_a_threshold_on_the_scor
     assert [each["speaker"] for each in found] == ["id2", None]
     assert found[0]["ranking"][0]["score"] == pytest.approx(0.8)
     assert "needs ratios" in ask(*given, "--false-alarm", 0.01)
+
+
+@pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ",", "quoting": csv.QUOTE_ALL}])
+def test_a_table_of_embeddings_is_not_taken_for_a_manifest(ask, tmp_path, form):
+    vectors = np.random.default_rng(0).normal(size=(2, 24)).round(4)
+    table = pd.DataFrame(vectors).add_prefix("d").assign(id=["u", "v"], speaker=["ann", "bob"])
+    table.to_csv(tmp_path / "known.csv", index=False, **form)
+    np.savez(tmp_path / "who.npz", ids=["x", "y"], vectors=vectors[::-1])
+    found = ask("identify", tmp_path / "who.npz", "--enroll", tmp_path / "known.csv")
+    assert [each["speaker"] for each in found] == ["bob", "ann"]
 
 
 def test_a_stricter_rule_names_fewer(ask, trained):
