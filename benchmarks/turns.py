@@ -10,8 +10,9 @@ import numpy as np
 from pyannote.core import Annotation, Segment
 from pyannote.metrics.identification import IdentificationErrorRate
 
-from benchmarks.conversations import conversation
+from benchmarks.conversations import RATE, conversation, joined
 from benchmarks.ratios import models_of
+from ipdf_core.frontend.audio import Audio
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.verifier.recordings import Recordings, from_audio
 from ipdf_core.verifier.turns import find_turns
@@ -28,6 +29,8 @@ def main(data, query="split != 'train'", count=24):
     table = read_corpus(data / "librispeech/manifest.csv").table.query(query)
     rng, models = np.random.default_rng(0), models_of(data)
     talks = [conversation(table, rng, 2 + number % 3) for number in range(count)]
+    sessions = [own for _, own in table.groupby("session")]
+    alone = [Audio(joined(own, seconds), RATE) for own in sessions for seconds in (8, 30)]
     for name in (":demo", "CAM++"):
         model, metrics, caught = models[name], [IdentificationErrorRate() for _ in range(2)], 0
         for audio, truth, enrolment in talks:
@@ -48,6 +51,8 @@ def main(data, query="split != 'train'", count=24):
         right = [f"{1 - abs(metric):.1%}" for metric in metrics]
         print(f"{name}: {right[0]} is labelled rightly, and {right[1]} with a stranger.")
         print(f"{name}: {caught} of {count} are found to hold several voices.")
+        wrongly = sum(from_audio(model, audio, "").several_voices for audio in alone)
+        print(f"{name}: so are {wrongly} of {len(alone)} recordings of one voice.", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ import streamlit as st
 from pages.widgets.common import controls
 from pages.widgets.common.markup import warn_briefly
 from pages.widgets.common.shell import page
-from pages.widgets.common.systems import explain
 from pages.widgets.speakers.cluster import cluster
 from pages.widgets.speakers.identify import identify
 from pages.widgets.speakers.turns import turns
 from pages.widgets.voices.input import model_row
+from pages.widgets.voices.model import explain_model
 
 _TASKS = {"Identify": identify, "Turns": turns, "Cluster": cluster}
 
@@ -19,4 +19,4 @@ with page("Who is speaking", "Name a speaker, see who speaks when, or group unna
         model, reference = model_row()
     warn_briefly(model.warnings)
     _TASKS[task](model, reference)
-    explain(model.system)
+    explain_model(model)

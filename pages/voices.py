@@ -36,9 +36,10 @@ with page("Two voices", "Are these two recordings one speaker, and why does the 
 
     if len(recordings) == 2:
         pair = recordings[0], recordings[1]
-        model, reference = model.suited_to(reference, Recordings.of(pair).speakers)
+        # A reference is for the visitor's own recordings. The workspace's have theirs.
+        model, theirs = model.suited_to(None, Recordings.of(pair).speakers)
         explanation = explain(model, *pair)
-        trial.verdict_row(model, verify(model, *pair, reference), explanation.raw, pair)
+        trial.verdict_row(model, verify(model, *pair, theirs or reference), explanation.raw, pair)
         what_compensation_buys(*takes)
         trial.causes(model, pair, explanation)
     else:

@@ -108,6 +108,8 @@ def _print_turns(
 
 
 def _print_rankings(task: VoiceTask, rankings: list["Ranking"], as_json: bool) -> None:
+    from ipdf_core.verifier.verification import about_reference
+
     warn(dict.fromkeys(message for ranking in rankings for message in ranking.warnings))
     if as_json:
         records = (
@@ -129,6 +131,7 @@ def _print_rankings(task: VoiceTask, rankings: list["Ranking"], as_json: bool) -
     if first.threshold is not None:
         needed = f"{'an LLR' if key == 'llr' else 'a score'} of {first.threshold:.2f}"
         rule = f"Among {counted(first.enrolled, 'speaker')}, a name needs {needed}."
+        rule += f" {about_reference(first.people)}" * (key == "llr")
     rows = [
         (
             r.name,

@@ -14,7 +14,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.trials.splits import evenly
 from ipdf_core.verifier.model import MOST_REFERENCE, Reference, VoiceModel, Voices
 from ipdf_core.verifier.recordings import Recordings
-from ipdf_core.verifier.verification import NEEDS_REFERENCE
+from ipdf_core.verifier.verification import NEEDS_REFERENCE, about_reference
 
 _LISTED, _BLOCK, _MANY = 10, 128, 10
 _CLEAR = 0.9  # the probability below which a name has passed only narrowly
@@ -60,6 +60,7 @@ class Ranking:
     threshold: float | None
     warnings: tuple[str, ...] = ()
     withheld: tuple[InputError, ...] = ()  # why
+    people: int = 0  # in the reference
 
     @property
     def probability(self) -> float | None:
@@ -86,7 +87,8 @@ class Ranking:
         count, best = f"{self.enrolled:,} enrolled", self.speakers[0]
         chances = (
             f"If half of all comers are strangers, {best} has a probability of "
-            f"{self._chances[0]:.0%}, and a stranger {self._chances[-1]:.0%}."
+            f"{self._chances[0]:.0%}, and a stranger {self._chances[-1]:.0%}. "
+            + about_reference(self.people)
         )
         return {
             "named": f"Speaker {best}, the best of {count}.",
@@ -131,7 +133,7 @@ def rank(
             leaks = model.leakage([some.speakers[row]]) or leakage
             warnings = (*some.warnings.get(name, ()), *map(str, withheld), *leaks)
             found = enrolled.names[best[row]], scores[row], ratios
-            yield Ranking(name, *found, len(known), level, warnings, tuple(withheld))
+            yield Ranking(name, *found, len(known), level, warnings, tuple(withheld), people)
 
 
 def shortlist(

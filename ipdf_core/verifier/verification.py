@@ -44,7 +44,7 @@ class Verdict:
 
 def about_reference(people: int) -> str:
     if people >= ENOUGH_PEOPLE:
-        return f"That is against a reference of {people} other people."
+        return f"The ratio is against a reference of {people} other people."
     return (
         f"The ratio is held within {bound_with(people)}:1. A reference of {ENOUGH_PEOPLE} or more "
         "other people, recorded in the same way, would allow more."

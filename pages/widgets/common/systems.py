@@ -102,8 +102,8 @@ def undo_button() -> None:
         controls.action(label, edits.undo, icon="undo", type="tertiary", key=key)
 
 
-def explain(system: System) -> None:
-    for words in _cards(system):
+def explain(system: System, with_norm: bool = True) -> None:
+    for words in _cards(system)[: None if with_norm else len(system.method.cards)]:
         st.markdown(words)
 
 

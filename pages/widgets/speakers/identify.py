@@ -46,7 +46,9 @@ def _ranking(
     removable = recording.speaker in enrolled.names and len(enrolled) > 1
     if removable and controls.toggle("Take this speaker out, to make a stranger", "stranger"):
         enrolled = enrolled[enrolled.names != recording.speaker]
-    (ranking,) = rank(model, enrolled, Recordings.of([recording]), reference)
+    asked = Recordings.of([recording])
+    theirs = model.suited_to(None, enrolled.speakers, asked.speakers)[1]
+    (ranking,) = rank(model, enrolled, asked, theirs or reference)
     if ranking.withheld:
         st.markdown(f"**There is no verdict. {' '.join(map(text, ranking.withheld))}**")
         return

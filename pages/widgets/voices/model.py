@@ -11,7 +11,7 @@ from ipdf_core.io.networks.hub import SUGGESTED
 from ipdf_core.io.networks.network import Network
 from ipdf_core.verifier.model import VoiceModel, bare_workspace, model_of
 from ipdf_core.workspace.workspace import Workspace
-from pages.widgets.common import address, controls, session
+from pages.widgets.common import address, controls, session, systems
 from pages.widgets.common.failures import messages
 from pages.widgets.common.markup import text
 from pages.widgets.common.shell import progress_bar
@@ -51,6 +51,12 @@ def show_model() -> VoiceModel:
         with st.popover("Use a network", type="tertiary"), messages():
             _network_form()
     return model
+
+
+def explain_model(model: VoiceModel) -> None:
+    """Its comparison and compensation. The reference, and no cohort, normalises its scores."""
+    if not model.representation.holds_vectors:
+        systems.explain(model.system, with_norm=False)
 
 
 def _use(network: Workspace) -> None:

@@ -24,7 +24,10 @@ class Pick:
 
     def __init__(self, key: str) -> None:
         self.key, self.utterance = key, address.view().word(key) or None
-        said = address.view().word(f"{key}_from", Origin.WORKSPACE if self.utterance else "")
+        usual = Origin.WORKSPACE if self.utterance else ""
+        said = address.view().word(
+            f"{key}_from", usual if _possible(Origin.WORKSPACE) else Origin.UPLOAD
+        )
         self.origin = next((each for each in Origin if each == said and _possible(each)), None)
         self.is_own = self.origin in (Origin.UPLOAD, Origin.MICROPHONE)
 

@@ -7,10 +7,9 @@ from ipdf_core.verifier.explanation import Explanation
 from ipdf_core.verifier.model import VoiceModel
 from ipdf_core.verifier.recordings import Recording
 from ipdf_core.verifier.verification import NOT_EVIDENCE, Verdict
-from pages.widgets.common import systems
 from pages.widgets.common.markup import text, warn_briefly
 from pages.widgets.common.shell import show
-from pages.widgets.voices.model import is_network_alone, voice_workspace
+from pages.widgets.voices.model import explain_model, is_network_alone, voice_workspace
 
 Pair = tuple[Recording, Recording]
 
@@ -26,7 +25,7 @@ def causes(model: VoiceModel, pair: Pair, explanation: Explanation) -> None:
             "The workspace has no audio for these two. Upload or record some to put it through a "
             "channel, and to see its spectrogram and the stretches that carry the score."
         )
-    systems.explain(model.system)
+    explain_model(model)
 
 
 def verdict_row(model: VoiceModel, verdict: Verdict, raw: float, pair: Pair) -> None:
