@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from pyannote.core import Annotation, Segment
+from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.identification import IdentificationErrorRate
 
 from benchmarks.conversations import RATE, conversation, joined
 from benchmarks.ratios import models_of
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.cepstra import HOP_SECONDS
+from ipdf_core.frontend.speech import speech_frames
 from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.verifier.recordings import Recordings, from_audio
 from ipdf_core.verifier.turns import find_turns
@@ -23,6 +25,12 @@ def annotation(turns):
     for start, end, speaker in turns:
         made[Segment(start, end)] = speaker or "someone else"
     return made
+
+
+def speech_in(audio):
+    """The time that is judged. Speech that no turn covers counts as an error."""
+    edges = np.flatnonzero(np.diff(speech_frames(audio), prepend=False, append=False))
+    return Timeline([Segment(*run) for run in edges.reshape(-1, 2) * HOP_SECONDS])
 
 
 def main(data, query="split != 'train'", count=24):
@@ -47,7 +55,7 @@ def main(data, query="split != 'train'", count=24):
                     (start, end, who if who in enrolled.names else None)
                     for start, end, who in truth
                 ]
-                metric(annotation(said), found, uem=found.get_timeline())  # which leaves out pauses
+                metric(annotation(said), found, uem=speech_in(audio))
         right = [f"{1 - abs(metric):.1%}" for metric in metrics]
         print(f"{name}: {right[0]} is labelled rightly, and {right[1]} with a stranger.")
         print(f"{name}: {caught} of {count} are found to hold several voices.")

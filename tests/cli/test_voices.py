@@ -66,7 +66,7 @@ def test_the_demo_withholds_a_ratio_for_a_scrap_of_speech_and_says_why(ipdf, tmp
 
 @pytest.mark.parametrize("folder", ["trained", "released"])
 def test_what_is_not_speech_gets_no_ratio_and_no_verdict(ipdf, trained, known, tmp_path, folder):
-    released = Path(__file__).parents[1] / "workspace/format-1"
+    released = shutil.copytree(Path(__file__).parents[1] / "workspace/format-1", tmp_path / "old")
     given = "--workspace", trained.folder if folder == "trained" else released, "--json"
     noise, tune = tmp_path / "noise.wav", tmp_path / "tune.wav"
     soundfile.write(noise, sound("pink noise that swells"), 16_000)
