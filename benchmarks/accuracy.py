@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ipdf_core import train
 
-TRIALS, MOST_EER = (5219, 262_421), 0.036
+TRIALS, MOST_EER = (5219, 262_421), 0.0365  # what is documented as 3.6%
 
 
 def main(manifest):

@@ -28,11 +28,12 @@ def enroll(
         name: The one speaker of all the recordings. [default: as their folders or names show]
         remove: A speaker to forget.
     """
-    if out.is_file() or not (recordings or out.is_dir()):
+    if out.is_file() or not (recordings or remove or out.is_dir()):
         raise InputError("Give recordings and a folder: ipdf enroll CORPUS --out VOICES")
     with voice_task(model) as task:
         verifier = task.verifier
-        verifier.load(out)
+        if not verifier.load(out) and remove:
+            raise InputError(f"{out} holds no voiceprints, so nobody can be removed from it.")
         for speaker in remove:
             verifier.remove(speaker)
         if recordings:
@@ -41,7 +42,6 @@ def enroll(
     if as_json:
         task.print_json(out=str(out), speakers=verifier.speakers)
     else:
-        listed = ", ".join(verifier.speakers[:_LISTED]) + ", ..." * (
-            len(verifier.speakers) > _LISTED
-        )
-        print_text(f"{out} has {counted(len(verifier.speakers), 'speaker')}: {listed}")
+        names = verifier.speakers
+        listed = ", ".join(names[:_LISTED] + ["..."] * (len(names) > _LISTED))
+        print_text(f"{out} has {counted(len(names), 'speaker')}: {listed}")

@@ -80,7 +80,9 @@ def grow(model: VoiceModel, voices: Voices, reference: Reference | None = None) 
     if reference:
         return _linked(ratios, cosines, voices.against(reference))
     # The recordings are their own reference: for each, those that seem to be of other people.
-    others = ~(_llrs(ratios, cosines, voices) > _PERHAPS_ONE) & ~np.eye(len(voices), dtype=bool)
+    # Its nearest is left out, or among a few it would hide the very likeness that is sought.
+    nearest = np.partition(cosines, -2)[:, -2:-1]
+    others = ~(_llrs(ratios, cosines, voices) > _PERHAPS_ONE) & (cosines < nearest)
     for _ in range(_PASSES):
         columns = evenly(np.arange(len(voices)), MOST_REFERENCE)
         tree = _linked(ratios, cosines, voices.among(cosines[:, columns], others[:, columns]))

@@ -21,6 +21,7 @@ from ipdf_core.io.models.embeddings import Embeddings, LabelsLike, read_embeddin
 from ipdf_core.io.source import Source
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.verifier.clustering import grow
 from ipdf_core.verifier.model import MOST_REFERENCE, VoiceModel, model_of
 from ipdf_core.verifier.recordings import (
     Recording,
@@ -134,7 +135,7 @@ def read_reference(
 ) -> tuple[Recordings, list[str]]:
     """Other people, each recording under its speaker's name; and any warnings.
 
-    A workspace stands for its training speakers. Without labels, each recording is a person.
+    A workspace stands for its training speakers.
     """
     if (folder_named(Path(name)) / HEADER).is_file():
         other = model_of(Workspace.open(name), progress)
@@ -147,13 +148,24 @@ def read_reference(
         found = of_embeddings(model, read_embeddings(name))
     else:
         found = collect(model, [name], None, progress, MOST_REFERENCE)
-    people = found.labels if found.labels.all() else found.recordings.names
-    rows = evenly(np.arange(len(people)), MOST_REFERENCE)
-    if len(set(people[rows])) < FEWEST_PEOPLE:
+    rows = evenly(np.arange(len(found.labels)), MOST_REFERENCE)
+    sample, labels = found.recordings[rows], found.labels[rows]
+    people = labels if labels.all() else people_in(model, sample)
+    if len(set(people)) < FEWEST_PEOPLE:
         raise InputError(
             f"{name} has one speaker, and a reference is other people. Give about ten."
         )
-    return replace(found.recordings, names=people)[rows], found.warnings
+    return replace(sample, names=people), found.warnings
+
+
+def people_in(model: VoiceModel, recordings: Recordings) -> Array:
+    """Whose each is, (n,): by the files' names or, where those are only numbered, by the voices."""
+    people = speakers_in_names(list(recordings.names))
+    if len(set(people)) == 1 < len(people):
+        tree = grow(model, recordings.voices(model))
+        groups = tree.cut(tree.likely_speakers() if tree.calibrated else len(tree))
+        people = [f"voice {group}" for group in groups]
+    return np.array(people, object)
 
 
 def _entries(name: str, channel: int | None, warnings: list[str]) -> list[Entry]:

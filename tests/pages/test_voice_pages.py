@@ -89,9 +89,9 @@ def test_an_upload_is_scored_only_against_what_its_visitor_chose(visit, manifest
     assert not app.metric
     app.segmented_control(key="enroll_origin").set_value("workspace").run()
     assert not app.metric
-    score = app.selectbox(key="enroll_box").set_value("s12-0").run().metric[2].value
-    assert visit("voices", enroll="s12-0", test="s15-0").metric[2].value == score
-    assert visit("voices", browser=app).metric[2].value == score
+    score = app.selectbox(key="enroll_box").set_value("s12-0").run().metric[-1].value
+    assert visit("voices", enroll="s12-0", test="s15-0").metric[-1].value == score
+    assert visit("voices", browser=app).metric[-1].value == score
     assert not visit("voices", **app.query_params).metric  # another visitor has the link alone
     give(app, "test_upload", upload(manifest))
     assert "damaged" in app.error[0].value
@@ -208,7 +208,7 @@ def test_a_call_gives_no_result_until_a_side_is_chosen(visit, manifest, tmp_path
     give(app, "enroll", call)
     give(app, "test", alone)
     assert not app.metric and "Choose the side" in app.error[0].value
-    left, right = (float(choose(app, side).metric[2].value) for side in (1, 2))
+    left, right = (float(choose(app, side).metric[-1].value) for side in (1, 2))
     assert left < 0.5 < right
 
     app = visit("speakers", task="Cluster", recordings_from="upload")

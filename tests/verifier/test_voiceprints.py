@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,26 @@ def test_a_saved_verifier_answers_as_it_did_with_its_model_and_reference(trained
     again.save(tmp_path / "family")
     with pytest.raises(InputError, match="other voiceprints, such as 'cy'"):
         verifier.save(tmp_path / "family")
+
+
+def test_a_reference_counts_people_and_not_files(trained, takes, tmp_path):
+    for speaker in ("s13", "s14", "s15"):
+        for take in takes(speaker, 0, 1):
+            shutil.copy(take, tmp_path)
+    verdict = Verifier(trained, reference=tmp_path, **QUIET).compare(*takes("s12", 0, 1))
+    assert verdict.people == 3
+    assert "within 100:1" in verdict.sentence
+
+
+@pytest.mark.slow
+def test_a_numbered_reference_is_counted_by_its_voices(shared, tmp_path):
+    sessions = sorted((shared / "librispeech").glob("*/*"))
+    readers = {session.parent: sorted(session.iterdir()) for session in sessions}
+    files = [own[:2] for own in readers.values() if len(own) > 1][:3]
+    for number, file in enumerate(np.ravel(files)):
+        shutil.copy(file, tmp_path / f"clip_{number}.opus")
+    verifier = Verifier(network=shared / "network/campplus.onnx", reference=tmp_path, **QUIET)
+    assert verifier.reference.people == 3
 
 
 def test_enrolling_in_two_steps_is_enrolling_at_once(ask, trained, takes, tmp_path):

@@ -11,8 +11,8 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.progress import counting
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.io.corpora.folders import speakers_in_names
 from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.verifier.collection import people_in
 from ipdf_core.verifier.model import Reference, VoiceModel
 from ipdf_core.verifier.recordings import Recording, Recordings
 from pages.widgets.common import controls
@@ -52,9 +52,9 @@ def _reference(model: VoiceModel) -> Reference | None:
     )
     if not (found := list(many_uploads("Recordings of other people", "reference").values())):
         return model.population if alike else None
-    people = speakers_in_names([recording.name for recording in found])
+    people = people_in(model, given := Recordings.of(found))
     st.caption(text(f"{counted(len(set(people)), 'speaker')}: {', '.join(sorted(set(people)))}."))
-    return Reference.of(Recordings.of(found).voices(model), people)
+    return Reference.of(given.voices(model), people)
 
 
 def take_picker(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ipdf_core.calibration.ratios import FEWEST_PEOPLE
 from ipdf_core.study.figures import voices as figures
 from ipdf_core.verifier.explanation import Explanation
 from ipdf_core.verifier.model import VoiceModel
@@ -37,7 +38,8 @@ def verdict_row(model: VoiceModel, verdict: Verdict, raw: float, pair: Pair) -> 
         numbers[0].metric("Log-likelihood ratio", llr, help=about)
         about = "The cosine or, with a reference, its standard deviations above the closer half."
         numbers[1].metric("Score", f"{verdict.score:.3f}", help=about)
-        numbers[2].metric("Cosine", f"{raw:.3f}", help=f"Of {model.system.name}.")
+        if verdict.people >= FEWEST_PEOPLE:
+            numbers[2].metric("Cosine", f"{raw:.3f}", help=f"Of {model.system.name}.")
         why = " ".join(["There is no ratio.", *map(text, verdict.withheld)])
         st.markdown(f"**{why if verdict.withheld else text(verdict.sentence)}**")
         warn_briefly(verdict.warnings[len(verdict.withheld) :])
