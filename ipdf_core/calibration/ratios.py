@@ -28,7 +28,8 @@ CONTRAST = 0.9
 _MOST = np.array([300, 3000])  # with one: for two speakers, and for one
 # Between random directions, a cosine has a variance of 1 / dimensions. Between strangers it is
 # usually twice that, and _PEOPLE more. That counts as _PRIOR_SIZE members of a reference.
-_PEOPLE, _PRIOR_SIZE, _FLOOR = 0.025**2, 4, 1.5
+_PEOPLE, _PRIOR_SIZE = 0.025**2, 4
+_FLOOR, _FLOOR_BY_DIMENSIONS = 0.01, 40  # of the spread; chosen with benchmarks/ratios.py
 _SHORTEST = 0.5  # seconds of speech
 _PRODUCT, _HIGH = "score × log seconds", "score above 1.5"
 _TERMS = {
@@ -122,16 +123,17 @@ def closeness(cosines: Array, allowed: Array, dimensions: int) -> Array:
     """Of each row's `allowed` cosines (n, r): the higher half's mean, and the spread; (n, 2).
 
     The higher half stands for the people who could be mistaken for the speaker. A few cosines may
-    agree by chance, so their spread is drawn towards what is usual in so many `dimensions`.
+    agree by chance, so their spread is drawn towards what is usual in so many `dimensions`, and
+    has a floor. What all share, such as a telephone line, narrows every difference, and the floor.
     """
     counts = np.where(allowed.any(axis=1), allowed.sum(axis=1), np.nan)
     ordered = -np.sort(np.where(allowed, -cosines, np.inf))
     higher = np.arange(cosines.shape[1]) < counts[:, None] / 2
     means = cosines.sum(axis=1, where=allowed) / counts
     squares = np.square(cosines - means[:, None]).sum(axis=1, where=allowed)
+    floors = (_FLOOR + _FLOOR_BY_DIMENSIONS / dimensions) * (1 - means).clip(0.05, 1)
     usual = 2 / dimensions + _PEOPLE
-    variances = (squares + _PRIOR_SIZE * usual) / (counts - 1 + _PRIOR_SIZE)
-    spreads = np.sqrt(variances + _FLOOR / dimensions)
+    spreads = np.sqrt((squares + _PRIOR_SIZE * usual) / (counts - 1 + _PRIOR_SIZE) + floors**2)
     return np.column_stack([ordered.sum(axis=1, where=higher) / np.ceil(counts / 2), spreads])
 
 

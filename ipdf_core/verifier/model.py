@@ -117,7 +117,7 @@ class VoiceModel(Cosine):
 
         Nothing in a new recording shows whether it was made as those were.
         """
-        if all(pd.notna(each).all() for each in speakers):
+        if self.ratios and all(pd.notna(each).all() for each in speakers):
             return self._with_own_ratios, given or self.population
         return self, given
 

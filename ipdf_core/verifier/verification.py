@@ -19,8 +19,8 @@ NEEDS_REFERENCE = InputError(
 class Verdict:
     """What a pair of recordings shows.
 
-    `score` is their cosine or, with a reference, how many standard deviations that lies above the
-    closer half of the reference. `llr` comes from it: the natural logarithm of how much likelier
+    `score` is their cosine or, with a reference, its lead over the closer half of the reference,
+    over the reference's spread. `llr` comes from it: the natural logarithm of how much likelier
     that score is from one speaker than from two. It is None where that cannot be known, and
     `sentence` then says why.
     """

@@ -94,7 +94,9 @@ def test_bad_input_is_named(ask, manifest, known, tmp_path):
 def test_identify_names_the_enrolled_and_rejects_a_stranger(ask, known, tmp_path):
     soundfile.write(longer := tmp_path / "new.wav", utterance(12, 2, syllables=40), 16_000)
     found = ask("identify", "s15-3", longer, "s14-1", "--enroll", known)
-    assert [each["speaker"] for each in found] == ["s15", "s12", None]
+    assert [each["speaker"] for each in found[1:]] == ["s12", None]
+    assert found[0]["ranking"][0]["speaker"] == "s15"  # too short to pass ln 3
+    assert ask("identify", "s15-3", "--enroll", known, "--threshold", 0)[0]["speaker"] == "s15"
     assert [list(candidate) for candidate in found[0]["ranking"]] == [
         ["speaker", "score", "llr"]
     ] * 3

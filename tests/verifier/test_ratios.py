@@ -50,7 +50,8 @@ def test_closeness_worked_by_hand():
     near, spread = closeness(cosines, allowed, 100).T  # so chance has a variance of 0.01
     assert near == pytest.approx([0.7, 0.4, 0.1, np.nan], nan_ok=True)
     pooled = np.array([(0.35 + 0.0825) / 7, (0.08 + 0.0825) / 6, 0.0825 / 4, np.nan])
-    assert spread**2 == pytest.approx(pooled + 0.015, nan_ok=True)
+    floors = 0.41 * np.array([0.55, 0.7, 0.9, np.nan])
+    assert spread**2 == pytest.approx(pooled + floors**2, nan_ok=True)
     assert pairs([0.6], near=0.2, spread=0.1)["score"][0] == pytest.approx(4)
 
 
@@ -129,7 +130,7 @@ def test_strangers_on_one_microphone_are_not_one_speaker(shared, men, network, c
     llrs = pd.Series([verify(model, *pair, reference).llr for pair in combinations(tried, 2)])
     strangers, targets = (own for _, own in llrs.groupby(same))
     assert strangers.max() < math.log(100) and np.mean(strangers > math.log(10)) < 0.05
-    assert targets.median() > 1
+    assert targets.median() > (1 if network or channel == "clean" else 0)  # a line hides much
     three = Recordings.of(tried[:6:2])
     assert np.mean([r.speaker is None for r in rank(model, three, Recordings.of(every[6:]))]) >= 0.8
     if channel == "clean":

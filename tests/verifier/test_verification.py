@@ -29,10 +29,9 @@ def test_the_score_is_normalised_against_the_other_training_speakers(trained):
     # Row 0 is of a training speaker, whose four utterances are left out of the reference.
     usual = (np.sort(cosines[0, 4:48])[22:].mean() + np.sort(cosines[50, :48])[24:].mean()) / 2
     chance, sides = 1 / trained.model.size, (cosines[0, 4:48], cosines[50, :48])
-    variance = (
-        np.mean([(len(s) * s.var() + 8 * chance + 0.0025) / (len(s) + 3) for s in sides])
-        + 1.5 * chance
-    )
+    floors = (0.01 + 40 * chance) * np.minimum([1 - side.mean() for side in sides], 1)
+    pooled = [(len(s) * s.var() + 8 * chance + 0.0025) / (len(s) + 3) for s in sides]
+    variance = np.mean(pooled + floors**2)
     verdict = verify(model, from_row(model, 0), from_row(model, 50))
     assert verdict.score == pytest.approx((cosines[0, 50] - usual) / math.sqrt(variance), abs=1e-3)
     assert "reference of 12 other people" in verdict.sentence

@@ -36,7 +36,7 @@ def verdict_row(model: VoiceModel, verdict: Verdict, raw: float, pair: Pair) -> 
         llr = None if verdict.llr is None else f"{verdict.llr:+.2f}"
         about = "The natural log of how much likelier the score is from one speaker than from two."
         numbers[0].metric("Log-likelihood ratio", llr, help=about)
-        about = "The cosine or, with a reference, its standard deviations above the closer half."
+        about = "The cosine or, with a reference, its lead over the closer half, over their spread."
         numbers[1].metric("Score", f"{verdict.score:.3f}", help=about)
         if verdict.people >= FEWEST_PEOPLE:
             numbers[2].metric("Cosine", f"{raw:.3f}", help=f"Of {model.system.name}.")
