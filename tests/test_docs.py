@@ -91,6 +91,7 @@ def write_toolkit_files(folder, workspace):
 def desk(tmp_path, monkeypatch, manifest, trained):
     """The working folder of a reader who has every file that the manual names."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPDF_HOME", str(tmp_path / "home"))  # where a calibration is kept
     write_score_lists(tmp_path)
     write_toolkit_files(tmp_path, trained)
     synthetic_embeddings.write_recipe(tmp_path, dimensions=8)

@@ -18,6 +18,7 @@ from ipdf_core.frontend.cepstra import (
 from ipdf_core.frontend.extractor import Extractor, Unusable
 from ipdf_core.frontend.speech import (
     FEWEST_FRAMES,
+    IN_A_CORPUS,
     NO_SPEECH,
     SILENCE_DB,
     loud_frames,
@@ -95,7 +96,7 @@ class FrontEnd:
             return np.ones(len(frame_levels(audio)), bool)
         if self.detector == "energy":
             return loud_frames(frame_levels(audio))
-        return speech_frames(audio)
+        return speech_frames(audio, IN_A_CORPUS)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ NO_SPEECH = (
 )
 FEWEST_FRAMES = 10
 STRETCH_SECONDS = 3.0
+IN_A_CORPUS = 3.0  # log odds: someone has labelled it as speech, and to drop it flatters a system
 _STRETCHES = 6  # of a long recording, which are listened to
 _RATE, _WIDTH, _HOP, _BINS = 8000, 320, 160, slice(6, 218)  # 40 ms, 20 ms, 100 to 3,400 Hz
 _ENVELOPE = 14  # cepstra; the later ones hold the harmonics
@@ -39,12 +40,13 @@ def loud_frames(levels: Array, silence: float = SILENCE_DB) -> Array:
     return audible & (levels > peaks - np.clip(0.75 * (peaks - pauses), 10, 40))
 
 
-@memoised()
-def speech_frames(audio: Audio) -> Array:
-    """The loud frames, (T,) bool, whatever the recording's level. None, if it is not speech."""
-    levels = frame_levels(audio)
-    loud = loud_frames(levels, levels.max(initial=-np.inf) + SILENCE_DB)
-    return loud & (loud.sum() >= FEWEST_FRAMES and _odds_of_speech(audio, loud) > 0)
+def speech_frames(audio: Audio, prior: float = 0.0) -> Array:
+    """The loud frames, (T,) bool, whatever the recording's level. None, if it is not speech.
+
+    `prior` is added to the log odds that it is.
+    """
+    loud, odds = _loud_and_odds(audio)
+    return loud & (odds + prior > 0)
 
 
 def require_speech(audio: Audio, name: str) -> Array:
@@ -81,6 +83,13 @@ def cues(audio: Audio) -> Array:
         found += [alike.mean(), alike.std(), np.log(moved + 0.1)]
         found.append(np.abs(levels[loud] - levels[later]).mean())
     return np.array(found)
+
+
+@memoised()
+def _loud_and_odds(audio: Audio) -> tuple[Array, float]:
+    levels = frame_levels(audio)
+    loud = loud_frames(levels, levels.max(initial=-np.inf) + SILENCE_DB)
+    return loud, _odds_of_speech(audio, loud) if loud.sum() >= FEWEST_FRAMES else -np.inf
 
 
 def _odds_of_speech(audio: Audio, loud: Array) -> float:

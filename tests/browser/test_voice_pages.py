@@ -70,7 +70,7 @@ def test_a_worst_trial_opens_in_two_voices(server, browser_page):
 def test_enrolled_speakers_and_their_names_are_kept(server, browser_page, shared):
     page, files = browser_page, speech(shared, 4)
     page.goto(f"{server}/speakers?known_from=upload")
-    settled(page).locator("input[type=file]").set_input_files(files[:3])
+    settled(page).locator("input[type=file]").first.set_input_files(files[:3])
     grid = page.get_by_test_id("stDataFrame")
     expect(grid.get_by_test_id("glide-cell-1-2")).to_be_attached()
     settled(page)
@@ -80,7 +80,7 @@ def test_enrolled_speakers_and_their_names_are_kept(server, browser_page, shared
     page.keyboard.press("Enter")
     name = grid.get_by_test_id("glide-cell-1-0")
     expect(name).to_have_text("Corrected")
-    settled(page).locator("input[type=file]").set_input_files(files[3])
+    settled(page).locator("input[type=file]").first.set_input_files(files[3])
     expect(page.get_by_role("button", name="Remove all 4")).to_be_visible()
     press(page, "Cluster", "radio")
     expect(page.get_by_text("Purity")).to_be_visible()

@@ -67,7 +67,8 @@ def test_killed_again_and_again_it_ends_with_the_same_workspace(manifest, traine
             Workspace.open(tmp_path)
     assert kills >= 7
     ours, theirs = contents(tmp_path), contents(trained.folder)
-    assert ours == {name: data for name, data in theirs.items() if not name.startswith("results")}
+    later = {name for name in theirs if name.startswith("results") and "ratios" not in name}
+    assert ours == {name: data for name, data in theirs.items() if name not in later}
 
 
 @pytest.mark.slow
@@ -79,7 +80,7 @@ def test_bad_files_are_skipped_and_listed(manifest, tmp_path):
     (folder / "s02-0.wav").unlink()
     workspace = train(read_corpus(folder / "manifest.csv"), tmp_path / "w")
     assert sorted(workspace.skipped) == ["s00-0", "s01-0", "s02-0", "s12-1"]
-    assert "silent or too short" in workspace.skipped["s01-0"]
+    assert "has no speech" in workspace.skipped["s01-0"]
     # Rows still line up with their statistics after the gaps.
     for row in (0, 40, 67):
         frames = workspace.front_end.frames(workspace.audio(row))
