@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.conversations import RATE, joined
+from benchmarks.conversations import RATE
 from benchmarks.ratios import CORPORA, models_of
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.calibrating import joined
 from ipdf_core.verifier.clustering import grow
 from ipdf_core.verifier.identification import rank
 from ipdf_core.verifier.recordings import Recordings, from_audio
@@ -29,7 +30,7 @@ def clips(table, seconds):
     for _, own in list(table.groupby("speaker"))[1::2]:
         halves = pd.factorize(own.get("session", own["id"]))[0] % 2
         for half in set(halves):
-            samples = joined(own[halves == half], seconds)[: seconds * RATE]
+            samples = joined(own[halves == half], seconds).samples[: seconds * RATE]
             yield Audio(samples, RATE), *own.iloc[0][["speaker", "sex"]]
 
 

@@ -3,17 +3,9 @@
 import numpy as np
 
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.workspace.recordings import read_utterance
+from ipdf_core.verifier.calibrating import joined
 
 RATE = 16_000
-
-
-def joined(rows, seconds):
-    samples = np.empty(0, np.float32)
-    for row in rows.to_dict("records"):
-        if len(samples) < seconds * RATE:
-            samples = np.append(samples, read_utterance(row).samples)
-    return samples
 
 
 def conversation(table, rng, people, turns=8):
@@ -23,8 +15,8 @@ def conversation(table, rng, people, turns=8):
     said, enrolment = {}, {}
     for speaker in rng.choice(sessions.index, people, replace=False):
         spoken, other = rng.permutation(list(sessions[speaker]))[:2]
-        said[speaker] = joined(table[table["session"] == spoken], 40)
-        enrolment[speaker] = Audio(joined(table[table["session"] == other], 20), RATE)
+        said[speaker] = joined(table[table["session"] == spoken], 40).samples
+        enrolment[speaker] = joined(table[table["session"] == other], 20)
     pieces, truth, last, start = [], [], None, 0.0
     for _ in range(turns):
         if not (able := [s for s in said if s != last and len(said[s]) >= 2 * RATE]):

@@ -10,12 +10,12 @@ import numpy as np
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.identification import IdentificationErrorRate
 
-from benchmarks.conversations import RATE, conversation, joined
+from benchmarks.conversations import conversation
 from benchmarks.ratios import models_of
-from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.speech import speech_frames
 from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.calibrating import joined
 from ipdf_core.verifier.recordings import Recordings, from_audio
 from ipdf_core.verifier.turns import find_turns
 
@@ -38,7 +38,7 @@ def main(data, query="split != 'train'", count=24):
     rng, models = np.random.default_rng(0), models_of(data)
     talks = [conversation(table, rng, 2 + number % 3) for number in range(count)]
     sessions = [own for _, own in table.groupby("session")]
-    alone = [Audio(joined(own, seconds), RATE) for own in sessions for seconds in (8, 30)]
+    alone = [joined(own, seconds) for own in sessions for seconds in (8, 30)]
     for name in (":demo", "CAM++"):
         model, metrics, caught = models[name], [IdentificationErrorRate() for _ in range(2)], 0
         for audio, truth, enrolment in talks:

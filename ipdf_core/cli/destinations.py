@@ -12,9 +12,8 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import file_state
 from ipdf_core.io.inputs import recording_inputs
 
-_OUTPUT = re.compile(
-    r"figure|save|rttm|(.+_)?out"
-)  # a parameter's name; any other path is an input
+# A parameter's name; any other path is an input.
+_OUTPUT = re.compile(r"figure|save|rttm|(.+_)?out")
 # A kind of output is a command and its option. These are the same as another,
 _ALIKE = {"eval": "table"}
 # and these are folders, whose writers know what may be in them.

@@ -44,10 +44,10 @@ class VoiceTask:
     verifier: "Verifier"
 
     def __init__(self) -> None:
-        self.warnings: list[str] = []
+        self.warnings: dict[str, None] = {}  # each once, in order
 
     def warn(self, *messages: str) -> None:
-        self.warnings = list(dict.fromkeys([*self.warnings, *messages]))
+        self.warnings |= dict.fromkeys(messages)
 
     def described(self, result: Mapping[str, object], *own: str) -> dict[str, object]:
         name = self.verifier.model.representation.name

@@ -129,9 +129,9 @@ class Filterbank:
         size = 1 << (width - 1).bit_length()
         frames = sliding_window_view(samples, width)[::hop]
         frames = frames - frames.mean(axis=1, keepdims=True)
-        frames -= np.float32(0.97) * np.hstack([frames[:, :1], frames[:, :-1]])
+        frames -= _PREEMPHASIS * np.hstack([frames[:, :1], frames[:, :-1]])
         frames *= _WINDOWS[self.window](width).astype(np.float32)
         power = np.square(np.abs(scipy.fft.rfft(frames, size)))
         bank = _filterbank(self.rate, size, self.filters, (20.0, self.rate / 2), "mel")
-        energies = np.log(np.maximum(power @ bank, np.finfo(np.float32).eps))
+        energies = np.log(np.maximum(power @ bank, _TINY))
         return (energies - energies.mean(axis=0)).astype(np.float32)

@@ -74,7 +74,8 @@ def accuracy(model: VoiceModel, rule: Rule, *, progress: Progress = silent) -> A
             "session than its speaker's enrolment. This workspace lacks them."
         )
     model, reference = model.suited_to(None, enrolled.speakers)
-    known, places, passed = enrolled.voices(model), [], []
+    known, places = enrolled.voices(model), []
+    passed: tuple[list[Array], list[Array]] = [], []  # with each test's speaker, and without
     for block in counting(blocks(len(rows), _BLOCK), "Identifying", progress):
         tests = model.of_rows(rows[block])
         cosines, own = tests.points @ known.points.T, tests.speakers[:, None] == known.speakers
@@ -83,11 +84,10 @@ def accuracy(model: VoiceModel, rule: Rule, *, progress: Progress = silent) -> A
             best, pairs, people = shortlist(model, known, tests, rest, reference)
             values = model.ratios(pairs, people) if model.ratios else pairs["score"].to_numpy()
             if (level := rule.level(model, len(known) - absent, people)) is not None:
-                passed.append(values.reshape(best.shape)[:, 0] >= level)
+                passed[absent].append(values.reshape(best.shape)[:, 0] >= level)
     cmc = np.bincount(np.concatenate(places), minlength=len(known)).cumsum() / len(rows)
-    if not passed:
+    if not passed[0]:
         return Accuracy(len(rows), cmc, None, None)
-    named = np.concatenate(passed[::2]) & (np.concatenate(places) == 0)
-    return Accuracy(
-        len(rows), cmc, named.mean().item(), 1 - np.concatenate(passed[1::2]).mean().item()
-    )
+    as_known, as_stranger = map(np.concatenate, passed)
+    named = as_known & (np.concatenate(places) == 0)
+    return Accuracy(len(rows), cmc, named.mean().item(), 1 - as_stranger.mean().item())

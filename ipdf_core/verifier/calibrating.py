@@ -57,7 +57,7 @@ def calibrate_network(
 def most_contrast(table: pd.DataFrame, model: VoiceModel) -> float:
     """What the windows of one voice stay under, with a margin; see `windows.contrast`."""
     speakers = [own for _, own in table.groupby("speaker")][:_MOST_SPEAKERS]
-    found = np.array(list(in_threads(lambda own: contrast(model, _joined(own, 20)), speakers)))
+    found = np.array(list(in_threads(lambda own: contrast(model, joined(own, 20)), speakers)))
     if np.count_nonzero(found) < FEWEST_SPEAKERS:
         return CONTRAST
     return min(round(1.25 * float(np.quantile(found[found > 0], 0.95)), 3), CONTRAST)
@@ -108,10 +108,8 @@ def _speakers_clips(number: int, own: pd.DataFrame, models: Sequence[VoiceModel]
     halves, clips = pd.factorize(own["session"])[0] % 2, list[dict[str, Any]]()
     speaker, sex = own.iloc[0][["speaker", "sex"]]
     for half in (0, 1):
-        whole, shared = (
-            _joined(own[halves == half], _SECONDS["recorded"][-1]),
-            _SHARED[number % len(_SHARED)],
-        )
+        whole = joined(own[halves == half], _SECONDS["recorded"][-1])
+        shared = _SHARED[number % len(_SHARED)]
         apart = _APART[(number + half * (1 + number // len(_APART))) % len(_APART)]
         setups = {"recorded": "clean", "shared": shared, "apart": apart}
         for kind, channel in setups.items() if whole.seconds else ():
@@ -128,7 +126,8 @@ def _speakers_clips(number: int, own: pd.DataFrame, models: Sequence[VoiceModel]
     return clips
 
 
-def _joined(rows: pd.DataFrame, seconds: float) -> Audio:
+def joined(rows: pd.DataFrame, seconds: float) -> Audio:
+    """A corpus's rows end to end, until they last so long."""
     samples = np.empty(0, np.float32)
     for row in rows.to_dict("records"):
         if len(samples) < seconds * _RATE:

@@ -21,7 +21,7 @@ from ipdf_core.io.models.embeddings import Embeddings, LabelsLike, read_embeddin
 from ipdf_core.io.source import Source
 from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.verifier.clustering import grow
+from ipdf_core.verifier.clustering import MAX_RECORDINGS, grow
 from ipdf_core.verifier.model import MOST_REFERENCE, VoiceModel, model_of
 from ipdf_core.verifier.recordings import (
     Recording,
@@ -34,7 +34,6 @@ from ipdf_core.verifier.recordings import (
 from ipdf_core.workspace.locations import HEADER, folder_named
 from ipdf_core.workspace.workspace import Workspace, read_utterance
 
-MAX_RECORDINGS = 5000
 _MANIFEST = r"(?i)\.(csv|tsv|txt|scp|jsonl?|xlsx|parquet)(\.gz)?$"
 _ARRAYS = r"(?i)\.(np[yz]|ark|h5|hdf5|mat)$"
 _NUMBERS, _PATHS = r"(?:[.,]\d\d++[^\n.]{1,12}?){12}", r"(?i)\.(wav|flac|mp3|m4a|ogg|opus|sph)\b"

@@ -83,6 +83,7 @@ class VoiceModel(Cosine):
     ) -> None:
         super().__init__(chosen)
         self.workspace, self._training = workspace, workspace.utterances.query("split == 'train'")
+        self._training_speakers = set(self._training["speaker"])
         self.ratios, self.why_no_ratios = known_ratios(chosen), ""
         self._fitted_here = self.ratios is None
         try:
@@ -151,7 +152,7 @@ class VoiceModel(Cosine):
 
         Never give a user's label: their speaker 19 need not be the workspace's.
         """
-        if not (shared := set(self._training["speaker"]).intersection(speakers)):
+        if not (shared := self._training_speakers.intersection(speakers)):
             return []
         text = (
             f"Leakage: {len(shared):,} of these speakers, such as {min(shared)!r}, are among "

@@ -183,8 +183,10 @@ class Workspace:
 
     def trials(self, enroll_by: str = "id") -> TrialList:
         """Those of its list, which has its own models; or else all that the splits allow."""
-        if self.listed or not self.untried:
-            return self.listed.trials if self.listed else self.own.trials_by(enroll_by)
+        if self.listed:
+            return self.listed.trials
+        if not self.untried:
+            return self.own.trials_by(enroll_by)
         return _with_unscored(self.own, enroll_by, json.dumps(self.untried))
 
     def run(

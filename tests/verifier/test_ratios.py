@@ -11,12 +11,11 @@ import pytest
 import soundfile
 from scipy.stats import norm
 
-from benchmarks.conversations import joined
 from ipdf_core import Verifier, Workspace
 from ipdf_core.calibration.ratios import Ratios, closeness, fit_ratios, pairs_of
-from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.channels.simulator import Simulator
 from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.verifier.calibrating import joined
 from ipdf_core.verifier.clustering import agreement, grow
 from ipdf_core.verifier.identification import rank
 from ipdf_core.verifier.model import model_of
@@ -114,9 +113,7 @@ def men(shared):
     """Two halves of the speech of each of 20 men, who share AN4's microphone and many sentences."""
     table = read_corpus(shared / "an4/manifest.csv").table.query("sex == 'm'")
     speakers = list(table.groupby("speaker"))[1:40:2]
-    return [
-        (Audio(joined(own[half::2], 11), 16_000), name) for name, own in speakers for half in (0, 1)
-    ]
+    return [(joined(own[half::2], 11), name) for name, own in speakers for half in (0, 1)]
 
 
 @pytest.mark.slow
