@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ipdf_core.models.gmm import GMM
     from ipdf_core.models.statistics import Statistics
     from ipdf_core.scoring.model import Model
+    from ipdf_core.scoring.system import System
     from ipdf_core.study.study import Study
     from ipdf_core.verifier.verifier import Verifier
     from ipdf_core.workspace.workspace import Workspace
@@ -29,6 +30,7 @@ __all__ = [
     "Reading",
     "Statistics",
     "Study",
+    "System",
     "Verifier",
     "Workspace",
     "compare",
@@ -48,6 +50,7 @@ _HOMES = {
     "Reading": "io.tables.reading",
     "Statistics": "models.statistics",
     "Study": "study.study",
+    "System": "scoring.system",
     "Verifier": "verifier.verifier",
     "Workspace": "workspace.workspace",
     "compare": "library",

@@ -81,25 +81,26 @@ _METHODS = (
 SCORERS: dict[str, Method] = {method.name: method for method in _METHODS}
 
 
-def parse_method(name: str) -> Method:
+def parse_method(name: str, powers: tuple[float, ...] = ()) -> Method:
     """From "gm/nap/nap", a name in SCORERS, or a sum such as "gm/nap/nap+weights"."""
     if not isinstance(name, str):
         raise InputError(f'A system is named by text, such as "gm/nap/nap", not by {name!r}.')
     words = [term.partition("@") for term in "".join(name.lower().split()).split("+")]
-    terms = [SCORERS.get(word) or parse_product(word) for word, _, _ in words]
+    terms = [SCORERS.get(word) or parse_product(word, powers) for word, _, _ in words]
     if any(places := [on for _, _, on in words]):
         return SumAcross(list(zip(terms, places, strict=True)))
     return Sum(terms) if len(terms) > 1 else terms[0]
 
 
-def parse_product(name: str) -> Product:
+def parse_product(name: str, powers: tuple[float, ...] = ()) -> Product:
     parts = [part.strip() for part in name.lower().split("/")]
     if len(parts) != 3:
         raise InputError(
             f"There is no system {name!r}. Name a comparison, an enrolment compensation and a "
             f"test compensation, as in gm/nap/nap, or one of {', '.join(SCORERS)}."
         )
-    return Product(*parts)
+    comparison, enroll, test = parts
+    return Product(comparison, enroll, test, powers)
 
 
 def build_ipdf(name: str, model: Parameters, ridge: float = 0.0) -> Ipdf:

@@ -7,6 +7,9 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.scoring.parameters import Parameters
 
+POWER = "power"  # the comparison whose two powers are settings of the system
+USUAL_POWER, MOST_POWER = 0.5, 2.0
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -63,6 +66,24 @@ def _learnt(diagonal: Array | None, name: str) -> Array:
     if diagonal is None:
         raise InputError(f"The {name} comparison needs a model with {name}_diagonal.")
     return diagonal
+
+
+def power(a: float = USUAL_POWER, b: float = USUAL_POWER) -> Comparison:
+    """The weight `lambda_x^a lambda_y^b w^(1 - a - b) / S`: a plane that holds four of the rest."""
+    rest = 1 - a - b
+
+    def diagonal(model: Parameters) -> Array:
+        return model.reference.weights.clip(1e-10)[:, None] ** rest / model.reference.variances
+
+    return Comparison(
+        ((a, b),),
+        diagonal,
+        rf"\sum_c \lambda_{{x,c}}^{{{a:g}}}\, \lambda_{{y,c}}^{{{b:g}}}\, "
+        rf"w_c^{{{round(rest, 9) + 0:g}}}\; d_{{x,c}}^\top \Sigma_c^{{-1}} d_{{y,c}}",
+        f"Weights each component by the enrolment's use of it to the power {a:g}, and the test's "
+        f"to the power {b:g}. The UBM's weight makes up the rest.",
+        title=f"powers {a:g} and {b:g}",
+    )
 
 
 UBM_METRIC = Metric(0, _weighted_precision)

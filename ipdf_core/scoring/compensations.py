@@ -119,11 +119,18 @@ class Compensator:
         return vectors.with_offsets(np.subtract(vectors.flat, removed, out=removed))
 
 
-@memoised()
 def _projection(model: Parameters, subspaces: tuple[str, ...], metric: Metric) -> Projection:
-    """Systems and sides share their fits."""
-    reference, diagonal = model.reference, metric.diagonal(model)
+    """Systems and sides share their fits, wherever their metrics have the same numbers."""
+    diagonal = metric.diagonal(model).astype(np.float64)
+    return _shared_projection(model, subspaces, metric.power, diagonal.tobytes())
+
+
+@memoised(16)  # the built-in systems need seven, but a plane of powers has no end of them
+def _shared_projection(
+    model: Parameters, subspaces: tuple[str, ...], power: float, numbers: bytes
+) -> Projection:
+    reference, diagonal = model.reference, np.frombuffer(numbers).reshape(model.shape)
     # On the scale of w / S, so that a ridge of 1 means the same under every metric.
-    size = (reference.weights[:, None] ** metric.power * diagonal * reference.variances).sum()
+    size = (reference.weights[:, None] ** power * diagonal * reference.variances).sum()
     columns = [np.empty((model.size, 0), np.float32), *(getattr(model, s) for s in subspaces)]
-    return Projection(np.hstack(columns), diagonal * model.shape[1] / size, metric.power)
+    return Projection(np.hstack(columns), diagonal * model.shape[1] / size, power)

@@ -35,6 +35,7 @@ class SumAcross(Fusion):
             )
         self.terms = terms
         self.name = "+".join(f"{term.name}@{on}" if on else term.name for term, on in terms)
+        self.takes_powers = any(term.takes_powers for term, _ in terms)
 
     @property
     def cards(self) -> dict[str, Card]:

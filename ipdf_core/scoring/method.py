@@ -56,6 +56,7 @@ class Method(ABC):
     needs_background: bool = False
     learns: bool = True  # from the training speakers, beyond any UBM
     uses_speaker_subspace: bool = False
+    takes_powers: bool = False  # the settings a and b
     normalised_already: bool = False  # so the system's normalisation is not used
 
     @abstractmethod
@@ -70,6 +71,11 @@ class Method(ABC):
     def plainest_name(self) -> str:
         """One name for all that give the same scores, such as gm/fa/fa and gm/matched/fa."""
         return self.name
+
+    @property
+    def version(self) -> str | None:
+        """A digest of the plug-ins in it: "" without any, and None where it cannot be known."""
+        return ""
 
     @property
     def title(self) -> str:

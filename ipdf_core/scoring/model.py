@@ -8,11 +8,11 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.models.vectors import Origin, Vectors
-from ipdf_core.scoring.catalogue import parse_method
-from ipdf_core.scoring.method import Context
-from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES, Parameters, rank
+from ipdf_core.scoring.method import Context, needs_workspace
+from ipdf_core.scoring.parameters import DIAGONALS, SUBSPACES, Parameters, adjusted, rank
 from ipdf_core.scoring.scorer import score_matrix
 from ipdf_core.scoring.supervectors import Supervectors, adapt, as_offsets
+from ipdf_core.scoring.system import System
 
 __all__ = ["DIAGONALS", "SUBSPACES", "AnyModel", "Model", "VectorModel", "rank"]
 
@@ -20,17 +20,27 @@ __all__ = ["DIAGONALS", "SUBSPACES", "AnyModel", "Model", "VectorModel", "rank"]
 @dataclass(frozen=True, eq=False)
 class _Scoring(Parameters):
     def score(
-        self, system: str, enroll: Any, test: Any, *, ridge: float = 0.0, background: Any = None
+        self,
+        system: System | str,
+        enroll: Any,
+        test: Any,
+        *,
+        ridge: float = 0.0,
+        background: Any = None,
     ) -> Array:
-        """Raw scores, (n_enroll, n_test), of a system such as "gm/nap/nap".
+        """Raw scores, (n_enroll, n_test), of a system such as "gm/nap/nap" or "power/fa/fa,a=1".
 
         `enroll` and `test` are `Statistics`, or (n, D) arrays for a model of vectors. `ridge`
         regularises the compensation's fit; at 1 it gives the MAP estimate. An SVM needs the
         `background` utterances of other speakers.
         """
-        others = None if background is None else self.supervectors(self._data(background))
-        scorer = parse_method(system).build(Context(self, ridge, others))
-        return score_matrix(scorer, self.side(self._data(enroll)), self.side(self._data(test)))
+        system = system if isinstance(system, System) else System.parse(system)
+        if system.on or system.top or system.norm not in (None, "none"):
+            raise needs_workspace(system.text())
+        model = adjusted(self, system.relevance, system.nuisance_rank, system.speaker_rank)
+        others = None if background is None else model.supervectors(self._data(background))
+        scorer = system.method.build(Context(model, system.ridge or ridge, others))
+        return score_matrix(scorer, model.side(self._data(enroll)), model.side(self._data(test)))
 
     def _data(self, given: Any) -> Any:
         raise NotImplementedError

@@ -1,9 +1,9 @@
 """Systems named as "gm/nap/nap": a comparison between two compensations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.scoring.comparisons import COMPARISONS
+from ipdf_core.scoring.comparisons import COMPARISONS, POWER, Comparison, power
 from ipdf_core.scoring.compensations import COMPENSATIONS, plainest
 from ipdf_core.scoring.ipdf import Ipdf
 from ipdf_core.scoring.method import Card, Context, Method
@@ -16,12 +16,13 @@ class Form:
     """A comparison as a system's name gives it: plain, length-normalised or inside an SVM."""
 
     comparison: str
+    definition: Comparison
     cosine: bool = False
     svm: bool = False
 
     @property
     def formula(self) -> str:
-        plain = COMPARISONS[self.comparison].formula
+        plain = self.definition.formula
         if self.svm:
             return rf"\sum_i \alpha_i C(z_i, y) + b,\quad C = {plain}"
         if self.cosine:
@@ -37,31 +38,41 @@ class Form:
             )
         if self.cosine:
             return f"The {self.comparison} comparison, with both vectors scaled to unit length."
-        return COMPARISONS[self.comparison].sentence
+        return self.definition.sentence
 
     @property
     def title(self) -> str:
         kernel = f" by {self.comparison}" * (self.comparison != "kl-kernel")
         if self.svm or self.cosine:
             return ("support vectors" if self.svm else "angle") + kernel
-        return COMPARISONS[self.comparison].title
+        return self.definition.title
 
 
+_PLAIN = {**COMPARISONS, POWER: power()}
 FORMS = {
-    **{name: Form(name) for name in COMPARISONS},
-    "svm": Form("kl-kernel", svm=True),
-    "cosine": Form("kl-kernel", cosine=True),
-    **{f"{name}-cosine": Form(name, cosine=True) for name in COMPARISONS},
-    **{f"svm-{name}": Form(name, svm=True) for name in COMPARISONS},
+    **{name: Form(name, each) for name, each in _PLAIN.items()},
+    "svm": Form("kl-kernel", COMPARISONS["kl-kernel"], svm=True),
+    "cosine": Form("kl-kernel", COMPARISONS["kl-kernel"], cosine=True),
+    **{f"{name}-cosine": Form(name, each, cosine=True) for name, each in _PLAIN.items()},
+    **{f"svm-{name}": Form(name, each, svm=True) for name, each in _PLAIN.items()},
 }
 
 
 class Product(Method):
-    def __init__(self, comparison: str, enroll: str, test: str) -> None:
-        _check(comparison, enroll, test)
+    """`powers` are the a and b of the power comparison. No other reads them."""
+
+    def __init__(
+        self, comparison: str, enroll: str, test: str, powers: tuple[float, ...] = ()
+    ) -> None:
+        _check_names(comparison, enroll, test)
         self.name = f"{comparison}/{enroll}/{test}"
         self.comparison, self.enroll, self.test = comparison, enroll, test
         self.form = FORMS[comparison]
+        self.takes_powers = self.form.comparison == POWER
+        if self.takes_powers:
+            self.form = replace(self.form, definition=power(*powers))
+        if self.form.svm:
+            _check_kernel(self.form, enroll, test)
         self.summable, self.needs_background = not self.form.svm, self.form.svm
         self.learns = self.form.svm or any(COMPENSATIONS[side].subspaces for side in (enroll, test))
         self.uses_speaker_subspace = any(
@@ -78,14 +89,12 @@ class Product(Method):
 
     @property
     def plainest_name(self) -> str:
-        comparison = COMPARISONS[self.form.comparison]
-        sides = (plainest(side, comparison) for side in (self.enroll, self.test))
+        sides = (plainest(side, self.form.definition) for side in (self.enroll, self.test))
         return "/".join([self.comparison, *sides])
 
     def ipdf(self, model: Parameters, ridge: float = 0.0) -> Ipdf:
         """The inner product; for an SVM, its kernel."""
-        comparison = COMPARISONS[self.form.comparison]
-        return Ipdf(model, comparison, self.enroll, self.test, ridge, self.form.cosine)
+        return Ipdf(model, self.form.definition, self.enroll, self.test, ridge, self.form.cosine)
 
     def build(self, context: Context) -> Scorer:
         ipdf = self.ipdf(context.model, context.ridge)
@@ -98,25 +107,28 @@ class Product(Method):
         return Svm(ipdf, context.background)
 
 
-def _check(comparison: str, enroll: str, test: str) -> None:
+def _check_names(comparison: str, enroll: str, test: str) -> None:
     if comparison not in FORMS:
         raise InputError(
-            f"There is no comparison {comparison!r}. Choose from {', '.join(COMPARISONS)} or "
-            "svm, or a form such as gm-cosine or svm-gm."
+            f"There is no comparison {comparison!r}. Choose from {', '.join(COMPARISONS)}, "
+            f"{POWER} or svm, or a form such as gm-cosine or svm-gm."
         )
     for side in (enroll, test):
         if side not in COMPENSATIONS:
             raise InputError(
                 f"There is no compensation {side!r}. Choose from {', '.join(COMPENSATIONS)}."
             )
-    form = FORMS[comparison]
-    if form.svm and not COMPARISONS[form.comparison].is_kernel:
+
+
+def _check_kernel(form: Form, enroll: str, test: str) -> None:
+    if not form.definition.is_kernel:
         kernels = ", ".join(key for key, value in COMPARISONS.items() if value.is_kernel)
         raise InputError(
             f"An SVM needs a kernel, and {form.comparison} is not one: it weights its two sides "
-            f"differently, so its matrix can have negative eigenvalues. Choose from {kernels}."
+            f"differently, so its matrix can have negative eigenvalues. Choose from {kernels}, "
+            f"or {POWER} with a equal to b."
         )
-    if form.svm and enroll != test:
+    if enroll != test:
         raise InputError(
             f"An SVM needs a kernel, and {enroll} against {test} is not symmetric. "
             "Use the same compensation on both sides."

@@ -250,9 +250,7 @@ class Workspace:
         """As `terms`, without the work of learning their weights."""
         if isinstance(system.method, SumAcross):
             whole = self.representation(system.on).settled(system)  # its terms need one scale
-            return [
-                replace(whole, name=m.name, on=on or system.on) for m, on in system.method.terms
-            ]
+            return [whole.term(method, on=on or system.on) for method, on in system.method.terms]
         if isinstance(system.method, Fusion):
             return [term.parsed for term in read_tuned(self.folder).terms]
         return [system]

@@ -1,7 +1,6 @@
 """The one way from a representation and a system to scored trials."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -117,7 +116,7 @@ def _prepared(representation: Representation, system: System) -> tuple[Scorer, C
         background, cohort = model.supervectors(cohort.data[chosen]), cohort[~theirs]
 
     def weights(terms: Sequence[Method]) -> Array:
-        raw = tuple(replace(system, name=term.name, norm="none", top=None) for term in terms)
+        raw = tuple(system.term(term, norm="none", top=None) for term in terms)
         return _weights(representation, raw, system.method.uses_speaker_subspace)
 
     training = representation.training
