@@ -1,24 +1,29 @@
 """The paper's Table 2: the time of compensation and inner product, with precomputation apart."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
+from ipdf_core.paper.costs import UnitCost, unweighted
 from ipdf_core.paper.findings import TABLE_2
-from ipdf_core.scoring.catalogue import build_ipdf, parse_product
-from ipdf_core.scoring.compensations import COMPENSATIONS
-from ipdf_core.scoring.ipdf import Ipdf
-from ipdf_core.scoring.model import AnyModel, Model, rank
-from ipdf_core.scoring.scorer import Side
+from ipdf_core.scoring.fusions import Fusion
+from ipdf_core.scoring.method import Context
+from ipdf_core.scoring.model import AnyModel, Model
+from ipdf_core.scoring.operations import Operations
+from ipdf_core.scoring.parameters import adjusted
+from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.supervectors import Supervectors, adapt
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import MAX_BACKGROUND, context_for
 
 _FRAMES = 12_000  # the speech in one side of a five-minute call
 REPEATS = 5
@@ -65,13 +70,18 @@ class Timing:
     slowest: float
     relative: float  # to the JFA baseline
     precompute_seconds: float
-    operations: float  # floating-point additions and multiplications
-    relative_operations: float
+    # Floating-point additions and multiplications; None where they cannot be counted.
+    operations: float | None
+    relative_operations: float | None
+    utterance_seconds: float  # the mean of an enrolment's and a test's
+    trial_seconds: float
+    utterance_operations: float | None
+    trial_operations: float | None
 
     @property
-    def published(self) -> float:
-        """The paper's relative time."""
-        return TABLE_2[System.parse(self.name).name]
+    def published(self) -> float | None:
+        """The paper's relative time, if the system is one of its four."""
+        return TABLE_2.get(replace(System.parse(self.name), on=None).text())
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,93 +93,148 @@ class TimedTrials:
     test: Supervectors
     rows: Array
     columns: Array
-    on: str = OWN  # the representation
+    source: Representation | None = None  # None where the statistics are synthetic
+    frames: Side | None = None  # of the tests
 
-    def scores(self, system: Ipdf) -> Array:
-        left = Side(len(self.enroll), self.enroll.__getitem__).mapped(system.left)
-        right = Side(len(self.test), self.test.__getitem__).mapped(system.right)
-        return system.pairs(left, right, self.rows, self.columns)
+    @property
+    def on(self) -> str:
+        return self.source.name if self.source else OWN
+
+    def context(self, system: System) -> Context:
+        """With a copy of the model, which has no fits yet."""
+        if isinstance(system.method, Fusion) or (system.on or OWN) != self.on:
+            raise InputError(
+                f"{system.text()} cannot be timed with systems on {self.on}. Time one "
+                "representation at a time, and a fusion by its terms."
+            )
+        if self.source:
+            context = context_for(self.source, system)
+        else:
+            model = adjusted(self.model, None, system.nuisance_rank, system.speaker_rank)
+            context = Context(model, system.ridge or 0, self.test[:MAX_BACKGROUND])
+        return unweighted(replace(context, model=replace(context.model)))
+
+    def scores(self, scorer: Scorer) -> tuple[Array, Array]:
+        """The scores, and the seconds (3,) that the enrolments, the tests and the trials took."""
+        enroll, test = (Side(len(side), side.__getitem__) for side in (self.enroll, self.test))
+        test = self.frames if scorer.needs_frames and self.frames else test
+        times = [time.perf_counter()]
+        left = enroll.mapped(scorer.left)
+        times.append(time.perf_counter())
+        right = test.mapped(scorer.right)
+        times.append(time.perf_counter())
+        scores = scorer.pairs(left, right, self.rows, self.columns)
+        return scores, np.diff([*times, time.perf_counter()])
 
 
-def time_systems(job: TimedTrials, progress: Progress = silent) -> list[Timing]:
-    """The systems take turns, so that a busy moment falls on all. The first round warms up."""
-    systems, precompute = {}, {}
-    for name in TABLE_2:
-        started = time.perf_counter()
-        systems[name] = build_ipdf(name, replace(job.model))  # a copy has no fits yet
-        precompute[name] = time.perf_counter() - started
-    seconds = np.empty((REPEATS + 1, len(systems)))
-    for turn, column in counting([*np.ndindex(seconds.shape)], "Timing", progress):
-        started = time.perf_counter()
-        job.scores(list(systems.values())[column])
-        seconds[turn, column] = time.perf_counter() - started
+@dataclass(frozen=True, eq=False)
+class _Ready:
+    name: str
+    scorer: Scorer
+    precompute_seconds: float
+    count: Operations | None
 
-    low, middle, high = np.percentile(seconds[1:], [0, 50, 100], axis=0).tolist()
-    counts = [operations(name, job) for name in systems]
-    return [
-        Timing(
-            System(name, on=job.on).text(),
-            middle[i],
-            low[i],
-            high[i],
-            middle[i] / middle[0],
-            precompute[name],
-            counts[i],
-            counts[i] / max(counts[0], 1),
+
+def time_systems(
+    job: TimedTrials,
+    systems: Sequence[System] = (),
+    strict: bool = False,
+    progress: Progress = silent,
+) -> list[Timing]:
+    """Table 2's systems, and then `systems`, whose normalisation is left out.
+
+    One that cannot be timed on this job is left out too, unless `strict` has it refused.
+    They take turns, so that a busy moment falls on all. The first round warms up.
+    """
+    papers = [System(name, on=job.on) for name in TABLE_2]
+    ready = []
+    for system in dict.fromkeys([*papers, *(replace(s, norm=None, top=None) for s in systems)]):
+        try:
+            ready.append(_ready(job, system))
+        except InputError:
+            if strict or system in papers:
+                raise
+    seconds = np.empty((REPEATS + 1, len(ready), 3))
+    for turn, column in counting([*np.ndindex(seconds.shape[:2])], "Timing", progress):
+        seconds[turn, column] = job.scores(ready[column].scorer)[1]
+
+    sizes = np.array([len(job.enroll), len(job.test), len(job.rows)])
+    low, middle, high = np.percentile(seconds[1:].sum(axis=2), [0, 50, 100], axis=0).tolist()
+    units = (np.median(seconds[1:], axis=0) / sizes).tolist()
+    totals = [None if each.count is None else float(sizes @ each.count) for each in ready]
+    timings = []
+    for i, (each, total) in enumerate(zip(ready, totals, strict=True)):
+        count, (enroll, test, trial) = each.count and UnitCost.of(each.count), units[i]
+        timings.append(
+            Timing(
+                *(each.name, middle[i], low[i], high[i], middle[i] / middle[0]),
+                each.precompute_seconds,
+                total,
+                total and total / (totals[0] or 1),
+                (enroll + test) / 2,
+                trial,
+                count.utterance if count else None,
+                count.trial if count else None,
+            )
         )
-        for i, name in enumerate(systems)
-    ]
+    return timings
 
 
-def operations(name: str, job: TimedTrials) -> float:
-    """The matrix work that one of Table 2's systems does here."""
-    components, size = job.model.shape[0], job.model.size
-    product = parse_product(name)
-    enroll, test = product.enroll, product.test
-
-    def compensation(kind: str) -> float:
-        definition = COMPENSATIONS[kind]
-        fitted = sum(rank(getattr(job.model, subspace)) for subspace in definition.subspaces)
-        count = 2.0 * size * fitted + 2 * fitted**2  # the right-hand side, and the solution
-        if definition.metric and definition.metric.power:  # half a normal matrix, and Cholesky
-            count += components * fitted * (fitted + 1) + fitted**3 / 3
-        if fitted and not definition.keeps_speaker:
-            count += 2 * size * rank(job.model.nuisance)
-        return count
-
-    total = len(job.enroll) * compensation(enroll) + len(job.test) * compensation(test)
-    if COMPENSATIONS[enroll].keeps_speaker:  # the two sides meet within V
-        return total + 2 * rank(job.model.speaker) * (size * len(job.test) + len(job.rows))
-    return total + 2 * size * len(job.rows)
+def _ready(job: TimedTrials, system: System) -> _Ready:
+    context = job.context(system)
+    started = time.perf_counter()
+    scorer = system.method.build(context)
+    seconds = time.perf_counter() - started
+    if scorer.needs_frames and job.frames:
+        job.frames.load(slice(0))  # a workspace without them is refused now
+    return _Ready(system.text(), scorer, seconds, system.method.operations(context.model))
 
 
-@memoised()
-def time_workspace(representation: Representation, *, progress: Progress = silent) -> list[Timing]:
-    model, trials = representation.model_for(System("q/jfa/fa")), representation.trials_by()
+def time_workspace(
+    representation: Representation,
+    systems: Sequence[System] = (),
+    *,
+    strict: bool = False,
+    progress: Progress = silent,
+) -> list[Timing]:
+    """`time_systems` on its trials."""
+    return _time_workspace(representation, tuple(systems), strict, progress=progress)
+
+
+@memoised(8)
+def _time_workspace(
+    source: Representation, systems: tuple[System, ...], strict: bool, *, progress: Progress
+) -> list[Timing]:
+    model, trials = source.model_for(System("q/jfa/fa")), source.trials_by()
     tests, columns = np.unique(trials.test_rows, return_inverse=True)
     kept = (trials.model_index < _MOST_UTTERANCES) & (columns < _MOST_UTTERANCES)
-    enroll, test = (
-        representation.supervectors(model, rows[:_MOST_UTTERANCES])
-        for rows in (np.concatenate(trials.models), tests)
-    )
-    pairs = trials.model_index[kept], columns[kept]
-    return time_systems(TimedTrials(model, enroll, test, *pairs, representation.name), progress)
+    enrolments, tests = np.concatenate(trials.models)[:_MOST_UTTERANCES], tests[:_MOST_UTTERANCES]
+    enroll, test = (source.supervectors(model, rows) for rows in (enrolments, tests))
+    frames = Side(len(tests), lambda part: source.kept_frames(tests[part]))
+    job = TimedTrials(model, enroll, test, trials.model_index[kept], columns[kept], source, frames)
+    return time_systems(job, systems, strict, progress)
 
 
-def time_paper_size(progress: Progress = silent) -> list[Timing]:
+def time_paper_size(
+    systems: Sequence[System] = (), *, strict: bool = False, progress: Progress = silent
+) -> list[Timing]:
+    """`time_systems` on synthetic statistics of the paper's size."""
     progress("Making synthetic statistics", 0, 1)
     job = paper_size_job()
     progress("Making synthetic statistics", 1, 1)
-    return time_systems(job, progress)
+    return time_systems(job, systems, strict, progress)
 
 
 def paper_size_job() -> TimedTrials:
     """The trials are drawn at random, so that no system can gain from blocks of them."""
     rng = np.random.default_rng(0)
     model = random_model(rng)
+    ones = np.ones(model.shape)  # a learnt diagonal costs the same whatever its values
+    model = replace(model, gaussian_diagonal=ones, fisher_diagonal=ones)
     enroll, test = (
         adapt(model.ubm, random_statistics(rng, model.ubm, PAPER_UTTERANCES), model.relevance)
         for _ in range(2)
     )
     pairs = np.sort(rng.choice(PAPER_UTTERANCES**2, PAPER_TRIALS, replace=False))
-    return TimedTrials(model, enroll, test, *np.divmod(pairs, PAPER_UTTERANCES))
+    rows, columns = np.divmod(pairs, PAPER_UTTERANCES)
+    return TimedTrials(model, enroll, test, rows, columns)

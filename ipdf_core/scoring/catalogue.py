@@ -8,6 +8,7 @@ from ipdf_core.scoring import embeddings, likelihood_ratio
 from ipdf_core.scoring.fusions import SavedFusion, SumAcross
 from ipdf_core.scoring.ipdf import Ipdf, MixtureWeights, Sum
 from ipdf_core.scoring.method import Card, Context, Method
+from ipdf_core.scoring.operations import Operations, of_plda, of_weights
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.products import Product
 from ipdf_core.scoring.scorer import Scorer
@@ -26,10 +27,14 @@ class Named(Method):
     relevance: float | None = None
     summable: bool = False
     plain_name: str = ""
+    count: Callable[[Parameters], Operations | None] | None = None
 
     @property
     def cards(self) -> dict[str, Card]:
         return {self.name: Card(self.formula, self.sentence, self.plain_name)}
+
+    def operations(self, model: Parameters) -> Operations | None:
+        return self.count(model) if self.count else None
 
     def build(self, context: Context) -> Scorer:
         return self.make(context)
@@ -43,6 +48,7 @@ _METHODS = (
         "Compares only how much each utterance uses each component, and not the means.",
         plain_name="mixture weights alone",
         summable=True,
+        count=of_weights,
     ),
     Named(
         "gmm-ubm",
@@ -74,6 +80,7 @@ _METHODS = (
         r"\log \frac{p(x, y \mid \text{one speaker})}{p(x)\, p(y)}",
         "Scores embeddings with Gaussian models of how speakers and sessions vary.",
         plain_name="vectors by a speaker model",
+        count=of_plda,
     ),
     SavedFusion(),
 )

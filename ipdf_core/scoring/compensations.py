@@ -78,6 +78,12 @@ def plainest(name: str, comparison: Comparison) -> str:
     )
 
 
+def meets_within_v(comparison: Comparison, enroll: str, cosine: bool) -> bool:
+    """JFA's shortcut: an unweighted V b can stay as b, and meet the test side within V."""
+    unweighted = [left for left, _ in comparison.powers] == [0]
+    return COMPENSATIONS[enroll].keeps_speaker and unweighted and not cosine
+
+
 class Compensator:
     """A compensation made ready for one model and comparison."""
 

@@ -9,8 +9,9 @@ from ipdf_core.common.arrays import Array, cached_rows
 from ipdf_core.common.errors import InputError
 from ipdf_core.models.reference import Reference
 from ipdf_core.scoring.comparisons import Comparison
-from ipdf_core.scoring.compensations import Compensator
+from ipdf_core.scoring.compensations import Compensator, meets_within_v
 from ipdf_core.scoring.method import Card, Context, Method, needs_workspace
+from ipdf_core.scoring.operations import Operations, total
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.supervectors import Supervectors
@@ -37,10 +38,8 @@ class Ipdf(Scorer):
         self._cosine, self.symmetric = cosine, comparison.is_kernel and enroll == test
         self._diagonal = comparison.diagonal(model).astype(np.float32).ravel()
         self._left_powers, self._right_powers = zip(*comparison.powers, strict=True)
-        # JFA's shortcut: an unweighted V b can stay as b, and meet the test side within V.
         self._within_speaker_space = None
-        keeps_speaker = self.compensate_enroll.definition.keeps_speaker
-        if keeps_speaker and self._left_powers == (0,) and not cosine:
+        if meets_within_v(comparison, enroll, cosine):
             basis = self.compensate_enroll.speaker_basis
             self._within_speaker_space = basis * self._diagonal[:, None]
 
@@ -142,6 +141,9 @@ class Sum(Method):
     @property
     def cards(self) -> dict[str, Card]:
         return {title: card for term in self.terms for title, card in term.cards.items()}
+
+    def operations(self, model: Parameters) -> Operations | None:
+        return total(term.operations(model) for term in self.terms)
 
     def build(self, context: Context) -> WeightedSum:
         if context.weights is None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.models.statistics import ChosenRows
+from ipdf_core.scoring.operations import Operations
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer
 from ipdf_core.scoring.supervectors import Supervectors
@@ -66,6 +67,10 @@ class Method(ABC):
     @abstractmethod
     def cards(self) -> dict[str, Card]:
         """Each of its choices, by its code."""
+
+    def operations(self, model: Parameters) -> Operations | None:
+        """Those of compensation and inner product; None where shapes do not tell them."""
+        return None
 
     @property
     def plainest_name(self) -> str:

@@ -7,6 +7,7 @@ from ipdf_core.scoring.comparisons import COMPARISONS, POWER, Comparison, power
 from ipdf_core.scoring.compensations import COMPENSATIONS, plainest
 from ipdf_core.scoring.ipdf import Ipdf
 from ipdf_core.scoring.method import Card, Context, Method
+from ipdf_core.scoring.operations import Operations, of_ipdf
 from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer
 
@@ -95,6 +96,11 @@ class Product(Method):
     def ipdf(self, model: Parameters, ridge: float = 0.0) -> Ipdf:
         """The inner product; for an SVM, its kernel."""
         return Ipdf(model, self.form.definition, self.enroll, self.test, ridge, self.form.cosine)
+
+    def operations(self, model: Parameters) -> Operations | None:
+        if self.form.svm:  # it is trained by iteration
+            return None
+        return of_ipdf(model, self.form.definition, self.enroll, self.test, self.form.cosine)
 
     def build(self, context: Context) -> Scorer:
         ipdf = self.ipdf(context.model, context.ridge)

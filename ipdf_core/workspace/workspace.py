@@ -220,7 +220,7 @@ class Workspace:
         """All that must go with a system's error rates on these trials."""
         found = [
             warning
-            for term in self._parts(system)
+            for term in self.parts(system)
             for warning in overlap_warnings(self.representation(term.on), term, trials.speakers)
         ]
         fused = isinstance(system.method, Fusion)
@@ -237,7 +237,7 @@ class Workspace:
 
     def terms(self, system: System) -> tuple[list[tuple[System, float]], float]:
         """The systems that `system` adds up, each with its weight, and the constant added."""
-        parts = self._parts(system)
+        parts = self.parts(system)
         if isinstance(system.method, SumAcross):
             weights = _shares(self.own, tuple((p, self.representation(p.on)) for p in parts))
             return list(zip(parts, weights.tolist(), strict=True)), 0.0
@@ -246,7 +246,7 @@ class Workspace:
             return [(term.parsed, term.weight) for term in tuned.terms], tuned.bias
         return [(system, 1.0)], 0.0
 
-    def _parts(self, system: System) -> list[System]:
+    def parts(self, system: System) -> list[System]:
         """As `terms`, without the work of learning their weights."""
         if isinstance(system.method, SumAcross):
             whole = self.representation(system.on).settled(system)  # its terms need one scale

@@ -2,7 +2,7 @@ import h5py
 import numpy as np
 import pytest
 
-from ipdf_core.paper.timing import TimedTrials, operations, time_systems
+from ipdf_core.paper.timing import TimedTrials, time_systems
 from ipdf_core.scoring.catalogue import build_ipdf
 from ipdf_core.scoring.normalisation import NORMS, Norm
 from ipdf_core.scoring.scorer import Scorer, Side
@@ -104,7 +104,7 @@ def test_table_2_times_the_real_systems(model, statistics):
     assert timings[0].relative == 1
     for row in timings:
         full = model.score(row.name, statistics[:5], statistics[5:])
-        timed = job.scores(build_ipdf(row.name, model))
+        timed = job.scores(build_ipdf(row.name, model))[0]
         assert timed == pytest.approx(full[job.rows, job.columns], abs=1e-5)
-    # Five enrolments go into U and back, and three products are of length 24.
-    assert operations("gm/nap/none", job) == 5 * (2 * 2 * 24 * 2 + 2 * 2**2) + 3 * 2 * 24
+    # Five enrolments go into U and back, all twelve are weighted, and three products are of 24.
+    assert timings[3].operations == 5 * (2 * 2 * 24 * 2 + 2 * 2**2) + (12 + 5) * 24 + 3 * 2 * 24

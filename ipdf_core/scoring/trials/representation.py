@@ -76,6 +76,16 @@ class Representation:
         return self.given_cohort or Labelled(ChosenRows(self.data, rows), self.speakers[rows])
 
     @property
+    def kept_frames(self) -> Callable[[Array], list[Array]]:
+        """`frames`, for a system that cannot do without them."""
+        if self.frames is None:
+            raise InputError(
+                "gmm-ubm needs frames, and this workspace has only statistics. Train one on "
+                "recordings or features."
+            )
+        return self.frames
+
+    @property
     def has_cohort(self) -> bool:
         return len(set(self.cohort.speakers)) >= SMALLEST_COHORT
 

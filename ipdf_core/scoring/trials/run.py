@@ -18,6 +18,7 @@ from ipdf_core.scoring import clock
 from ipdf_core.scoring.ipdf import shares
 from ipdf_core.scoring.method import Context, Labelled, Method
 from ipdf_core.scoring.model import AnyModel
+from ipdf_core.scoring.parameters import Parameters
 from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.supervectors import Supervectors
 from ipdf_core.scoring.system import System
@@ -28,7 +29,7 @@ from ipdf_core.scoring.trials.representation import SMALLEST_COHORT, Representat
 from ipdf_core.scoring.trials.scores import Cohort, only_used, score_trials
 from ipdf_core.scoring.trials.splits import evenly
 
-_MAX_BACKGROUND = 500
+MAX_BACKGROUND = 500
 
 
 def run(
@@ -102,27 +103,37 @@ def held_out(
     return [np.concatenate(scores) for scores in found]
 
 
+def context_for(representation: Representation, system: System) -> Context:
+    """All that the system's method may draw on to become a scorer."""
+    model, background = representation.model_for(system), None
+    if system.method.needs_background:
+        cohort = representation.cohort
+        chosen = evenly(np.flatnonzero(_in_background(cohort)), MAX_BACKGROUND)
+        background = model.supervectors(cohort.data[chosen])
+
+    def weights(terms: Sequence[Method]) -> Array:
+        raw = tuple(system.term(term, norm="none", top=None) for term in terms)
+        return _weights(representation, raw, system.method.uses_speaker_subspace)
+
+    return Context(model, system.ridge or 0, background, representation.training, weights)
+
+
+def _in_background(cohort: Labelled) -> Array:
+    return pd.factorize(cohort.speakers)[0] % 2 == 0
+
+
 def _prepared(representation: Representation, system: System) -> tuple[Scorer, Cohort]:
     if representation.norm_of(system) != "none" and not representation.has_cohort:
         raise InputError(
             f"Score normalisation needs a cohort of at least {SMALLEST_COHORT} training speakers. "
             "Choose the normalisation none."
         )
-    model, cohort, background = representation.model_for(system), representation.cohort, None
-    if system.method.needs_background:
-        # A scorer has seen its background, so other speakers must form its cohort.
-        theirs = pd.factorize(cohort.speakers)[0] % 2 == 0
-        chosen = evenly(np.flatnonzero(theirs), _MAX_BACKGROUND)
-        background, cohort = model.supervectors(cohort.data[chosen]), cohort[~theirs]
-
-    def weights(terms: Sequence[Method]) -> Array:
-        raw = tuple(system.term(term, norm="none", top=None) for term in terms)
-        return _weights(representation, raw, system.method.uses_speaker_subspace)
-
-    training = representation.training
-    scorer = system.method.build(Context(model, system.ridge or 0, background, training, weights))
-    models = _side(representation, model, cohort)
-    tests = _side(representation, model, cohort, True) if scorer.needs_frames else models
+    context, cohort = context_for(representation, system), representation.cohort
+    if system.method.needs_background:  # a scorer has seen it, so others must form its cohort
+        cohort = cohort[~_in_background(cohort)]
+    scorer = system.method.build(context)
+    models = _side(representation, context.model, cohort)
+    tests = _side(representation, context.model, cohort, True) if scorer.needs_frames else models
     return scorer, Cohort(models, tests)
 
 
@@ -133,15 +144,11 @@ def _weights(representation: Representation, terms: tuple[System, ...], with_v: 
 
 
 def _side(
-    representation: Representation, model: AnyModel, chosen: Labelled, as_frames: bool = False
+    representation: Representation, model: Parameters, chosen: Labelled, as_frames: bool = False
 ) -> Side:
     if not as_frames:
         return model.side(chosen.data, chosen.speakers)
-    if (frames := representation.frames) is None:
-        raise InputError(
-            "gmm-ubm needs frames, and this workspace has only statistics. Train one on "
-            "recordings or features."
-        )
+    frames = representation.kept_frames
     return Side(len(chosen.data), lambda part: frames(chosen.data.rows[part]), chosen.speakers)
 
 

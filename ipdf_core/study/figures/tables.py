@@ -109,7 +109,7 @@ def timing_figure(timings: Sequence[Timing]) -> go.Figure:
     bars = {
         "Time here": (PALETTE[0], [timing.relative for timing in timings]),
         "Operations here": (PALETTE[4], [timing.relative_operations for timing in timings]),
-        "The paper's time": (GREY, list(TABLE_2.values())),
+        "The paper's time": (GREY, [timing.published for timing in timings] or [*TABLE_2.values()]),
     }
     systems = [timing.name for timing in timings] or list(TABLE_2)
     for name, (colour, ratios) in bars.items():

@@ -1,0 +1,133 @@
+"""What a system costs as the paper counts it: compensation and inner product, and nothing else.
+
+Normalisation and precomputation are left out. Each utterance is mapped once, and each trial is one
+product, so a list costs `utterances * cost.utterance + trials * cost.trial`.
+"""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ipdf_core.common.arrays import Array
+from ipdf_core.common.errors import InputError
+from ipdf_core.common.memo import memoised
+from ipdf_core.common.parallel import alone
+from ipdf_core.frontend.audio import Audio
+from ipdf_core.scoring.method import Context, Method
+from ipdf_core.scoring.operations import Operations
+from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.representation import Representation
+from ipdf_core.scoring.trials.run import context_for
+from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.workspace.workspace import Workspace
+
+_UTTERANCES = 32  # in a sample
+_SQUARE = 128  # rows on each side of a timed product; a smaller one is slower for each trial
+_LEAST_SECONDS = 0.02  # of each measurement
+SIGNAL_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class UnitCost:
+    utterance: float  # the mean of an enrolment's and a test's
+    trial: float
+
+    @classmethod
+    def of(cls, count: Operations) -> "UnitCost":
+        return cls((count.enroll + count.test) / 2, count.trial)
+
+
+def operations(workspace: Workspace, system: System | str) -> UnitCost | None:
+    """Floating-point operations, from shapes alone. None where they cannot be counted."""
+    costs = []
+    for part in workspace.parts(workspace.system(system)):
+        count = part.method.operations(workspace.representation(part.on).model_for(part))
+        if count is None:
+            return None
+        costs.append(UnitCost.of(count))
+    return _total(costs)
+
+
+def seconds(workspace: Workspace, system: System | str) -> UnitCost:
+    """On one core, by the processor's time, so that other work hardly disturbs it.
+
+    Trials are timed as one matrix product. A sparse list costs more for each.
+    """
+    parts = workspace.parts(workspace.system(system))
+    return _total(
+        _measured(workspace.representation(part.on), replace(part, norm=None, top=None))
+        for part in parts
+    )
+
+
+def extraction_seconds(representation: Representation) -> float | None:
+    """The processor's time to turn a second of a synthetic voice into statistics or a vector.
+
+    None where the data was imported, or the extractor is absent or cannot use that signal.
+    """
+    work = partial(representation.extract, _synthetic_voice())
+    try:  # a network has threads of its own, which only the process's clock sees
+        return _cpu_seconds(work, time.process_time) / SIGNAL_SECONDS
+    except InputError:
+        return None
+
+
+def unweighted(context: Context) -> Context:
+    """A sum costs the same whatever its weights, and learning them is slow."""
+
+    def equal(terms: Iterable[Method]) -> Array:
+        return np.array([1.0 for _ in terms])
+
+    return replace(context, weights=equal)
+
+
+def _total(costs: Iterable[UnitCost]) -> UnitCost:
+    terms = list(costs)
+    return UnitCost(sum(term.utterance for term in terms), sum(term.trial for term in terms))
+
+
+@memoised()
+def _measured(representation: Representation, system: System) -> UnitCost:
+    context = unweighted(context_for(representation, system))
+    scorer = system.method.build(context)
+    rows = evenly(np.arange(len(representation.data)), _UTTERANCES)
+    enroll = context.model.supervectors(representation.data[rows])
+    test = representation.kept_frames(rows) if scorer.needs_frames else enroll
+    sides = partial(scorer.left, enroll), partial(scorer.right, test)
+    left, right = (side()[np.arange(_SQUARE) % len(rows)] for side in sides)
+    right = right[:2] if scorer.needs_frames else right  # each of these is many rows already
+    return UnitCost(
+        sum(map(_cpu_seconds, sides)) / (2 * len(rows)),
+        _cpu_seconds(partial(scorer.product, left, right)) / (len(left) * len(right)),
+    )
+
+
+def _cpu_seconds(
+    work: Callable[[], object], clock: Callable[[], float] = time.thread_time
+) -> float:
+    """The mean of a few calls on one core, after one that warms up."""
+
+    def repeated(_: None) -> float:
+        work()
+        started, calls = clock(), 0
+        while not calls or clock() - started < _LEAST_SECONDS:
+            work()
+            calls += 1
+        return (clock() - started) / calls
+
+    with ThreadPoolExecutor(1) as pool:  # `alone` confines its thread to one core for good
+        return pool.submit(alone, repeated, None).result()
+
+
+def _synthetic_voice(rate: int = 16_000) -> Audio:
+    """Syllables of a buzz whose pitch and resonance glide, which speech detection accepts."""
+    t = np.arange(SIGNAL_SECONDS * rate) / rate
+    phase = 2 * np.pi * np.cumsum(130 + 30 * np.sin(4.4 * t)) / rate
+    resonance = 7 + 4 * np.sin(11 * t)  # in harmonics
+    buzz = sum(np.sin(k * phase) / (1 + (k - resonance) ** 2 / 4) for k in range(1, 25))
+    noise = np.random.default_rng(0).normal(0, 1e-3, len(t))
+    return Audio((0.05 * buzz * np.sin(12 * t) ** 2 + noise).astype(np.float32), rate)
