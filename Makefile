@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --no-compile
 # As in pip, a file that does not compile is no error.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib || true
 
-.PHONY: run test lint accuracy bench demo
+.PHONY: run test lint accuracy bench demo results
 
 run: $(RUNNABLE)
 	$(BIN)/ipdf app $(ARGS)
@@ -34,6 +34,10 @@ bench: $(READY) .venv-bob/.ready
 demo: $(READY)
 	$(BIN)/python -m ipdf_core.cli.rebuild_demo "$(IPDF_REFERENCE_DATA)/librispeech/manifest.csv"
 	$(BIN)/python -m benchmarks.ratios "$(IPDF_REFERENCE_DATA)" --write
+	$(MAKE) results
+
+results: $(RUNNABLE)
+	$(BIN)/python -m ipdf_core.cli.rebuild_results
 
 # Only what the product needs, at the pinned versions.
 $(RUNNABLE): requirements.txt pyproject.toml

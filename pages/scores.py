@@ -29,7 +29,8 @@ with page("Scores", "Is the difference real? Which threshold, how well calibrate
     row = st.container(horizontal=True, gap="xsmall")
     choices = [row.container(width=195), row.container(width=195), row.container(), row.container()]
     enrolment = row.container(width=140) if session.systems() else row  # lists have no choice
-    analysis = chosen_analysis([*choices[2:], enrolment], st.container())
+    more = st.popover("More costs and weights", icon=":material/tune:", type="tertiary")
+    analysis = chosen_analysis([*choices[2:], enrolment, more], st.container())
     if analysis:
         selection = Selection(analysis, *pair_picker(analysis, choices[0], choices[1]))
         with messages():

@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from filelock import FileLock
@@ -25,8 +26,15 @@ def pytest_configure():
 @pytest.fixture(scope="session", autouse=True)
 def _own_home(tmp_path_factory):
     """What the dashboard saves during the tests stays out of the user's application data."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("IPDF_HOME", str(tmp_path_factory.mktemp("home")))
+    with pytest.MonkeyPatch.context() as changed:
+        changed.setenv("IPDF_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_ahead():
+    """A page's background work would run on into the next test. Servers in a browser do it."""
+    with patch("pages.widgets.common.ahead._worker"):
         yield
 
 

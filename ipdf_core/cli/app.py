@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from ipdf_core.cli.console import progress_bars
 from ipdf_core.cli.options import FrontEndOption, RateOption, Whole, up_to
 from ipdf_core.common.serving import LOOPBACK, NETWORK_VARIABLE, STUDY_VARIABLE, WORKSPACE_VARIABLE
 
@@ -24,7 +23,7 @@ def app(
     """Open the dashboard, by a secret link that makes a browser its owner.
 
     Args:
-        workspace: A workspace or a saved study. [default: the demo]
+        workspace: A workspace or a saved study. [default: the demos]
         port: [default: 8501, or the next free one]
         headless: Open no browser.
         address: Listen here. 0.0.0.0 lets in a class on other computers.
@@ -32,9 +31,6 @@ def app(
             folder with one, or a Hugging Face name to download.
     """
     from ipdf_core.cli.server import serve
-    from ipdf_core.study import saving
-    from ipdf_core.study.opening import score_ahead
-    from ipdf_core.workspace.workspace import Workspace
 
     if network:
         from ipdf_core.io.networks.front_ends import FrontEndChoice
@@ -42,12 +38,18 @@ def app(
 
         found = Network.open(network, FrontEndChoice(network_front_end, network_rate))
         os.environ[NETWORK_VARIABLE] = json.dumps(found.settings())
-    if workspace and saving.is_study(workspace):
-        saving.read_header(workspace)
-        os.environ[STUDY_VARIABLE] = str(workspace.resolve())
-    else:
-        opened = Workspace.open(workspace)
-        os.environ[WORKSPACE_VARIABLE] = str(opened.folder)
-        with progress_bars() as progress:
-            score_ahead(opened, progress)
+    if workspace:
+        _start_on(workspace)
     serve(address, port, headless)
+
+
+def _start_on(folder: Path) -> None:
+    """One that cannot be opened is refused here, and not on the page."""
+    from ipdf_core.study import saving
+    from ipdf_core.workspace.workspace import Workspace
+
+    if saving.is_study(folder):
+        saving.read_header(folder)
+        os.environ[STUDY_VARIABLE] = str(folder.resolve())
+    else:
+        os.environ[WORKSPACE_VARIABLE] = str(Workspace.open(folder).folder)

@@ -1,12 +1,16 @@
 """Serving the dashboard to its owner, and to a class."""
 
+import asyncio
 import gc
 import os
 import signal
 import sys
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
+from threading import Thread
 from urllib.parse import quote, urlencode, urlparse
 
 import streamlit as st
@@ -31,6 +35,7 @@ from ipdf_core.workspace.locations import APP_FOLDER
 
 TOKEN = "token"  # the key of the secret in the owner's link
 _COOKIE_SECONDS = 365 * 24 * 3600
+_FIRST_PAGE = ("ipdf_core.study.study", "ipdf_core.study.opening", "scipy.optimize")
 
 
 @dataclass
@@ -87,10 +92,28 @@ class OwnPagesOnly:
         return st.get_option("server.enableCORS") and origin not in allowed
 
 
+@dataclass
+class AfterImports:
+    """Holds a page's first run until the core is imported, which overlaps the browser's loading.
+
+    Some libraries fail if two threads import them at once.
+    """
+
+    app: ASGIApp
+    imported: Future[None]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await asyncio.shield(asyncio.wrap_future(self.imported))
+        await self.app(scope, receive, send)
+
+
 def serve(address: str, port: int | None, headless: bool) -> None:
     """Until it is stopped. Without a port, Streamlit takes the first that is free."""
     os.environ[SECRET_VARIABLE] = secret = _secret()
     gates = [Middleware(OwnersLink, secret), Middleware(OwnPagesOnly, address in LOOPBACK)]
+    imported = Future[None]()
+    gates.append(Middleware(AfterImports, imported))
 
     @asynccontextmanager
     async def listening(_: st.App) -> AsyncIterator[None]:
@@ -102,17 +125,26 @@ def serve(address: str, port: int | None, headless: bool) -> None:
             print(f"Give your class this address:\n\n  {_url(host)}\n", flush=True)
         if not headless:
             cli_util.open_browser(link)
+        Thread(target=_import_core, args=[imported], daemon=True).start()
         yield
 
     # Streamlit would print and open an address without the secret.
     options = {"logger.hideWelcomeMessage": True, "server.headless": True}
     sys.argv = [str(APP_FOLDER / "app.py")]  # it looks for its settings beside the program
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary folders go
-    gc.freeze()  # Streamlit collects garbage after every run of a page
     with suppress(KeyboardInterrupt):
         st.App(sys.argv[0], middleware=gates, lifespan=listening).run(
             config=options | {"server.address": address} | ({"server.port": port} if port else {})
         )
+
+
+def _import_core(imported: Future[None]) -> None:
+    try:
+        for name in _FIRST_PAGE:
+            import_module(name)
+        gc.freeze()  # Streamlit collects garbage after every run of a page
+    finally:
+        imported.set_result(None)
 
 
 def _url(host: str) -> str:

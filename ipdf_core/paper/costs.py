@@ -20,6 +20,7 @@ from ipdf_core.frontend.audio import Audio
 from ipdf_core.scoring.method import Context, Method
 from ipdf_core.scoring.operations import Operations
 from ipdf_core.scoring.system import System
+from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.run import context_for
 from ipdf_core.scoring.trials.splits import evenly
@@ -62,6 +63,11 @@ def seconds(workspace: Workspace, system: System | str) -> UnitCost:
         _measured(workspace.representation(part.on), replace(part, norm=None, top=None))
         for part in parts
     )
+
+
+def size_of(trials: TrialList) -> tuple[int, int]:
+    """How many utterances are mapped, and how many products are taken."""
+    return len(trials.models) + len(np.unique(trials.test_rows)), len(trials.test_rows)
 
 
 def extraction_seconds(representation: Representation) -> float | None:

@@ -3,6 +3,7 @@
 The published figures are of NIST SRE 2006, and none is ours.
 """
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +12,9 @@ import numpy as np
 from ipdf_core.evaluation.bootstrap import resample
 from ipdf_core.evaluation.intervals import FEWEST_UNITS, paired_test
 from ipdf_core.evaluation.trials import ScoredTrials
-from ipdf_core.paper.survey import Condition
+from ipdf_core.paper.survey import Condition, within
+from ipdf_core.scoring.system import System
+from ipdf_core.workspace.score_store import Summary
 
 Verdict = Literal["supported", "contradicted", "undecided"]
 
@@ -100,14 +103,18 @@ FINDINGS = (
 )
 
 
+def judgement_of(
+    finding: Finding, system: Callable[[str], System] = System, condition: Condition | None = None
+) -> Summary:
+    """`system` gives a name its settings."""
+    return Summary(judged_on, (system(finding.system), system(finding.rival)), (finding, condition))
+
+
 def judged_on(
     system: ScoredTrials, rival: ScoredTrials, finding: Finding, condition: Condition | None
 ) -> dict[str, Any]:
     """The fields of a `Judgement`, on all trials or those of one condition."""
-    if condition:
-        rows = system.table[condition[0]] == condition[1]
-        system, rival = system.where(rows), rival.where(rows)
-    return asdict(judge(finding, system, rival))
+    return asdict(judge(finding, within(system, condition), within(rival, condition)))
 
 
 def judge(finding: Finding, system: ScoredTrials, rival: ScoredTrials) -> Judgement:

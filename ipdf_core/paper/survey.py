@@ -1,13 +1,19 @@
 """Many systems at once: the settings worth trying, and the systems that nothing beats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.metrics import error_rates
 from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.scoring.comparisons import COMPARISONS
+from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.scoring.model import AnyModel, rank
+from ipdf_core.scoring.system import System
+from ipdf_core.workspace.score_store import Summary
 
 Condition = tuple[str, str]  # a column and its value
 # By `title_of` a condition: the `eer` and the paper's `min_dcf_raw`.
@@ -19,6 +25,10 @@ _STEPS = 6
 
 def title_of(condition: Condition | None) -> str:
     return "=".join(condition or ())
+
+
+def within(result: ScoredTrials, condition: Condition | None) -> ScoredTrials:
+    return result.where(result.table[condition[0]] == condition[1]) if condition else result
 
 
 def outline(result: ScoredTrials) -> Outline:
@@ -38,6 +48,20 @@ def outline(result: ScoredTrials) -> Outline:
     return found
 
 
+def outline_of(system: System) -> Summary:
+    return Summary(outline, (system,))
+
+
+def pairs(for_vectors: bool, test: str | None = None) -> pd.DataFrame:
+    """Systems' names: a row a comparison, and a column the enrolment's compensation.
+
+    The test has the same compensation, unless one is given.
+    """
+    rows = [*COMPARISONS, *["cosine"] * for_vectors]
+    names = {side: [f"{row}/{side}/{test or side}" for row in rows] for side in COMPENSATIONS}
+    return pd.DataFrame(names, rows)
+
+
 def pareto_front(seconds: Array, errors: Array) -> Array:
     """The places, quickest first, of the systems that err less than all quicker ones."""
     order = np.lexsort((errors, seconds))
@@ -52,6 +76,11 @@ class Sweep:
     usual: float  # the workspace's own value, which is among them
     systems: tuple[str, ...]  # those that show the setting's effect best
     sentence: str
+
+    def of(self, system: System) -> list[System]:
+        """At each of the values."""
+        given: list[Any] = [None if value == self.usual else value for value in self.values]
+        return [replace(system, **{self.setting: value}) for value in given]
 
 
 def sweeps(model: AnyModel, nuisance_rank: int | None) -> dict[str, Sweep]:

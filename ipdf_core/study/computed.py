@@ -29,10 +29,11 @@ def from_workspace(
     systems: Sequence[System | str],
     enroll_by: str = "id",
     progress: Progress = silent,
+    timed: bool = True,
 ) -> list[Entry]:
     """Models pool the utterances that share `enroll_by`."""
     chosen = counting([*map(workspace.system, systems)], "Systems", progress)
-    results = ((system, score_store().scored(workspace, system, enroll_by)) for system in chosen)
+    results = ((each, score_store().scored(workspace, each, enroll_by, timed)) for each in chosen)
     return [_entry(result, workspace, system, enroll_by) for system, result in results]
 
 

@@ -1,17 +1,24 @@
-"""The systems that the dashboard opens on."""
+"""What the dashboard opens on, and the results that the demos come with for it."""
 
-from ipdf_core.common.progress import Progress, counting
+from functools import lru_cache
+
+from ipdf_core.common.progress import Progress, counting, silent
+from ipdf_core.paper.costs import operations, size_of
+from ipdf_core.paper.family import curve_of, plane
+from ipdf_core.paper.findings import FINDINGS, TABLE_1, judgement_of
+from ipdf_core.paper.survey import outline_of, pairs, sweeps
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.system import System
 from ipdf_core.stress.stored import has_channels
-from ipdf_core.stress.survey import contrast
-from ipdf_core.workspace.locations import DEMOS
-from ipdf_core.workspace.score_store import score_store
+from ipdf_core.workspace.locations import DEMOS, FIRST_VISIT
+from ipdf_core.workspace.score_store import Summary, score_store, scores_key
+from ipdf_core.workspace.shipped import Shipped
 from ipdf_core.workspace.training.networks import NETWORK
 from ipdf_core.workspace.workspace import Workspace
 
 _FIRST_SYSTEMS = ("gm/nap/nap", "kl-kernel/nap/nap", "q/jfa/fa")
 _FIRST_ON_CHANNELS = ("gm/nap/nap", "gm/none/none", "q/jfa/fa")  # to show what compensation buys
+_QUICK = 2e11  # operations, which take a second or two
 
 
 def first_systems(workspace: Workspace) -> list[System]:
@@ -26,16 +33,41 @@ def network_systems(workspace: Workspace) -> list[System]:
     return [System(FOR_EMBEDDINGS[0], on=NETWORK)] * (NETWORK in workspace.representations)
 
 
-def score_ahead(workspace: Workspace, progress: Progress) -> None:
-    """Cache what a demo's first page shows, before a starting server can disturb the times.
+def score_if_quick(workspace: Workspace, system: System, enroll_by: str) -> None:
+    """Into the store, on the chance that it will be wanted."""
+    if cost := operations(workspace, system):
+        utterances, _ = size_of(workspace.trials(enroll_by))
+        sides = utterances + 2 * len(workspace.representation(system.on).cohort.speakers)
+        if sides * cost.utterance + (sides / 2) ** 2 * cost.trial < _QUICK:
+            score_store().scored(workspace, system, enroll_by)
 
-    Other workspaces may take long, and are left to the page.
-    """
-    if not workspace.is_demo:
-        return
-    wanted = [(workspace, system) for system in first_systems(workspace)]
-    for demo in DEMOS.values():
-        opened = workspace if demo.folder == workspace.folder else Workspace.open(demo.folder)
-        wanted += [(opened, opened.system(name)) for name in contrast(opened)]
-    for pair in counting(list(dict.fromkeys(wanted)), "Scoring the demo", progress):
-        score_store().scored(*pair)
+
+def demo_results(progress: Progress = silent) -> Shipped:
+    """Computed afresh: the scores that a first visit shows, and `demo_summaries` of each demo."""
+    first = Workspace.open(FIRST_VISIT)
+    scores = {
+        scores_key(first, system, first.trials()): first.run(system).table["score"].to_numpy()
+        for system in first_systems(first)
+    }
+    summaries = {}
+    for name, demo in DEMOS.items():
+        workspace = Workspace.open(name)
+        run = lru_cache(2)(workspace.run)
+        for wanted in counting(demo_summaries(workspace), demo.title, progress):
+            if (key := wanted.key(workspace)) not in summaries:
+                summaries[key] = wanted.of(*map(run, wanted.systems), *wanted.settings)
+    return Shipped(scores, summaries)
+
+
+def demo_summaries(workspace: Workspace) -> list[Summary]:
+    """What Paper's tables and One family show, until a visitor changes a choice."""
+    own = workspace.own
+    listed = [*map(System, [*TABLE_1, *pairs(own.holds_vectors).to_numpy().flat])]
+    for sweep in sweeps(own.model, own.nuisance_rank).values():
+        listed += [each for name in sweep.systems for each in sweep.of(System(name))]
+    family = plane(System("power/nap/nap")).values()
+    return [
+        *map(judgement_of, FINDINGS),
+        *(outline_of(system) for system in listed if system.method.version == ""),  # no plug-in
+        *(wanted(system) for system in family for wanted in (outline_of, curve_of)),
+    ]

@@ -8,6 +8,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the dashboard inside the package; a checkout has it beside.
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 DEMO = APP_FOLDER / "assets" / "demo"
+RESULTS = APP_FOLDER / "assets" / "demo-results"
+FIRST_VISIT = ":channels"  # the demo that the dashboard opens on, since compensation matters there
 
 
 @dataclass(frozen=True)

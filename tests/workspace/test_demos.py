@@ -4,7 +4,7 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ipdf_core import Study, Workspace
+from ipdf_core import Workspace
 from ipdf_core.common.errors import InputError
 from ipdf_core.paper.findings import FINDINGS, judge
 from ipdf_core.workspace.locations import APP_FOLDER, DEMO, DEMOS, Demo
@@ -37,14 +37,12 @@ def test_commands_take_the_name_and_a_report_gives_it_back(second, ipdf, tmp_pat
 
 
 def test_a_class_reaches_the_second_demo_in_one_click_and_by_its_link(second):
-    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120).run()
-    study = Study()
-    for name in ("gm/none/none", "gm/nap/nap"):
-        study.add(second, system=name)
-    before, after = study.table()["eer"]
-    assert f"from **{before:.1%}** to **{after:.1%}** on mixed" in app.main.markdown[0].value
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
+    app.query_params["cost"] = "sre06"
+    assert app.run().radio("demo").value == ":demo"  # a link that names no workspace
+    after = second.run("gm/nap/nap").curve.eer
 
-    next(each for each in app.button if each.label == "Show mixed channels").click().run()
+    app.radio("demo").set_value(":channels").run()
     linked = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=120)
     linked.query_params.update(app.query_params)
     assert app.query_params["workspace"] in (":channels", [":channels"])
@@ -64,5 +62,5 @@ def test_removing_u_is_supported_on_mixed_channels():
 
 
 def test_the_demos_fit_in_50_megabytes():
-    files = [path for demo in DEMOS.values() for path in demo.folder.rglob("*") if path.is_file()]
+    files = [path for path in (APP_FOLDER / "assets").rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < 50e6

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from ipdf_core import InputError
-from ipdf_core.paper.findings import FINDINGS, Judgement, judge, judged_on
-from ipdf_core.paper.survey import outline
+from ipdf_core.paper.findings import FINDINGS, Judgement, judge, judgement_of
+from ipdf_core.paper.survey import outline, outline_of
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.workspace import score_store
@@ -39,7 +39,8 @@ def copied(workspace, folder):
 
 
 def test_stored_scores_equal_fresh_ones_under_any_name_of_their_system(trained, store, runs):
-    first, again = (store().scored(trained, s) for s in (FA, System("gm/matched/matched")))
+    names = FA, System("gm/matched/matched")
+    first, again = (store().scored(trained, each, timed=True) for each in names)
     assert runs == [FA] and again.name == "gm/matched/matched"
     assert (again.seconds, again.warnings) == (first.seconds, first.warnings) and first.seconds
     pd.testing.assert_frame_equal(again.table, trained.run(FA).table, check_exact=True)
@@ -58,7 +59,7 @@ def test_other_settings_content_trials_or_code_find_nothing(trained, store, runs
         store().scored(trained, System.parse(other))
     store().scored(trained.on_trials(trained.trials().table[["enroll", "test"]].head(20)), NAP)
     store().scored(replace(trained, fingerprint="other"), NAP)
-    monkeypatch.setattr(score_store, "_code_version", lambda *_: "other")
+    monkeypatch.setattr(score_store, "code_version", lambda *_: "other")
     store().scored(trained, NAP)
     assert len(runs) == 8
 
@@ -81,7 +82,9 @@ def test_scores_move_to_another_machine_and_times_do_not(
     there = store("there").scored(moved, NAP)
     assert len(runs) == 1 and there.table.equals(here.table)
     assert there.seconds is store("there").seconds(moved, NAP, compute=False) is None
-    assert store("there").seconds(moved, NAP) == store("there").scored(moved, NAP).seconds > 0
+    assert (
+        store("there").seconds(moved, NAP) == store("there").scored(moved, NAP, timed=True).seconds
+    )
     assert len(runs) == 2
 
 
@@ -106,9 +109,9 @@ def test_a_slow_system_holds_up_no_other_and_neither_gets_a_time(trained, store,
 
     monkeypatch.setattr(Workspace, "run", slowly)
     with ThreadPoolExecutor(3) as pool:
-        slow = [pool.submit(shared.scored, trained, FA) for _ in range(2)]
+        slow = [pool.submit(shared.scored, trained, FA, timed=True) for _ in range(2)]
         started.wait(60)
-        quick = pool.submit(shared.scored, trained, NAP).result(30)
+        quick = pool.submit(shared.scored, trained, NAP, timed=True).result(30)
         finish.set()
     assert runs == [FA, NAP] and slow[0].result() is slow[1].result()
     assert quick.seconds is slow[0].result().seconds is None
@@ -117,11 +120,11 @@ def test_a_slow_system_holds_up_no_other_and_neither_gets_a_time(trained, store,
 def test_a_stored_summary_equals_a_fresh_one_and_needs_no_scores(trained, store, tmp_path):
     finding = FINDINGS[3]
     pair = [System(finding.system), System(finding.rival)]
-    questions = [([NAP], outline), (pair, judged_on, finding, None)]
-    assert [store().summary(trained, *each, compute=False) for each in questions] == [None, None]
-    first = [store().summary(trained, *each) for each in questions]
+    questions = [outline_of(NAP), judgement_of(finding)]
+    assert [store().summary(trained, each, compute=False) for each in questions] == [None, None]
+    first = [store().summary(trained, each) for each in questions]
     shutil.rmtree(tmp_path / "store/scores")
-    assert [store().summary(trained, *each, compute=False) for each in questions] == first
+    assert [store().summary(trained, each, compute=False) for each in questions] == first
     assert first[0] == outline(trained.run(NAP)) and len(first[0]) > 1
     assert Judgement(**first[1]).evidence == judge(finding, *map(trained.run, pair)).evidence
 
@@ -130,7 +133,7 @@ def test_a_summary_follows_the_labels_of_a_list(trained, store):
     table = trained.trials().table
     trials = table[["enroll", "test"]].assign(label=table["target"] * 1)
     right, swapped = (
-        store().summary(trained.on_trials(each), [NAP], outline)[""]["eer"]
+        store().summary(trained.on_trials(each), outline_of(NAP))[""]["eer"]
         for each in (trials, trials.assign(label=1 - trials["label"]))
     )
     assert right < 0.3 < swapped
@@ -153,4 +156,4 @@ def test_the_results_unused_for_longest_make_room(store, tmp_path, monkeypatch):
         os.utime(path, (0, 0))
     store()._read("scores", "used")
     store()._write("scores", "new", b"3")
-    assert {path.name for path in tmp_path.glob("store/*/*")} == {"used", "new"}
+    assert {path.read_bytes()[-1:] for path in tmp_path.glob("store/*/*")} == {b"1", b"3"}

@@ -57,6 +57,8 @@ _MEANINGS = {
     "Test seconds": "Each test recording is cut to at most this length",
     "Seconds of speech": "The median amount of speech in this band's test recordings",
     "No speech found": "How many trials had no speech on one side. They count as rejected",
+    "Utterance cost": "The arithmetic operations that compensate one utterance. It is paid once",
+    "Trial cost": "The arithmetic operations of one trial's inner product",
     "Fastest": "The seconds of the quickest run",
     "Slowest": "The seconds of the slowest run",
     "Relative": "The time as a share of that of q/jfa/fa",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit, ndtr, ndtri
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.evaluation.costs import Cost
@@ -44,6 +44,9 @@ def det_ranges(curves: Sequence[Curve], marks: Sequence[Array]) -> tuple[Range, 
     sizes = np.max([(len(c.targets), len(c.nontargets)) for c in curves] + [(50, 50)], axis=0)
     low = np.minimum(low, probit(np.maximum(0.8 / sizes, (0.0008, 0.0003))))
     high = np.maximum(high, probit(0.5))
+    # Poor systems leave through the right edge, and nothing is drawn below that.
+    leaving = (np.interp(-ndtr(high[1]), -c.false_alarm, c.miss) for c in curves)
+    low[0] = max(low[0], probit(min([shown[:, 0].min(), *leaving])) - 0.4)
     return (low[1], high[1]), (low[0], high[0])
 
 

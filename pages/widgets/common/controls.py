@@ -52,12 +52,29 @@ def tabs(labels: Iterable[str], key: str) -> Sequence[Any]:
     return st.tabs(labels, key=key, on_change=changed)
 
 
-def tabbed(drawers: Mapping[str, Callable[..., None]], key: str, *given: Any) -> None:
+def tabbed(
+    drawers: Mapping[str, Callable[..., None]], key: str, *given: Any, as_fragments: bool = True
+) -> None:
     """Only the tab in sight is drawn, so that no other computes anything."""
     for tab, draw in zip(tabs(drawers, key), drawers.values(), strict=True):
         if tab.open:
             with tab, messages():
-                draw(*given)
+                fragment(draw, *given) if as_fragments else draw(*given)
+
+
+def fragment(draw: Callable[..., object], *given: Any) -> None:
+    """A part of the page whose controls redraw it alone, unless they change what pages share."""
+    shared = address.view().shared
+
+    @st.fragment
+    def part() -> None:
+        if address.view().shared != shared:
+            st.rerun()
+        with messages():
+            draw(*given)
+        address.publish()
+
+    part()
 
 
 def several(

@@ -47,7 +47,10 @@ def offer_trials_of(entry: Entry) -> None:
 
 
 def chosen_analysis(places: Sequence[DeltaGenerator], notices: DeltaGenerator) -> Analysis | None:
-    """Draws the condition, the cost and the enrolment in `places`. None if nothing can be shown."""
+    """None if nothing can be shown.
+
+    The `places` are for the condition, the cost, the enrolment, and further costs and weights.
+    """
     with places[2]:
         _enrolment_picker()
     with notices:
@@ -58,6 +61,8 @@ def chosen_analysis(places: Sequence[DeltaGenerator], notices: DeltaGenerator) -
     with places[1]:
         _cost_picker()
     if study.entries:
+        with places[3]:
+            _weighting(study)
         with notices, messages():
             return _comparable(study)
     return None
@@ -96,15 +101,14 @@ def _weighting(study: Study) -> None:
     """The further costs and the partitions. A saved study's own stay on offer."""
     offered = dict.fromkeys([*PRESETS, *address.view().words("more_costs")])
     shared = set.intersection(*(set(entry.result.conditions) for entry in study.entries))
-    with st.popover("More costs and weights", icon=":material/tune:", type="tertiary"):
-        controls.several("A further row for each of", offered, "more_costs")
-        controls.several(
-            "Weigh the partitions alike by",
-            sorted({*shared, *study.filter.equalise}),
-            "equalise",
-            help="Each combination of values then has the same total weight within a class, as "
-            "in NIST's evaluations.",
-        )
+    controls.several("A further row for each of", offered, "more_costs")
+    controls.several(
+        "Weigh the partitions alike by",
+        sorted({*shared, *study.filter.equalise}),
+        "equalise",
+        help="Each combination of values then has the same total weight within a class, as in "
+        "NIST's evaluations.",
+    )
 
 
 def _test_sets() -> None:
@@ -131,8 +135,6 @@ def _test_sets() -> None:
 def _comparable(study: Study) -> Analysis:
     """Says what is misleading and, where the systems' trials differ, offers the remedies."""
     warnings, remedies = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    with remedies:
-        _weighting(study)
     differ = study.trials_differ()
     can_match = differ and all(has_ids(entry.result) for entry in study.entries)
     if can_match or study.common:

@@ -16,7 +16,7 @@ from ipdf_core.study.drafts import Draft, Drafts
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.library import STUDIES, WORKSPACES, Library
 from ipdf_core.study.study import Study
-from ipdf_core.workspace.locations import DEMO, DEMOS, demo_in
+from ipdf_core.workspace.locations import DEMO, DEMOS, FIRST_VISIT, demo_in
 from ipdf_core.workspace.workspace import Workspace, read_header
 from pages.widgets.common.view import UNITS, View
 from pages.widgets.common.visitor import home, is_local, server_folders
@@ -39,6 +39,11 @@ def journal() -> Path:
 
 def starting_workspace() -> Path:
     return Path(os.environ.get(WORKSPACE_VARIABLE, DEMO)).resolve()
+
+
+def first_visit() -> dict[str, list[str]]:
+    """What it adds to the first view. A link that names no workspace means the clean demo."""
+    return {} if WORKSPACE_VARIABLE in os.environ else {"workspace": [FIRST_VISIT]}
 
 
 def starting_study() -> Path | None:

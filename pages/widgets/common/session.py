@@ -81,7 +81,8 @@ def named_lists() -> list[Entry]:
 def computed(system: System, enroll_by: str = "id", on: Workspace | None = None) -> Entry:
     """A system's scores on the open workspace, or on another."""
     with st.spinner(f"Scoring {text(system.text())}", show_time=True):
-        return _shown(from_workspace(on or workspace(), [system], enroll_by)[0], visitor.is_local())
+        (entry,) = from_workspace(on or workspace(), [system], enroll_by, timed=False)
+    return _shown(entry, visitor.is_local())
 
 
 def study(quietly: bool = False) -> Study:

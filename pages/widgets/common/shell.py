@@ -21,6 +21,7 @@ from pages.widgets.common.sidebar import sidebar
 # File (and URL) name, title and icon, in the menu's order.
 PAGES = [
     ("compare", "Compare systems", "ssid_chart"),
+    ("family", "One family", "blur_on"),
     ("data", "Data and models", "folder_open"),
     ("tables", "Paper's tables", "table_chart"),
     ("scores", "Scores", "balance"),
@@ -126,7 +127,7 @@ def page(title: str, question: str) -> Iterator[None]:
 def _opened(title: str) -> bool:
     """Whether all that the view names is there."""
     with messages():
-        address.arrive(title)
+        address.arrive(title, title == PAGES[0][1])
         address.publish()
         session.study_folder()
         session.workspace()

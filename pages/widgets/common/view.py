@@ -46,6 +46,11 @@ class View:
     def costs(self) -> tuple[Cost, ...]:
         return as_costs([PRESETS.get(self.cost, self.own_cost), *self.more_costs])
 
+    @property
+    def shared(self) -> "View":
+        """Without the choices of single pages."""
+        return replace(self, choices=())
+
     def costing(self, first: Cost, *others: Cost) -> "View":
         own = self.own_cost if first.preset else first
         return replace(self, cost=first.preset or OWN_COST, own_cost=own, more_costs=others)

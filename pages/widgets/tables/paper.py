@@ -8,24 +8,26 @@ import pandas as pd
 import streamlit as st
 
 from ipdf_core.evaluation.costs import PRESETS
-from ipdf_core.paper.findings import FINDINGS, TABLE_1, Finding, Judgement, judged_on
+from ipdf_core.paper.findings import FINDINGS, TABLE_1, Finding, Judgement, judgement_of
+from ipdf_core.paper.survey import Outline
 from ipdf_core.paper.timing import REPEATS, Timing, time_paper_size, time_workspace
 from ipdf_core.scoring.normalisation import NORMS
+from ipdf_core.scoring.system import OWN, System
 from ipdf_core.study.export.explanations import meaning
 from ipdf_core.study.export.sheets import Sheet
 from ipdf_core.study.figures.tables import lead_figure, timing_figure
-from ipdf_core.workspace.score_store import score_store
+from ipdf_core.workspace.score_store import Summary
 from pages.widgets.common import controls, session
 from pages.widgets.common.markup import text
 from pages.widgets.common.results import export_row, show_table, tooltips
 from pages.widgets.common.shell import progress_bar, show
-from pages.widgets.tables.survey import (
+from pages.widgets.common.surveys import (
     MEASURES,
     Choices,
-    Jobs,
-    filling_in,
+    fill_in,
+    outlines,
     results_so_far,
-    surveyed,
+    summary,
 )
 
 _PAPER = ("The paper, all", "The paper, English")
@@ -44,7 +46,8 @@ _BADGES = {
 
 def table_1(choices: Choices) -> None:
     systems = [choices.system(name) for name in TABLE_1]
-    with surveyed(systems) as known:
+
+    def table_of(known: dict[System, Outline]) -> pd.DataFrame:
         columns: dict[tuple[str, str], list[float]] = {}
         for condition, measure in product(dict.fromkeys([None, choices.condition]), MEASURES):
             label = "Here, {} = {}".format(*condition) if condition else "Here, all"
@@ -52,7 +55,10 @@ def table_1(choices: Choices) -> None:
             columns[label, measure] = [wanted.error(known.get(system)) for system in systems]
         table = pd.DataFrame(columns, pd.Index([s.text() for s in systems], name="System"))
         table[list(product(_PAPER, MEASURES))] = list(TABLE_1.values())
-        _whole_table(table, choices)
+        return table
+
+    known = fill_in(outlines(systems), lambda known, _: _whole_table(table_of(known)))
+    _export(table_of(known), choices)
 
 
 def table_2(choices: Choices) -> None:
@@ -64,13 +70,14 @@ def table_2(choices: Choices) -> None:
     measure = (
         partial(time_workspace, representation) if size == "This workspace" else time_paper_size
     )
-    timings = results_so_far().get((size, choices.on), [])
-    show(timing_figure(timings), "table-2-ratios")
-    if not timings:
+    own = tuple(system for system in session.systems() if (system.on or OWN) == choices.on)
+    figure, key, found = st.empty(), (size, choices.on, own), results_so_far()
+    if key not in found:
+        show(timing_figure([]), "table-2-paper", figure)
         with waiting, progress_bar() as progress:
             progress("Timing", 0, 1)
-            results_so_far()[size, choices.on] = measure(progress=progress)
-        st.rerun()
+            found[key] = measure(own, progress=progress)
+    show(timing_figure(timings := found[key]), "table-2-ratios", figure)
     waiting.caption(
         f"Compensation and inner product on {_SIZES[size]}. JFA pays most for each utterance but "
         "least for each trial, so it gains where ranks are low and trials are many."
@@ -79,7 +86,8 @@ def table_2(choices: Choices) -> None:
         pd.DataFrame(map(_timing_row, timings)),
         "table-2",
         f"Seconds are the median of {REPEATS} runs on this server, without normalisation or "
-        "precomputation. Paper: Campbell, Karam and Sturim's ratios.",
+        "precomputation. Your own systems follow the paper's four. Paper: Campbell, Karam and "
+        "Sturim's ratios.",
     )
 
 
@@ -91,13 +99,13 @@ def _timing_row(timing: Timing) -> dict[str, object]:
         "Slowest": timing.slowest,
         "Relative": timing.relative,
         "Paper": timing.published,
-        "GFLOP": timing.operations / 1e9,
+        "GFLOP": timing.operations and timing.operations / 1e9,
         "Relative GFLOP": timing.relative_operations,
         "Precomputation, s": timing.precompute_seconds,
     }
 
 
-def _whole_table(table: pd.DataFrame, choices: Choices) -> None:
+def _whole_table(table: pd.DataFrame) -> None:
     """All fifteen rows in sight, with the paper's columns shaded and each column's best in bold."""
     styled = (
         table.style.format("{:.2f}", na_rep="")
@@ -108,6 +116,9 @@ def _whole_table(table: pd.DataFrame, choices: Choices) -> None:
     names = tooltips({n: meaning(measure) for n, (_, measure) in enumerate(table.columns, 1)})
     names["_index"] = st.column_config.TextColumn(width=width, help=_NAMING)
     st.dataframe(styled, height="content", column_config=names, row_height=27, placeholder="")
+
+
+def _export(table: pd.DataFrame, choices: Choices) -> None:
     table = table.set_axis([": ".join(pair) for pair in table.columns], axis=1).reset_index()
     norm, scope = NORMS[choices.norm].label, " ".join(choices.session_warnings)
     note = (
@@ -122,31 +133,29 @@ def _whole_table(table: pd.DataFrame, choices: Choices) -> None:
 
 
 def findings(choices: Choices) -> None:
-    keys = {finding: (finding, choices.norm, choices.condition, choices.on) for finding in FINDINGS}
-    summary = partial(score_store().summary, session.workspace())
-    jobs: Jobs = {}
-    for finding, key in keys.items():
-        pair = [choices.system(finding.system), choices.system(finding.rival)]
-        jobs[key] = partial(summary, pair, judged_on, finding, choices.condition)
-    with filling_in(jobs, "Testing findings") as found:
+    wanted = {each: judgement_of(each, choices.system, choices.condition) for each in FINDINGS}
+
+    def draw(found: dict[Summary, dict], ending: str) -> None:
         known = {key: Judgement(**fields) for key, fields in found.items()}
         reaches = (v for j in known.values() for v in (j.lead, j.needed, *(j.interval or ())))
         widest = max([0.001, *map(abs, reaches)])
-        for finding, key in keys.items():
-            _row(finding, known.get(key), widest)
-        st.caption(
-            "A finding is supported when the 95% interval of its lead lies right of the dotted "
-            "line, and contradicted when it lies left. The paired test resamples speakers."
-        )
+        for number, (finding, key) in enumerate(wanted.items(), 1):
+            _row(finding, known.get(key), widest, f"lead-{number}{ending}")
+
+    fill_in({key: summary(key) for key in wanted.values()}, draw, "Testing findings")
+    st.caption(
+        "A finding is supported when the 95% interval of its lead lies right of the dotted line, "
+        "and contradicted when it lies left. The paired test resamples speakers."
+    )
 
 
-def _row(finding: Finding, judgement: Judgement | None, widest: float) -> None:
+def _row(finding: Finding, judgement: Judgement | None, widest: float, key: str) -> None:
     claim, evidence, plot = st.columns([4, 5, 3], gap="medium")
     badge = _BADGES[judgement.verdict] if judgement else ""
     claim.markdown(f"**{finding.title}** {badge}  \n{finding.claim}")
     if judgement:
         evidence.markdown(f"**Here.** {text(judgement.evidence)}  \n{_in_the_paper(finding)}")
-        show(lead_figure(judgement, widest), f"lead-{FINDINGS.index(finding) + 1}", plot)
+        show(lead_figure(judgement, widest), key, plot)
 
 
 def _in_the_paper(finding: Finding) -> str:
