@@ -9,6 +9,7 @@ import pandas as pd
 from ipdf_core.common.errors import InputError, as_path
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.common.wording import counted
+from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.io.audio.calls import from_zero
 from ipdf_core.io.corpora.corpus import corpus_for, corpus_of
 from ipdf_core.io.networks.front_ends import FrontEndChoice
@@ -16,9 +17,11 @@ from ipdf_core.io.networks.network import Network
 from ipdf_core.scoring.parameters import check_setting
 from ipdf_core.verifier.verification import Verdict
 from ipdf_core.verifier.verifier import Verifier
+from ipdf_core.workspace.extractors import FromPlugin
 from ipdf_core.workspace.training import entry
 from ipdf_core.workspace.training.copies import Degradation
 from ipdf_core.workspace.training.networks import add_network, network_in
+from ipdf_core.workspace.training.representations import add_plugin
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.workspace import Workspace
 
@@ -38,6 +41,7 @@ def train(
     network: Path | str | None = None,
     network_front_end: str | None = None,
     network_rate: int | None = None,
+    extractor: Extractor | str | None = None,
     progress: Progress = silent,
 ) -> Workspace:
     """Train a workspace on recordings in the folder `out`, as `ipdf train` does, and open it.
@@ -51,8 +55,9 @@ def train(
 
     `network` is an ONNX file, a folder or a Hugging Face name, and adds the representation
     "network". `network_front_end` and `network_rate` give its maker and sample rate, where its
-    files do not. `progress(stage, done, total)` is called as the work goes on. Called again, it
-    resumes, or just opens the finished workspace.
+    files do not. `extractor` is a registered one, or its name, and adds a representation of that
+    name. `progress(stage, done, total)` is called as the work goes on. Called again, it resumes, or
+    just opens the finished workspace.
 
         workspace = train("recordings", "mine", components=128)
         result = workspace.run("gm/nap/nap")
@@ -74,9 +79,12 @@ def train(
     else:
         recordings = corpus_for(folder, as_path(corpus, "A corpus that is not a DataFrame"))
     opened = None if network is None else Network.open(network, choice, network_in(folder))
+    plugin = None if extractor is None else FromPlugin.of(extractor)
     workspace = entry.train(recordings, folder, settings, progress)
     if opened:
         add_network(workspace, opened, progress)
+    if plugin:
+        add_plugin(workspace, plugin, progress)
     if workspace.skipped:
         first = next(iter(workspace.skipped.values()))
         files = counted(len(workspace.skipped), "unused file")

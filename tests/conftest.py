@@ -9,6 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from ipdf_core.cli import main
 from ipdf_core.io.corpora.corpus import read_corpus
+from ipdf_core.scoring.catalogue import SCORERS
+from ipdf_core.scoring.comparisons import COMPARISONS
+from ipdf_core.scoring.products import FORMS
+from ipdf_core.workspace.extractors import EXTRACTORS
 from ipdf_core.workspace.training.entry import train
 from ipdf_core.workspace.workspace import Workspace
 from tests.synthetic_corpus import write_corpus
@@ -36,6 +40,17 @@ def _nothing_ahead():
     """A page's background work would run on into the next test. Servers in a browser do it."""
     with patch("pages.widgets.common.ahead._worker"):
         yield
+
+
+def forget_plugins():
+    for registry in (COMPARISONS, FORMS, SCORERS, EXTRACTORS):
+        registry.added.clear()
+
+
+@pytest.fixture(autouse=True)
+def _no_plugins_left():
+    yield
+    forget_plugins()
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,14 @@
 
 import atexit
 import gc
+import inspect
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
 
 from cyclopts import App, CycloptsError, Group, Parameter, RepeatArgumentError
 
@@ -37,6 +41,10 @@ _COMMANDS: dict[str, str] = {
     "import": "train:import_data",
     "report": "report:report",
 }
+_PLUGIN = Annotated[
+    tuple[str, ...],
+    Parameter(help="A Python file or module of yours that registers a method. It is run first."),
+]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -75,7 +83,8 @@ def _run(arguments: list[str]) -> None:
             raise error.__cause__ from None
         note(f"Error: {error}\nTry '{' '.join(['ipdf', *named])} --help' for help.")
         sys.exit(2)
-    with guarding(arguments[0], given.arguments):
+    plugins = tuple(map(Path, given.arguments.get("plugin", ())))  # inputs, never to be replaced
+    with guarding(arguments[0], given.arguments | {"plugin": plugins}):
         command(*given.args, **given.kwargs)
 
 
@@ -100,8 +109,26 @@ def application(names: Iterable[str] = _COMMANDS) -> App:
     for place, name in enumerate(names):
         module, function = _COMMANDS[name].split(":")
         command = getattr(import_module(f"{__name__}.{module}"), function)
-        cli.command(command, name=name, sort_key=place)
+        cli.command(_with_plugins(command), name=name, sort_key=place)
     return cli
+
+
+def _with_plugins(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with the option --plugin, which every one has."""
+
+    @wraps(command)
+    def run(*arguments: Any, plugin: tuple[str, ...] = (), **options: Any) -> None:
+        if plugin:
+            from ipdf_core.common.plugins import load_plugins
+
+            load_plugins(plugin)
+        command(*arguments, **options)
+
+    own = inspect.signature(command)
+    option = inspect.signature(run, follow_wrapped=False).parameters["plugin"]
+    run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {"plugin": _PLUGIN}
+    return run
 
 
 def _shown(default: object) -> str | None:

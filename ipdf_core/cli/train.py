@@ -33,6 +33,7 @@ def train(
     noises: Path | None = None,
     rooms: Path | None = None,
     view: tuple[str, ...] = (),
+    extractor: tuple[str, ...] = (),
     network: Annotated[str | None, options.NETWORK] = None,
     network_front_end: options.FrontEndOption = None,
     network_rate: options.RateOption = None,
@@ -46,7 +47,7 @@ def train(
 
     Args:
         corpus: A manifest, a folder of speaker folders, a Kaldi data folder, or a zip or tar of
-            one; Parquet with audio; or a workspace, to add --network to.
+            one; Parquet with audio; or a workspace, to add --network or --extractor to.
         out: The workspace to make, or to resume.
         components: The size of the UBM. [default: to suit the corpus]
         nuisance_rank: The rank of U. [default: to suit the corpus]
@@ -60,6 +61,7 @@ def train(
         noises: A folder of noises to add.
         rooms: A folder of impulse responses.
         view: Also train another front end: unnormalised, linear or with_pauses.
+        extractor: Also run this extractor of a plug-in, for a representation of its name.
         scheduler: A Dask scheduler's address.
         check: Only list the speakers that the corpus has.
     """
@@ -68,6 +70,7 @@ def train(
     from ipdf_core.io.corpora.corpus import corpus_for, look_at
     from ipdf_core.io.networks.front_ends import FrontEndChoice
     from ipdf_core.io.networks.network import Network
+    from ipdf_core.workspace.extractors import FromPlugin
     from ipdf_core.workspace.locations import HEADER
     from ipdf_core.workspace.training import entry, networks, representations
     from ipdf_core.workspace.training.copies import Degradation
@@ -89,8 +92,9 @@ def train(
     sizes = components, nuisance_rank, speaker_rank
     settings = TrainingSettings(*sizes, relevance, side, seed, degradation=plan)
     representations.check_names(view)
-    only_network = network is not None and settings == TrainingSettings()
-    if only_network and out is None and (corpus / HEADER).is_file():
+    plugins = [*map(FromPlugin.of, extractor)]
+    only_adding = bool(network or plugins) and settings == TrainingSettings()
+    if only_adding and out is None and (corpus / HEADER).is_file():
         recordings, out = None, corpus
     elif out is None:
         raise InputError(
@@ -106,7 +110,7 @@ def train(
     use_cores(jobs)
     workers = dask_workers(scheduler) if scheduler else nullcontext()
     with workers, progress_bars() as progress:
-        if recordings is None or (only_network and networks.holds(out, recordings)):
+        if recordings is None or (only_adding and networks.holds(out, recordings)):
             workspace = Workspace.open(out)
         else:
             workspace = entry.train(recordings, out, settings, progress)
@@ -114,6 +118,9 @@ def train(
         if opened:
             added = networks.add_network(workspace, opened, progress)
             note(f"The representation {added.name} has {added.label}. Try: ipdf table {out}")
+        for plugin in plugins:
+            added = representations.add_plugin(workspace, plugin, progress)
+            note(f"The representation {added.name} has {added.label}. Use it with on={added.name}.")
     announce(workspace, out, as_json, recordings.understood.warnings if recordings else ())
 
 

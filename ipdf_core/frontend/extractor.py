@@ -15,7 +15,12 @@ class Unusable(InputError):
 
 @dataclass(frozen=True)
 class Extractor(ABC):
-    """Its fields are its settings. A workspace stores them, so that it analyses new audio alike."""
+    """Turns a recording into one vector, or into frames on which a GMM is then trained.
+
+    For one of your own, write a frozen dataclass with a `name`, `gives_vectors` and `__call__`, and
+    give it to `register_extractor`. Its fields are its settings. A workspace stores them as JSON,
+    so that it analyses new audio alike. `audio` has `samples` (n,), a `rate` and `at_rate(rate)`.
+    """
 
     name: ClassVar[str]
     gives_vectors: ClassVar[bool]
@@ -33,6 +38,16 @@ class Extractor(ABC):
             return self(audio)
         except Unusable as fault:
             raise Unusable(f"{name} {fault}") from None
+
+    @property
+    def at_hand(self) -> bool:
+        """False where it stands for a plug-in that is absent or has changed."""
+        return True
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What must go with the scores of what it extracted."""
+        return ()
 
     @property
     def label(self) -> str:

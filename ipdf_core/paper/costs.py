@@ -16,7 +16,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.parallel import alone
-from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.synthetic import synthetic_voice
 from ipdf_core.scoring.method import Context, Method
 from ipdf_core.scoring.operations import Operations
 from ipdf_core.scoring.system import System
@@ -29,7 +29,6 @@ from ipdf_core.workspace.workspace import Workspace
 _UTTERANCES = 32  # in a sample
 _SQUARE = 128  # rows on each side of a timed product; a smaller one is slower for each trial
 _LEAST_SECONDS = 0.02  # of each measurement
-SIGNAL_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -75,9 +74,9 @@ def extraction_seconds(representation: Representation) -> float | None:
 
     None where the data was imported, or the extractor is absent or cannot use that signal.
     """
-    work = partial(representation.extract, _synthetic_voice())
+    work = partial(representation.extract, voice := synthetic_voice())
     try:  # a network has threads of its own, which only the process's clock sees
-        return _cpu_seconds(work, time.process_time) / SIGNAL_SECONDS
+        return _cpu_seconds(work, time.process_time) / voice.seconds
     except InputError:
         return None
 
@@ -127,13 +126,3 @@ def _cpu_seconds(
 
     with ThreadPoolExecutor(1) as pool:  # `alone` confines its thread to one core for good
         return pool.submit(alone, repeated, None).result()
-
-
-def _synthetic_voice(rate: int = 16_000) -> Audio:
-    """Syllables of a buzz whose pitch and resonance glide, which speech detection accepts."""
-    t = np.arange(SIGNAL_SECONDS * rate) / rate
-    phase = 2 * np.pi * np.cumsum(130 + 30 * np.sin(4.4 * t)) / rate
-    resonance = 7 + 4 * np.sin(11 * t)  # in harmonics
-    buzz = sum(np.sin(k * phase) / (1 + (k - resonance) ** 2 / 4) for k in range(1, 25))
-    noise = np.random.default_rng(0).normal(0, 1e-3, len(t))
-    return Audio((0.05 * buzz * np.sin(12 * t) ** 2 + noise).astype(np.float32), rate)

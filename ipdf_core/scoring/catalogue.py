@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.plugins import IF_ABSENT, Plugin, Registry
 from ipdf_core.scoring import embeddings, likelihood_ratio
 from ipdf_core.scoring.fusions import SavedFusion, SumAcross
 from ipdf_core.scoring.ipdf import Ipdf, MixtureWeights, Sum
@@ -28,6 +29,7 @@ class Named(Method):
     summable: bool = False
     plain_name: str = ""
     count: Callable[[Parameters], Operations | None] | None = None
+    plugins: tuple[Plugin, ...] = ()
 
     @property
     def cards(self) -> dict[str, Card]:
@@ -85,7 +87,7 @@ _METHODS = (
     SavedFusion(),
 )
 # Systems that are not a comparison between two compensations.
-SCORERS: dict[str, Method] = {method.name: method for method in _METHODS}
+SCORERS = Registry[Method]({method.name: method for method in _METHODS})
 
 
 def parse_method(name: str, powers: tuple[float, ...] = ()) -> Method:
@@ -93,7 +95,10 @@ def parse_method(name: str, powers: tuple[float, ...] = ()) -> Method:
     if not isinstance(name, str):
         raise InputError(f'A system is named by text, such as "gm/nap/nap", not by {name!r}.')
     words = [term.partition("@") for term in "".join(name.lower().split()).split("+")]
-    terms = [SCORERS.get(word) or parse_product(word, powers) for word, _, _ in words]
+    terms = [
+        SCORERS[word] if "/" not in word and word in SCORERS else parse_product(word, powers)
+        for word, _, _ in words
+    ]
     if any(places := [on for _, _, on in words]):
         return SumAcross(list(zip(terms, places, strict=True)))
     return Sum(terms) if len(terms) > 1 else terms[0]
@@ -104,7 +109,8 @@ def parse_product(name: str, powers: tuple[float, ...] = ()) -> Product:
     if len(parts) != 3:
         raise InputError(
             f"There is no system {name!r}. Name a comparison, an enrolment compensation and a "
-            f"test compensation, as in gm/nap/nap, or one of {', '.join(SCORERS)}."
+            f"test compensation, as in gm/nap/nap, or one of {', '.join(SCORERS)}. "
+            f"{IF_ABSENT}"
         )
     comparison, enroll, test = parts
     return Product(comparison, enroll, test, powers)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.plugins import Plugin, Registry
 from ipdf_core.scoring.parameters import Parameters
 
 POWER = "power"  # the comparison whose two powers are settings of the system
@@ -28,6 +29,7 @@ class Comparison:
     formula: str  # LaTeX
     sentence: str
     title: str = ""  # a plain name, to stand beside its code
+    plugin: Plugin | None = None
 
     @property
     def metric(self) -> Metric:
@@ -89,7 +91,7 @@ def power(a: float = USUAL_POWER, b: float = USUAL_POWER) -> Comparison:
 UBM_METRIC = Metric(0, _weighted_precision)
 UTTERANCE_METRIC = Metric(1, _precision)
 
-COMPARISONS = {
+_PAPERS = {
     "kl": Comparison(
         ((1, 0), (0, 1)),
         _precision,
@@ -141,3 +143,4 @@ COMPARISONS = {
         title="Fisher kernel",
     ),
 }
+COMPARISONS = Registry(_PAPERS)

@@ -36,6 +36,7 @@ class SumAcross(Fusion):
         self.terms = terms
         self.name = "+".join(f"{term.name}@{on}" if on else term.name for term, on in terms)
         self.takes_powers = any(term.takes_powers for term, _ in terms)
+        self.plugins = tuple(plugin for term, _ in terms for plugin in term.plugins)
 
     @property
     def cards(self) -> dict[str, Card]:

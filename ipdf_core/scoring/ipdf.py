@@ -137,6 +137,7 @@ class Sum(Method):
         self.terms, self.name = terms, "+".join(term.name for term in terms)
         self.uses_speaker_subspace = any(term.uses_speaker_subspace for term in terms)
         self.takes_powers = any(term.takes_powers for term in terms)
+        self.plugins = tuple(plugin for term in terms for plugin in term.plugins)
 
     @property
     def cards(self) -> dict[str, Card]:

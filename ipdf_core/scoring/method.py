@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.plugins import Plugin
 from ipdf_core.models.statistics import ChosenRows
 from ipdf_core.scoring.operations import Operations
 from ipdf_core.scoring.parameters import Parameters
@@ -58,6 +59,7 @@ class Method(ABC):
     learns: bool = True  # from the training speakers, beyond any UBM
     uses_speaker_subspace: bool = False
     takes_powers: bool = False  # the settings a and b
+    plugins: tuple[Plugin, ...] = ()
     normalised_already: bool = False  # so the system's normalisation is not used
 
     @abstractmethod
@@ -80,7 +82,8 @@ class Method(ABC):
     @property
     def version(self) -> str | None:
         """A digest of the plug-ins in it: "" without any, and None where it cannot be known."""
-        return ""
+        versions = [plugin.version for plugin in self.plugins]
+        return None if None in versions else "+".join(map(str, versions))
 
     @property
     def title(self) -> str:

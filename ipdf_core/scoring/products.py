@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.plugins import IF_ABSENT, Registry
 from ipdf_core.scoring.comparisons import COMPARISONS, POWER, Comparison, power
 from ipdf_core.scoring.compensations import COMPENSATIONS, plainest
 from ipdf_core.scoring.ipdf import Ipdf
@@ -49,14 +50,19 @@ class Form:
         return self.definition.title
 
 
-_PLAIN = {**COMPARISONS, POWER: power()}
-FORMS = {
-    **{name: Form(name, each) for name, each in _PLAIN.items()},
-    "svm": Form("kl-kernel", COMPARISONS["kl-kernel"], svm=True),
-    "cosine": Form("kl-kernel", COMPARISONS["kl-kernel"], cosine=True),
-    **{f"{name}-cosine": Form(name, each, cosine=True) for name, each in _PLAIN.items()},
-    **{f"svm-{name}": Form(name, each, svm=True) for name, each in _PLAIN.items()},
-}
+def forms_of(comparisons: dict[str, Comparison]) -> dict[str, Form]:
+    named = comparisons.items()
+    return {
+        **{name: Form(name, each) for name, each in named},
+        **{f"{name}-cosine": Form(name, each, cosine=True) for name, each in named},
+        **{f"svm-{name}": Form(name, each, svm=True) for name, each in named},
+    }
+
+
+_PLAIN = COMPARISONS.built_in | {POWER: power()}
+_FORMS = forms_of(_PLAIN)
+_SHORT = {"svm": _FORMS["svm-kl-kernel"], "cosine": _FORMS["kl-kernel-cosine"]}
+FORMS = Registry({name: _FORMS[name] for name in _PLAIN} | _SHORT | _FORMS)  # in a menu's order
 
 
 class Product(Method):
@@ -72,6 +78,7 @@ class Product(Method):
         self.takes_powers = self.form.comparison == POWER
         if self.takes_powers:
             self.form = replace(self.form, definition=power(*powers))
+        self.plugins = (plugin,) if (plugin := self.form.definition.plugin) else ()
         if self.form.svm:
             _check_kernel(self.form, enroll, test)
         self.summable, self.needs_background = not self.form.svm, self.form.svm
@@ -117,7 +124,7 @@ def _check_names(comparison: str, enroll: str, test: str) -> None:
     if comparison not in FORMS:
         raise InputError(
             f"There is no comparison {comparison!r}. Choose from {', '.join(COMPARISONS)}, "
-            f"{POWER} or svm, or a form such as gm-cosine or svm-gm."
+            f"{POWER} or svm, or a form such as gm-cosine or svm-gm. {IF_ABSENT}"
         )
     for side in (enroll, test):
         if side not in COMPENSATIONS:

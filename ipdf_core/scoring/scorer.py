@@ -20,6 +20,15 @@ _SCATTERED = 0.01
 
 
 class Scorer(ABC):
+    """Turns the enrolment and the test into a vector each, whose dot product is their score.
+
+    For a method of your own, define `left`, and `right` if the test is treated otherwise, and give
+    the class to `register_scorer`. Each gets a batch of n utterances, which has `offsets`
+    (n, C, D), the same as `flat` (n, C D), the mixture `weights` (n, C), and the numbers of
+    `frames` (n,). An embedding has C = 1. For a score that is no dot product, also define
+    `product`. Several threads may call them at once.
+    """
+
     needs_frames = False  # the test side is given as frames, not as supervectors
     symmetric = False  # exchanging the two sides leaves a score as it is
     # The fits that `left` and `right` ask for, which other scorers may have made already.

@@ -49,6 +49,8 @@ class System:
     a: float | None = None  # the power comparison's power of the enrolment's weights; None is 1/2
     b: float | None = None  # and of the test's
     method: Method = field(init=False, repr=False, compare=False)  # the name, parsed
+    # A plug-in that has changed makes another system, so that no memo answers for the old one.
+    _code: tuple[object, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         powers = _power("a", self.a), _power("b", self.b)
@@ -59,6 +61,7 @@ class System:
                 f"comparison, as in {POWER}/nap/nap,a=0.25,b=0.25."
             )
         object.__setattr__(self, "name", self.method.name)
+        object.__setattr__(self, "_code", (self.method.plugins, self.method.version))
         object.__setattr__(self, "norm", self.norm and self.norm.lower())
         object.__setattr__(self, "on", None if self.on == OWN else self.on)
         if self.norm is not None and self.norm not in NORMS:

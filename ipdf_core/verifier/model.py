@@ -183,7 +183,8 @@ class VoiceModel(Cosine):
 def model_of(workspace: Workspace, progress: Progress = silent) -> VoiceModel:
     """Of the representations that analyse audio, the one whose calibration has the least Cllr."""
     own, *added = map(workspace.representation, workspace.representations)
-    rivals = [own, *(each for each in added if each.extractor and not each.for_tuning)]
+    able = (each for each in added if each.extractor and each.extractor.at_hand)
+    rivals = [own, *(each for each in able if not each.for_tuning)]
     return min((_model(workspace, each, progress=progress) for each in rivals), key=_cllr)
 
 

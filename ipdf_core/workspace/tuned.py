@@ -55,6 +55,7 @@ def read_tuned(workspace: Path) -> Tuned:
         saved = read_json(path)
         terms = [Term(**term) for term in saved["terms"]]
         for term in terms:
-            if isinstance(term.parsed.method, Fusion):
+            # Tuning chooses neither, and the store could not tell when a plug-in here changed.
+            if isinstance(method := term.parsed.method, Fusion) or method.plugins:
                 raise ValueError(term)
         return Tuned(**{**saved, "terms": terms})

@@ -165,7 +165,8 @@ class Workspace:
 
         `norm` is for a text that gives none.
         """
-        system = system if isinstance(system, System) else System.parse(system, norm)
+        # A copy is parsed again, so a name means the plug-in that is registered now.
+        system = replace(system) if isinstance(system, System) else System.parse(system, norm)
         with suppress(InputError):  # a missing representation is refused when it is scored
             usual = self.representation(system.on).usual_norm
             if system.norm == usual or system.method.normalised_already:
@@ -218,11 +219,11 @@ class Workspace:
 
     def warnings(self, system: System, trials: TrialList) -> tuple[str, ...]:
         """All that must go with a system's error rates on these trials."""
-        found = [
-            warning
-            for term in self.parts(system)
-            for warning in overlap_warnings(self.representation(term.on), term, trials.speakers)
-        ]
+        found: list[str] = []
+        for term in self.parts(system):
+            used = self.representation(term.on)
+            found += overlap_warnings(used, term, trials.speakers)
+            found += used.extractor.warnings if used.extractor else ()
         fused = isinstance(system.method, Fusion)
         if fused and (shared := training_overlap(self.own, trials.speakers)):
             found.append(shared.leakage("on which the fusion was tuned."))

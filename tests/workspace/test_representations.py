@@ -13,7 +13,7 @@ from ipdf_core import InputError, Study, Workspace
 from ipdf_core.frontend.cepstra import cepstra
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.scoring.model import VectorModel
-from ipdf_core.workspace.extractors import EXTRACTORS
+from ipdf_core.workspace.extractors import register_extractor
 from ipdf_core.workspace.training import extraction
 from ipdf_core.workspace.training.entry import train_imported
 from ipdf_core.workspace.training.representations import add_representation
@@ -34,8 +34,8 @@ class MeanCepstrum(Extractor):
 
 
 @pytest.fixture(autouse=True)
-def _registered(monkeypatch):
-    monkeypatch.setitem(EXTRACTORS, MeanCepstrum.name, MeanCepstrum)
+def _registered():
+    register_extractor(MeanCepstrum)
 
 
 def contents(folder):
@@ -89,7 +89,7 @@ def test_format_1_gains_a_representation_and_is_tuned_again_without_being_rewrit
     fresh = added.extract(workspace.audio(7)).values
     assert added.data[7].values == pytest.approx(fresh)
     reopened = Workspace.open(folder)
-    assert reopened.representation("mean").extractor == MeanCepstrum()
+    assert reopened.representation("mean").extractor.settings() == {"count": 12}
     assert reopened.run("cosine/none/none,on=mean").curve.eer < 0.2
 
     assert tune(workspace).tried == ["mean"]

@@ -14,6 +14,7 @@ from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.frontend.features import Cepstra
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import OWN
+from ipdf_core.workspace.extractors import FromPlugin, guarded
 from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import ADDED
 from ipdf_core.workspace.ratios import calibrate
@@ -50,6 +51,25 @@ def add_representation(
     return workspace.representation(name)
 
 
+def add_plugin(
+    workspace: Workspace, extractor: FromPlugin, progress: Progress = silent
+) -> StoredRepresentation:
+    """Under the plug-in's name. Frames get a GMM of the size of the workspace's own."""
+    if extractor.name not in workspace.representations:
+        settings = TrainingSettings(components=workspace.own.model.shape[0])
+        settings = DEFAULTS if extractor.gives_vectors else settings
+        return add_representation(workspace, extractor.name, extractor, settings, progress)
+    present = workspace.representation(extractor.name)
+    old = present.extractor
+    if not (isinstance(old, FromPlugin) and old.at_hand and old.settings() == extractor.settings()):
+        raise InputError(
+            f"{workspace.folder} has a representation {extractor.name} already, which "
+            f"{extractor.label} did not make as it is now. To replace it, delete {present.folder} "
+            "first."
+        )
+    return present
+
+
 def add_representations(
     workspace: Workspace,
     extractors: Mapping[str, Extractor],
@@ -60,6 +80,7 @@ def add_representations(
 ) -> None:
     """Several, by their names, from one decoding of the recordings."""
     _check(workspace, extractors)
+    extractors = {name: guarded(extractor) for name, extractor in extractors.items()}
     check_recordings(workspace, progress)
     table, jobs = workspace.utterances, []
     with ExitStack() as claims:
@@ -87,9 +108,9 @@ def add_representations(
 def _check(workspace: Workspace, names: Iterable[str]) -> None:
     refuse_demo(workspace.folder)
     for name in names:
-        if name == OWN or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        if name == OWN or not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
             raise InputError(
-                f"A representation cannot be named {name!r}. Use small letters, digits and _."
+                f"A representation cannot be named {name!r}. Use small letters, digits, - and _."
             )
     if "path" not in workspace.utterances:
         raise InputError(
