@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.evaluation.trials import ScoredTrials
@@ -50,8 +51,17 @@ def computed_by(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:
         if entry.origin.run.get("fingerprint") == workspace.fingerprint
         and entry.origin.run["system"] == entry.name
         and (entry.origin.run["enroll_by"] in _UNITS or "trials" in entry.origin.run)
+        and _has_its_code(entry)
     ]
     return [entry for entry in runs if _trials_of(entry) == _trials_of(runs[0])]
+
+
+def _has_its_code(entry: Entry) -> bool:
+    """False where a plug-in is absent or may have changed, so that only the scores are left."""
+    try:
+        return System.parse(entry.name).method.version == entry.origin.run.get("plugins", "")
+    except InputError:
+        return False
 
 
 def as_named_by(workspace: Workspace, entry: Entry) -> Entry:
@@ -106,7 +116,17 @@ def _entry(result: ScoredTrials, workspace: Workspace, system: System, enroll_by
         words.append(f"--enroll-by={run['enroll_by']}")
     account = f"{counted}, computed from the {workspace.kind} of {folder.name}."
     settings = _described(workspace, system)
-    return Entry(result, Origin([account], settings, [f"--system={system.text()}"], words, run))
+    if plugins := system.method.plugins:
+        run["plugins"] = system.method.version or "unknown"
+        settings |= {f"plug-in {each.name}": each.description for each in plugins}
+    return Entry(result, Origin([account], settings, _own_words(system), words, run))
+
+
+def _own_words(system: System) -> list[str]:
+    """None where a script or notebook registered a plug-in, which no command could load."""
+    sources = [plugin.source for plugin in system.method.plugins]
+    flags = [f"--plugin={source}" for source in sources if source]
+    return [] if None in sources else [*flags, f"--system={system.text()}"]
 
 
 def _described(workspace: Workspace, system: System) -> dict[str, str]:

@@ -59,8 +59,9 @@ class Origin:
     @property
     def files(self) -> list[str]:
         """The names of those that were read."""
-        trials = [w.removeprefix("--trials=") for w in self.shared_words if "--trials=" in w]
-        return [*trials, *(name for name, text in self.settings.items() if "SHA-256" in text)]
+        flags = (word.partition("=") for word in (*self.shared_words, *self.own_words))
+        named = [value for flag, _, value in flags if flag in ("--trials", "--plugin")]
+        return [*named, *(name for name, text in self.settings.items() if "SHA-256" in text)]
 
 
 @dataclass(frozen=True, eq=False)

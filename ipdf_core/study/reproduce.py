@@ -39,9 +39,11 @@ def command(
     alike &= isinstance(file, str | PathLike | None)  # ids in memory have no flag
     if not alike or not all(origin.own_words for origin in origins):
         return ""
+    own = [word for origin in origins for word in origin.own_words if word]
+    plugins = dict.fromkeys(word for word in own if word.startswith("--plugin="))
     words = [
-        *("ipdf", "report", *first.shared_words),
-        *(word for origin in origins for word in origin.own_words if word),
+        *("ipdf", "report", *first.shared_words, *plugins),
+        *(word for word in own if word not in plugins),
         *(f"--name={name}" for name in analysis.entries),
         *(f"--where={column}={value}" for column, value in analysis.filter.where),
         *["--common"] * analysis.filter.common,
