@@ -42,11 +42,12 @@ def stress(
         seconds: A test's length. [default: 1 to 16]
         utterances: How many trial recordings to use. [default: 400]
     """
+    from ipdf_core.scoring.catalogue import plugged_in
     from ipdf_core.stress.survey import Request, contrast, survey, warnings_of
     from ipdf_core.workspace.workspace import Workspace
 
     opened = Workspace.open(workspace)
-    systems = chosen_systems(opened, system or contrast(opened), norm)
+    systems = chosen_systems(opened, system or [*contrast(opened), *plugged_in()], norm)
     request = Request(against, channel, snr, seconds, utterances)
     with progress_bars() as progress:
         found = survey(opened, systems, request, progress)

@@ -38,14 +38,14 @@ class SystemOptions:
 def chosen_systems(
     workspace: "Workspace", texts: Sequence[str], norm: str | None
 ) -> list["System"]:
-    """Each once. By default, Table 1's and a network's."""
+    """Each once. By default, Table 1's, a network's and those of --plugin."""
     from ipdf_core.paper.findings import TABLE_1
-    from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
+    from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS, plugged_in
 
     own = workspace.own
     if norm is None and not (own.has_cohort or own.holds_vectors):
         warn(["There are too few training speakers for a cohort, so scores are not normalised."])
-    usual = [*(FOR_EMBEDDINGS if own.holds_vectors else TABLE_1)]
+    usual = [*(FOR_EMBEDDINGS if own.holds_vectors else TABLE_1), *plugged_in()]
     for added in map(workspace.representation, workspace.representations[1:]):
         usual += [f"{name},on={added.name}" for name in FOR_EMBEDDINGS if added.holds_vectors]
     return list(dict.fromkeys(workspace.system(text, norm) for text in texts or usual))

@@ -35,12 +35,13 @@ def timing(
     """
     from ipdf_core.paper.costs import extraction_seconds
     from ipdf_core.paper.timing import REPEATS, time_paper_size, time_workspace
+    from ipdf_core.scoring.catalogue import plugged_in
     from ipdf_core.scoring.system import System
     from ipdf_core.workspace.workspace import Workspace
 
     if paper_size and workspace:
         raise InputError("Give either a workspace or --paper-size, not both.")
-    systems, extraction = [*map(System.parse, system)], None
+    systems, extraction = [*map(System.parse, system or plugged_in())], None
     with progress_bars() as progress:
         if paper_size:
             timings = time_paper_size(systems, strict=True, progress=progress)

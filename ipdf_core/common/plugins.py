@@ -28,7 +28,7 @@ from ipdf_core.common.identity import digest
 Entry = TypeVar("Entry")
 
 GROUP = "ipdf.plugins"  # of entry points
-IF_ABSENT = "A plug-in's is there only if the program is started with its --plugin."
+IF_ABSENT = "If a plug-in adds it, start the program with its --plugin."
 _source: ContextVar[str | None] = ContextVar("source", default=None)
 _installing, _installed = RLock(), False
 

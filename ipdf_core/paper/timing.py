@@ -19,7 +19,7 @@ from ipdf_core.scoring.method import Context
 from ipdf_core.scoring.model import AnyModel, Model
 from ipdf_core.scoring.operations import Operations
 from ipdf_core.scoring.parameters import adjusted
-from ipdf_core.scoring.scorer import Scorer, Side
+from ipdf_core.scoring.scorer import Scorer, Side, score_matrix
 from ipdf_core.scoring.supervectors import Supervectors, adapt
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.representation import Representation
@@ -114,10 +114,13 @@ class TimedTrials:
             context = Context(model, system.ridge or 0, self.test[:MAX_BACKGROUND])
         return unweighted(replace(context, model=replace(context.model)))
 
+    def sides(self, scorer: Scorer) -> tuple[Side, Side]:
+        enroll, test = (Side(len(side), side.__getitem__) for side in (self.enroll, self.test))
+        return enroll, self.frames if scorer.needs_frames and self.frames else test
+
     def scores(self, scorer: Scorer) -> tuple[Array, Array]:
         """The scores, and the seconds (3,) that the enrolments, the tests and the trials took."""
-        enroll, test = (Side(len(side), side.__getitem__) for side in (self.enroll, self.test))
-        test = self.frames if scorer.needs_frames and self.frames else test
+        enroll, test = self.sides(scorer)
         times = [time.perf_counter()]
         left = enroll.mapped(scorer.left)
         times.append(time.perf_counter())
@@ -185,8 +188,8 @@ def _ready(job: TimedTrials, system: System) -> _Ready:
     started = time.perf_counter()
     scorer = system.method.build(context)
     seconds = time.perf_counter() - started
-    if scorer.needs_frames and job.frames:
-        job.frames.load(slice(0))  # a workspace without them is refused now
+    enroll, test = job.sides(scorer)
+    score_matrix(scorer, enroll[:1], test[:1])  # one that cannot run says so now
     return _Ready(system.text(), scorer, seconds, system.method.operations(context.model))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.plugins import IF_ABSENT, Plugin, Registry
 from ipdf_core.scoring import embeddings, likelihood_ratio
+from ipdf_core.scoring.comparisons import COMPARISONS
 from ipdf_core.scoring.fusions import SavedFusion, SumAcross
 from ipdf_core.scoring.ipdf import Ipdf, MixtureWeights, Sum
 from ipdf_core.scoring.method import Card, Context, Method
@@ -88,6 +89,12 @@ _METHODS = (
 )
 # Systems that are not a comparison between two compensations.
 SCORERS = Registry[Method]({method.name: method for method in _METHODS})
+
+
+def plugged_in() -> list[str]:
+    """A system for each method from --plugin, which joins a command's default systems."""
+    names = [*(f"{name}/nap/nap" for name in COMPARISONS.added), *SCORERS.added]
+    return [name for name in names if parse_method(name).plugins[0].source]
 
 
 def parse_method(name: str, powers: tuple[float, ...] = ()) -> Method:

@@ -24,6 +24,7 @@ from ipdf_core import (
     register_scorer,
 )
 from ipdf_core.cli import _COMMANDS
+from ipdf_core.paper.timing import time_workspace
 from ipdf_core.study.computed import computed_by, from_workspace
 from ipdf_core.workspace.score_store import ScoreStore, score_store
 from pages.widgets.common.view import View
@@ -146,11 +147,18 @@ def test_a_plugin_that_is_not_there_stops_the_command(ipdf):
     assert "No module named 'gone'" in ipdf("timing", "--plugin", "gone")[2]
 
 
-def test_timing_and_the_stress_test_take_plugins_and_print_only_json(plugin, trained, ipdf):
-    chosen = trained.folder, "--plugin", plugin, "--system", "signs", "--json"
-    rows = json.loads(ipdf("timing", *chosen, "--system", "mild/nap/nap")[1])
-    assert [row["operations"] for row in rows[4:]] == [None, rows[2]["operations"]]
+def test_they_join_a_commands_usual_systems_and_leave_its_json_alone(plugin, trained, ipdf):
+    chosen = trained.folder, "--plugin", plugin, "--json"
+    rows = json.loads(ipdf("timing", *chosen)[1])
+    assert [row["operations"] for row in rows[4:]] == [rows[2]["operations"], None]
+    names = [row["name"] for row in json.loads(ipdf("table", *chosen)[1])]
+    assert names[15:] == ["mild/nap/nap", "signs"]
     assert '"signs"' in ipdf("stress", *chosen, "--against", "duration", "--seconds", 1)[1]
+
+
+def test_one_that_fails_leaves_the_rest_of_the_pages_table_2(trained):
+    register_scorer("broken", type("Broken", (Scorer,), {"left": lambda *_: 1 / 0}))
+    assert len(time_workspace(trained.own, [System("broken")])) == 4
 
 
 def test_an_edited_file_is_scored_again_and_an_unchanged_one_is_not(plugin, trained, ipdf):
