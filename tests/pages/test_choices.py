@@ -102,7 +102,7 @@ def test_old_links_choose_by_label_too(small_start):
 
 
 def test_a_fault_of_ours_is_a_sentence_and_a_way_on(small_start, monkeypatch, caplog):
-    monkeypatch.setattr("pages.widgets.common.systems.explain", lambda system: 1 / 0)
+    monkeypatch.setattr("pages.widgets.compare.picker.explain", lambda system: 1 / 0)
     app = page("compare", ridge=2)
     assert "a fault in IPDF Lab" in app.error[0].value and "division" not in app.error[0].value
     assert [r.levelno for r in caplog.records if r.name.startswith("pages")] == [logging.ERROR]

@@ -2,9 +2,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ipdf_core.scoring.system import System
+from ipdf_core.study import opening
 from ipdf_core.workspace.locations import APP_FOLDER
+from ipdf_core.workspace.score_store import ScoreStore
+from pages.widgets.common.markup import text
 from tests.synthetic_trials import synthetic
-from tests.visits import menu, press, saved
+from tests.visits import menu, page, press, saved
 
 
 @pytest.fixture
@@ -37,6 +40,49 @@ def test_a_system_is_added_with_its_settings(app, trained):
     assert "gm/nap/nap" not in table(app).index
 
 
+def test_the_sentence_reads_the_curves_on_show(app, trained):
+    before, after = (trained.run(f"gm/{side}/{side}").curve.eer for side in ("none", "nap"))
+    app.query_params["system"] = ["gm/nap/nap", "gm/none/none"]
+    gain = f"compensation takes it from {before:.1%} (gm/none/none) to {after:.1%} (gm/nap/nap)."
+    assert app.run().tabs[0].markdown[0].value.endswith(text(gain))
+    app.button("remove gm/nap/nap").click().run()
+    assert app.tabs[0].markdown[0].value.endswith(text(f": {before:.1%} for gm/none/none."))
+
+
+def test_the_cost_lines_cross_where_the_sentence_says():
+    app = page("compare", workspace=":channels", plot="Compute cost")
+    costs, size = table(app)[["Utterance cost", "Trial cost"]].astype(float), 128 * 60
+    assert costs.loc["gm/nap/nap", "Trial cost"] == 2 * size  # a product and a sum for each
+    saved, extra = (costs.loc["q/jfa/fa"] - costs.loc["gm/nap/nap"]).abs()
+    crossing = round((521 + 1037) * saved / extra, -4)
+    assert text(f"cross at {crossing:,.0f} trials") in app.tabs[1].markdown[0].value
+
+
+def test_a_score_list_has_no_cost_and_an_uncounted_system_is_timed(small_start):
+    study = saved(synthetic("theirs"))
+    assert "has none" in page("compare", study=study, plot="Compute cost").tabs[1].info[0].value
+    app = page("compare", system="svm/nap/nap", plot="Compute cost")
+    assert "Seconds in all" in app.get("plotly_chart")[0].proto.spec
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "demo"),
+    [("compare", {}, ":channels"), ("compare", {"system": "none"}, ":demo"), ("data", {}, ":demo")],
+)
+def test_a_first_visit_opens_on_mixed_channels_and_a_link_on_clean_speech(name, query, demo):
+    assert page(name, **query).radio("demo").value == demo
+
+
+def test_only_a_quick_system_is_scored_on_the_chance_that_it_is_added(trained, monkeypatch):
+    scored = []
+    monkeypatch.setattr(ScoreStore, "scored", lambda *given: scored.append(given[2].name))
+    for name in ("gm/fa/fa", "gmm-ubm"):
+        opening.score_if_quick(trained, System(name), "id")
+    monkeypatch.setattr(opening, "_QUICK", 1000)
+    opening.score_if_quick(trained, System("gm/nap/nap"), "id")
+    assert scored == ["gm/fa/fa"]
+
+
 def test_a_condition_narrows_the_trials(app):
     app.run().selectbox("condition").select("room = booth").run()
     assert table(app)["Targets"].tolist() == [6, 6, 6]
@@ -45,7 +91,7 @@ def test_a_condition_narrows_the_trials(app):
 def test_an_svm_without_a_kernel_is_refused(app):
     app.run().selectbox("comparison").select("svm-kl").run()
     assert add(app).disabled
-    assert "kernel" in app.warning[0].value
+    assert "kernel" in app.warning[-1].value
 
 
 def test_a_link_with_bad_systems_keeps_the_good_ones(app):

@@ -13,7 +13,9 @@ from ipdf_core.scoring.system import System
 from ipdf_core.workspace.training.entry import train_imported
 from ipdf_core.workspace.training.settings import TrainingSettings
 from ipdf_core.workspace.workspace import Workspace
+from pages.widgets.common import surveys
 from pages.widgets.common.markup import text
+from pages.widgets.tables import paper
 from tests.visits import page
 
 TABS = ["Table 1", "Findings", "Every pair", "Accuracy against time", "Sweeps", "Table 2"]
@@ -74,6 +76,15 @@ def test_unknown_sessions_are_said_on_the_page_and_in_what_leaves_it(workspace, 
     assert "sessions are not" in figure.proto.spec
 
 
+def test_rows_are_drawn_as_they_come_in_one_run_of_the_page(workspace, monkeypatch):
+    rows, runs = [], []
+    monkeypatch.setattr(paper, "_whole_table", lambda table: rows.append(table.iloc[:, 0].count()))
+    monkeypatch.setattr(paper, "export_row", lambda *given: runs.append(given))
+    monkeypatch.setattr(surveys, "_BROWSER_SECONDS", 0)
+    page("tables", workspace=workspace.folder, norm="t")
+    assert rows == list(range(len(TABLE_1) + 1)) and len(runs) == 1
+
+
 def test_a_system_is_scored_once_for_all_visitors(workspace, monkeypatch):
     first = opened(workspace, "Table 1").dataframe[0].value
     monkeypatch.delattr(Workspace, "run")
@@ -98,7 +109,8 @@ def test_removing_a_strong_nuisance_shows_in_the_sweep_and_the_findings(workspac
 
 def test_table_2_is_measured_beside_the_papers_ratios(workspace):
     table = opened(workspace, "Table 2").dataframe[0].value
-    assert list(table["Paper"]) == list(TABLE_2.values())
+    assert list(table["Paper"].dropna()) == list(TABLE_2.values())
+    assert list(table["System"]) == [*TABLE_2, "kl-kernel/nap/nap"]  # and the visitor's own
     assert list(table["Relative"]) == pytest.approx(table["Seconds"] / table["Seconds"][0])
 
 

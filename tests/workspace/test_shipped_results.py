@@ -75,5 +75,5 @@ def test_whoever_asks_for_a_time_gets_a_run_on_this_machine(trained, tmp_path, m
     assert (store.scored(trained, NAP).table["score"] == 1).all()
     monkeypatch.setattr("ipdf_core.study.computed.score_store", lambda: store)
     (study := Study()).add(trained, system="gm/nap/nap")
-    assert study.table()["seconds"].iloc[0] > 0
+    assert study.entries[0].result.seconds > 0
     assert study.table()["eer"].iloc[0] == trained.run(NAP).curve.eer
