@@ -32,7 +32,7 @@ def digest(code: object) -> str | None:
     """None if it may read something from outside, or holds an object that cannot be followed."""
     try:
         return hashlib.sha256(repr(_parts(code, [])).encode()).hexdigest()[:16]
-    except (_Unknown, RecursionError, ValueError):  # the last is a closure's unset variable
+    except Exception:  # a stranger's object may also raise anything when it is looked at
         return None
 
 

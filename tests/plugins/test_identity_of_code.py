@@ -82,6 +82,7 @@ def test_comments_other_code_and_the_process_do_not_matter():
         "from pathlib import Path\nplace = Path('weights')\nMine = lambda: place.stat()",
         "def Mine():\n    import helper",
         "import numpy as np\nrng = np.random.default_rng()\nMine = lambda: rng.normal()",
+        "class Odd(dict): __getattr__ = dict.__getitem__\nodd = Odd()\nMine = lambda: odd",
         "class Table(dict): pass\ntable = Table(a=1)\nMine = lambda: table",
     ],
 )
