@@ -25,3 +25,12 @@ def test_a_deep_link_works_as_the_first_request_and_the_menu_reaches_every_page(
             expect_result(follow(page, title), title)
         page.goto(f"{address}/compare?system=gm/none/none")  # the front page's own name
         expect(page.locator(".legendtext").first).to_have_text("gm/none/none")
+
+
+def test_a_control_that_two_pages_share_shows_its_value_on_the_second(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/tables?workspace=:channels&measure=DCF+×100")
+    page.get_by_role("tab", name="Findings").wait_for()
+    follow(page, "One family")
+    expect(page.get_by_role("radio", name="Mixed channels")).to_be_checked()
+    expect(page.get_by_role("combobox", name="Measure in figures")).to_have_value("DCF ×100")

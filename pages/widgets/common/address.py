@@ -29,6 +29,10 @@ def choose(**words: list[str]) -> None:
     go(view().choosing(**words))
 
 
+def page() -> str:
+    return st.session_state[_PAGE]
+
+
 def remarks() -> tuple[str, ...]:
     return st.session_state[_REMARKS]
 
@@ -37,15 +41,15 @@ def query() -> dict[str, list[str]]:
     return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
-def arrive(page: str, at_home: bool) -> None:
+def arrive(title: str, at_home: bool) -> None:
     """Take the view from the link that the visitor has just followed or gone Back to, if they have.
 
     Otherwise the tab's view stands: the menu clears the query, and after two quick actions the
     browser's URL is one behind. A bare address in a new tab means where this browser left off.
     Only the home page has a first visit: any other is reached by a link, which keeps its meaning.
     """
-    moved = st.session_state.get(_PAGE) != page or went_back()
-    st.session_state[_PAGE] = page
+    moved = st.session_state.get(_PAGE) != title or went_back()
+    st.session_state[_PAGE] = title
     if _VIEW not in st.session_state:
         _follow(query() or _left_off() or (places.first_visit() if at_home else {}))
     elif moved and query():

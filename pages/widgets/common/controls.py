@@ -95,8 +95,6 @@ def slider(
     label: str, key: str, low: float, high: float, default: float, on: Any = st, **more: Any
 ) -> Any:
     value = number_in_view(key, low, high, default)
-    if st.session_state.get(f"{key} range") != (low, high):  # a new widget, to Streamlit
-        st.session_state.update({f"{key} range": (low, high), key: value})
     return _draw(on.slider, label, key, value, default, min_value=low, max_value=high, **more)
 
 
@@ -158,14 +156,18 @@ def kept(key: str, **more: Any) -> dict[str, Any]:
     return {"key": key, "persist_state": "session", **more}
 
 
-def driven(key: str, value: object, changed: Callable[[Any], None]) -> dict[str, Any]:
+def driven(
+    key: str, value: object, changed: Callable[[Any], None], limits: object = None
+) -> dict[str, Any]:
     """The arguments of a widget that shows `value`, and gives any new one to `changed`.
 
     Give the widget no default: Streamlit then sends the value again to a browser that has not drawn
-    it yet, as in a closed popover.
+    it yet, as in a closed popover. On another page, or with other `limits`, it is a new widget to
+    the browser, which must be told the value too.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    state, place = st.session_state, (address.page(), limits)
+    if key not in state or state[key] != value or state.get(f"{key} place") != place:
+        state.update({key: value, f"{key} place": place})
     return kept(key, on_change=lambda: changed(st.session_state[key]))
 
 
@@ -198,7 +200,8 @@ def _chosen(options: list[Value], key: str, default: Value, label: Any = str) ->
 
 
 def _draw(widget: Any, label: str, key: str, shown: Value, default: object, **more: Any) -> Value:
-    widget(label, **driven(key, shown, partial(_choose, key, default)), **more)
+    limits = more.get("min_value"), more.get("max_value")
+    widget(label, **driven(key, shown, partial(_choose, key, default), limits), **more)
     return shown
 
 
