@@ -1,6 +1,7 @@
 """Geometry: many speaker recognisers are one inner product after one projection."""
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -9,7 +10,6 @@ from ipdf_core.lessons.world import MAX_RANK, NUISANCE_RANK, SPEAKERS, world
 from ipdf_core.scoring.catalogue import parse_product
 from ipdf_core.scoring.compensations import COMPENSATIONS
 from ipdf_core.study.figures import geometry as figures
-from ipdf_core.study.figures.geometry import HEIGHT, speakers_figure
 from ipdf_core.study.figures.scores import det_figure
 from pages.widgets.common import controls, session
 from pages.widgets.common.shell import page, show
@@ -20,6 +20,8 @@ _SHARE = "How much of the speech falls to component 1. The other components shar
 _SYSTEMS = ("gm/none/none", "kl-kernel/nap/nap", "gm/nap/nap")
 _LENGTHS = (25, 50, 100, 200, 400, 800, 1600)
 _DRAWN = 4  # speakers
+# A 3-D scene is scaled by its height, so on a phone it must be lower, or it loses its sides.
+_ROOM = ':has(> [class*="st-key-room-"][class*="-3d"]) { max-height: 64vw; }'
 _RECOGNISERS = {
     "GMM supervector SVM with NAP (its kernel)": "kl-kernel/nap/nap",
     "Joint factor analysis, linear scoring": "q/jfa/fa",
@@ -37,7 +39,7 @@ def vector(dimensions: int) -> None:
     row[2].latex(r"d_c = \frac{N_c}{N_c + r}\,(\bar x_c - m_c), \qquad \lambda_c = \frac{N_c}{T}")
     example = adaptation(dimensions, frames, relevance)
     left, right = st.columns([3, 2], gap="large")
-    show(figures.adaptation_figure(example), f"adaptation-{dimensions}d", left)
+    _diagram(figures.adaptation_figure(example), f"adaptation-{dimensions}d", left)
     left.markdown(
         "**Speech pulls a model of everyone towards one speaker.** Each component of the "
         "universal background model (UBM) stands for a kind of sound. Its mean $m_c$ moves "
@@ -58,14 +60,14 @@ def projection(dimensions: int) -> None:
     example = projections(dimensions, ubm, own, degrees)
     gap = np.linalg.norm(example.fits["nap"].result - example.fits["fa"].result)
     left, right = st.columns(2, gap="large")
-    show(figures.orthogonal_figure(example), f"orthogonal-{dimensions}d", left)
+    _diagram(figures.orthogonal_figure(example), f"orthogonal-{dimensions}d", left)
     left.markdown(
         r"**Orthogonal: $Pd = d - U\hat a$.** Grow the metric's ellipse around $d$ until it "
         r"touches U, and subtract that point. Nuisance projection (NAP) and factor "
         r"analysis (FA) are this one operation, with $w$ or $\lambda$ as the metric. "
         + ("**Here they coincide.**" if gap < 1e-3 else r"Set $\lambda_1 = w_1$ and they meet.")
     )
-    show(figures.oblique_figure(example), f"oblique-{dimensions}d", right)
+    _diagram(figures.oblique_figure(example), f"oblique-{dimensions}d", right)
     right.markdown(
         r"**Oblique: $d \approx U\hat a + V\hat b$.** Joint factor analysis (JFA) slides "
         "along U until it meets V. "
@@ -86,7 +88,7 @@ def inner_product(dimensions: int) -> None:
     example = weightings(dimensions, enroll, test, ubm)
     scores = example.scores
     left, right = st.columns(2, gap="large")
-    show(figures.metrics_figure(example), f"metrics-{dimensions}d", left)
+    _diagram(figures.metrics_figure(example), f"metrics-{dimensions}d", left)
     left.markdown(
         r"**Every comparison is $\sum_c W_c\, d_{x,c}\, d_{y,c}$.** Only the weight differs: "
         r"$\lambda_y$ for linear scoring (`q`), $(\lambda_x + \lambda_y)/2$ for the KL "
@@ -105,6 +107,11 @@ def inner_product(dimensions: int) -> None:
         )
 
 
+def _diagram(figure: go.Figure, key: str, on: DeltaGenerator) -> None:
+    room = on.container(height=figures.HEIGHT, border=False, key=f"room-{key}")
+    show(figure, key, room, height="stretch")
+
+
 def _share(label: str, key: str, value: float, on: DeltaGenerator) -> float:
     return controls.slider(label, key, 0.1, 0.9, value, on, step=0.05, help=_SHARE)
 
@@ -116,18 +123,20 @@ def errors(dimensions: int) -> None:
     label = f"Rank removed (the true U has {NUISANCE_RANK})"
     rank = controls.slider(label, "rank", 0, MAX_RANK, NUISANCE_RANK, row[2])
     made = world(strength, frames, rank)
-    views = {
-        "**Before** projection": made.coordinates("none", _DRAWN),
-        "**After** projection (`nap`)": made.coordinates("nap", _DRAWN),
-    }
-    reach = 1.1 * np.abs(list(views.values())).max(axis=(0, 1, 2))
-    *panels, plot = st.columns([3, 3, 4], gap="medium")
-    for panel, key, (title, points) in zip(panels, ("before", "after"), views.items(), strict=True):
-        panel.markdown(title)
-        show(speakers_figure(points[..., :dimensions], reach), f"{key}-{dimensions}d", panel)
+    before, after = (made.coordinates(compensation, _DRAWN) for compensation in ("none", "nap"))
+    reach = 1.1 * np.abs([before, after]).max(axis=(0, 1, 2))
+    if dimensions == 3:
+        panel, plot = st.columns([6, 4], gap="medium")
+        _diagram(figures.moves_figure(before, after, reach), "moves-3d", panel)
+    else:
+        left, right, plot = st.columns([3, 3, 4], gap="medium")
+        left.markdown("**Before** projection")
+        show(figures.speakers_figure(before, reach), "before-2d", left)
+        right.markdown("**After** projection (`nap`)")
+        show(figures.speakers_figure(after, reach), "after-2d", right)
     results = [made.trials(name) for name in _SYSTEMS]
     figure = det_figure(results, session.colours(_SYSTEMS))
-    show(figure.update_layout(height=HEIGHT + 10, margin={"t": 5}), "synthetic-det", plot)
+    show(figure.update_layout(height=figures.HEIGHT + 10, margin={"t": 5}), "synthetic-det", plot)
     rates = ", ".join(f"`{result.name}` {result.curve.eer:.1%}" for result in results)
     st.markdown(
         f"**Equal error rates:** {rates}. Each utterance of {SPEAKERS} synthetic speakers is "
@@ -169,6 +178,7 @@ _LESSONS = {
 _DIMENSIONS = {"2-D": 2, "3-D": 3}
 
 with page("Geometry", "What is a projection under a metric? All data here are synthetic."):
+    st.html(f"<style>{_ROOM}</style>")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             "To compare two voices, make each a vector $d$, project the nuisance away with $P$, "

@@ -7,11 +7,13 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.lessons.geometry import SWAPPED, Adaptation, Projections, Weightings
 from ipdf_core.study.figures import marks
 from ipdf_core.study.figures.diagram import Diagram
-from ipdf_core.study.figures.style import GREY, PALETTE, new_figure, translucent
+from ipdf_core.study.figures.style import GREY, PALETTE, new_figure
 
 HEIGHT = 390
 _BLUE, _ORANGE, _GREEN, _PINK, _SKY, _RED = PALETTE[:6]
 _COMPARISONS = {"q": _ORANGE, SWAPPED: _SKY, "kl": _BLUE, "gm": _GREEN, "kl-kernel": _PINK}
+_ALONG = ("Along U", "Along V (1)", "Along V (2)")
+_SOLID_GRID = "#C8C8C8"
 _LONG = np.array([[-9.0], [9.0]])  # times a direction, a line that leaves the picture
 
 
@@ -19,17 +21,17 @@ def adaptation_figure(example: Adaptation) -> go.Figure:
     ubm = example.ubm
     titles = [f"Feature {axis + 1}" for axis in range(ubm.means.shape[1])]
     diagram = Diagram(titles, [(-6, 6), (-3.5, 4), (-2.5, 2.5)], HEIGHT)
-    diagram.points(example.frames, translucent(GREY, 0.55), "Frames", size=5)
+    diagram.points(example.frames, GREY, "Frames", size=5, opacity=0.55)
     for component, (mean, offset) in enumerate(zip(ubm.means, example.offsets, strict=True)):
         colour, radii = PALETTE[component], np.sqrt(ubm.variances[component])
         first = component == 0
         diagram.ellipse(mean, radii, GREY, "UBM" * first, "dash")
         diagram.ellipse(mean + offset, radii, colour, "Adapted" * first)
         diagram.arrow(mean, mean + offset, colour, "Offset" * first)
-        behind = mean - 0.3 * (example.true_means[component] - mean)
-        diagram.label(behind, f"<i>d</i><sub>{component + 1}</sub>", colour)
+        away = np.sign(mean - example.true_means[component]) * np.eye(len(mean))[-1]  # up or down
+        diagram.label(mean + away * (radii + 0.5), f"<i>d</i><sub>{component + 1}</sub>", colour)
     diagram.points(example.true_means, _RED, "The speaker's true means", symbol="x")
-    return diagram.figure(zoom=0.95)
+    return _drawn(diagram, zoom=0.95)
 
 
 def supervector_figure(example: Adaptation) -> go.Figure:
@@ -59,11 +61,11 @@ def orthogonal_figure(example: Projections) -> go.Figure:
         radii = example.distance(name) / np.sqrt(fit.metric)
         diagram.ellipse(example.vector, radii, colour, dash=dash)
         diagram.line([example.vector, fit.fitted], colour, width=1.5, dash="dot")
-        diagram.line([example.vector, fit.result], translucent(GREY, 0.6), width=1, dash="dot")
+        diagram.line([example.vector, fit.result], GREY, width=1, dash="dot")
         diagram.points(fit.fitted, colour, size=9)
         diagram.arrow(0 * fit.result, fit.result, colour, label, dash)
-    diagram.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-20, yshift=8)
-    return diagram.figure(zoom=0.9)
+    diagram.label(example.fits["nap"].result, "<i>Pd</i>", _BLUE, xshift=-22, yshift=16)
+    return _drawn(diagram, zoom=0.9)
 
 
 def oblique_figure(example: Projections) -> go.Figure:
@@ -71,7 +73,7 @@ def oblique_figure(example: Projections) -> go.Figure:
     diagram = _supervector_diagram(example)
     jfa, oblique = example.fits["jfa"], example.fits["oblique"]
     diagram.line(_LONG * example.speaker, _GREEN, width=1)
-    diagram.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=35, yshift=25)
+    diagram.label(2.6 * example.speaker, "<b>V</b>, speakers", _GREEN, xshift=22, yshift=34)
     if diagram.solid:
         corners = np.array([(0, 0), (3.8, 0), (3.8, 2.4), (0, 2.4)])
         plane = corners @ [example.nuisance, example.speaker]
@@ -83,7 +85,7 @@ def oblique_figure(example: Projections) -> go.Figure:
     diagram.points(jfa.nuisance, GREY, size=9)
     diagram.arrow(0 * jfa.result, jfa.result, _GREEN, "jfa: keep the part in V")
     diagram.arrow(0 * jfa.result, oblique.result, _PINK, "oblique: remove the part in U", "dash")
-    return diagram.figure(zoom=0.9)
+    return _drawn(diagram, zoom=0.9)
 
 
 def metrics_figure(example: Weightings) -> go.Figure:
@@ -98,8 +100,8 @@ def metrics_figure(example: Weightings) -> go.Figure:
         diagram.ellipse(origin, weights**-0.5, _COMPARISONS[name], name, dash, filled=False)
     for side, vector in (("x", example.enroll), ("y", example.test)):
         diagram.arrow(origin, vector, GREY)
-        diagram.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=15)
-    return diagram.figure(zoom=0.95)
+        diagram.label(vector, f"<i>d<sub>{side}</sub></i>", xshift=24)
+    return _drawn(diagram, zoom=0.8)
 
 
 def weights_figure(example: Weightings) -> go.Figure:
@@ -119,13 +121,32 @@ def scores_figure(example: Weightings) -> go.Figure:
 
 
 def speakers_figure(points: Array, reach: Array) -> go.Figure:
-    """`points` is (speakers, takes, dimensions), nuisance first, and `reach` each axis's end."""
-    titles = ["Along U", "Along V (1)", "Along V (2)"][: points.shape[2]]
-    diagram = Diagram(titles, [(-end, end) for end in reach], HEIGHT - 30)
+    """`points` is (speakers, takes, 3), nuisance first, and `reach` each axis's end."""
+    diagram = Diagram(_ALONG[:2], [(-end, end) for end in reach], HEIGHT - 30)
     for colour, takes in zip(PALETTE, points, strict=False):
-        diagram.points(takes, colour, size=9, opacity=0.85)
-    figure = diagram.figure(zoom=0.52).update_yaxes(scaleanchor=False)
-    return figure.update_layout(margin={"t": 5})
+        diagram.points(takes[:, :2], colour, size=9, opacity=0.85)
+    return diagram.figure().update_yaxes(scaleanchor=False).update_layout(margin={"t": 5})
+
+
+def moves_figure(before: Array, after: Array, reach: Array) -> go.Figure:
+    """The same in three dimensions, where two pictures side by side would each be too small."""
+    diagram = Diagram(_ALONG, [(-end, end) for end in reach], HEIGHT)
+    for speaker, (colour, starts, ends) in enumerate(zip(PALETTE, before, after, strict=False)):
+        first = speaker == 0
+        moves = np.stack([starts, ends, np.nan * ends], axis=1)  # a gap after each
+        diagram.line(moves.reshape(-1, 3), colour, width=0.6)
+        diagram.points(starts, colour, "Before projection" * first, symbol="circle-open", size=11)
+        diagram.points(ends, colour, "After projection (nap)" * first, size=11)
+    # One box whatever the nuisance's strength, so that nothing leaves the picture.
+    return _drawn(diagram).update_scenes(aspectratio={"x": 1.4, "y": 0.8, "z": 0.8})
+
+
+def _drawn(diagram: Diagram, zoom: float = 1) -> go.Figure:
+    figure = diagram.figure(zoom)
+    if diagram.solid:  # WebGL draws the house's translucent grid as white
+        axis = {"gridcolor": _SOLID_GRID, "title_font_size": 14}
+        figure.update_scenes(xaxis=axis, yaxis=axis, zaxis=axis)
+    return figure
 
 
 def _axis_titles(dimensions: int) -> list[str]:
