@@ -11,6 +11,8 @@ import pandas as pd
 from ipdf_core.augmented import cml, margin
 from ipdf_core.augmented.clips import FOLDS, Clips, check_labels, check_sequences, folds
 from ipdf_core.augmented.cml import CML
+from ipdf_core.augmented.confidence import Confidence
+from ipdf_core.augmented.novelty import Novelty, fits, train_novelty
 from ipdf_core.augmented.spaces import Scores, ScoreSpace
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
@@ -21,6 +23,8 @@ from ipdf_core.models.hmm_training import Topology, train_hmm
 
 TRAINERS = ("max-margin", "cml")
 SYSTEMS = ("base", *TRAINERS)
+_CONFIDENCES = tuple(f"{system}_confidence" for system in SYSTEMS)
+ANSWERS = (*SYSTEMS, *_CONFIDENCES, "like_no_class", "nearest")  # about a new clip
 MOST_VALUES = 300_000_000  # classes x clips x derivatives, 1.2 GB
 _VARIANCE_FLOOR = 0.2  # of the variance over all training frames
 
@@ -35,6 +39,11 @@ class Decisions(NamedTuple):
     choices: Array  # (n,), positions in the classifier's classes
     margins: Array  # (n, K): each class's lead over its best rival
 
+    @property
+    def leads(self) -> Array:
+        """The margins of the chosen classes, (n,)."""
+        return self.margins[np.arange(len(self.choices)), self.choices]
+
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
@@ -45,6 +54,9 @@ class Classifier:
     max_margin: margin.MaxMargin
     cml: CML
     penalties: tuple[float, float]  # those chosen for max-margin and for CML
+    # A file of format 1 has neither of these.
+    confidence: Confidence | None = None
+    novelty: Novelty | None = None
 
     @property
     def shortest(self) -> int:
@@ -56,16 +68,35 @@ class Classifier:
         """Each of `SYSTEMS` on (T, D) sequences; `names` appear in messages."""
         check_sequences(sequences, names, self.shortest, self.models[0].means.shape[2])
         scores = self.space.scores(self.models, sequences)
-        lengths = scores.lengths[:, None] if self.space.per_frame else 1
-        base = _best(scores.log_likelihoods.T + self.log_priors / lengths)
+        base = _by_base(scores, self.log_priors, self.space)
         voted = Decisions(*self.max_margin.decide(scores))
         return {"base": base, "max-margin": voted, "cml": _best(self.cml.log_posteriors(scores))}
 
     def label(self, sequences: Sequence[Array], names: Sequence[str]) -> pd.DataFrame:
-        """One row a clip: its `id`, and the class that each system gives it."""
-        decided = self.decide(sequences, names).items()
-        labels = {system: np.take(self.classes, each.choices) for system, each in decided}
-        return pd.DataFrame({"id": names, **labels})
+        """One row a clip, with None for whatever is withheld or unknown.
+
+        Beside its `id`, each system has a label, and a `SYSTEM_confidence`: the chance that the
+        label is right, if the clip is of some class. A clip that is `like_no_class` gets neither,
+        but still has its `nearest` class, which is CML's.
+        """
+        decided = self.decide(sequences, names)
+        nearest = decided["cml"].choices
+        labels = {system: np.take(self.classes, each.choices) for system, each in decided.items()}
+        table = pd.DataFrame({"id": names, **labels, "nearest": labels["cml"]})
+        if self.confidence and self.novelty:
+            for row, (system, each) in enumerate(decided.items()):
+                table[f"{system}_confidence"] = self.confidence.of(
+                    row, each.leads, len(self.classes)
+                )
+            table["like_no_class"] = self.novelty.unlike(self.models, sequences, nearest)
+            table.loc[table["like_no_class"], [*SYSTEMS, *_CONFIDENCES]] = None
+        table = table.reindex(columns=["id", *ANSWERS])
+        return table.astype(object).where(table.notna(), None)
+
+
+def _by_base(scores: Scores, log_priors: Array, space: ScoreSpace) -> Decisions:
+    lengths = scores.lengths[:, None] if space.per_frame else 1
+    return _best(scores.log_likelihoods.T + log_priors / lengths)
 
 
 def _best(values: Array) -> Decisions:
@@ -76,7 +107,7 @@ def _best(values: Array) -> Decisions:
 def train_classifier(
     clips: Clips, settings: Settings, progress: Progress = silent, *, new_speakers: bool = False
 ) -> Classifier:
-    """Train on all `clips`, with penalties chosen by cross-validation among them.
+    """Train on all `clips`, and cross-validate among them for penalties, confidence and novelty.
 
     Every fold trains its own HMMs, since an HMM flatters the clips that it has seen. If the
     classifier is meant for `new_speakers`, the folds hold out whole speakers.
@@ -87,6 +118,7 @@ def train_classifier(
     _check_size(clips, len(classes), settings)
     fold = folds(clips, new_speakers)
     done, total = count(1), (FOLDS + 1) * len(classes)
+    priors = np.log(np.bincount(labels) / len(labels))
 
     def base(keep: Array) -> tuple[list[HMM], Scores]:
         sequences, models = clips[keep].sequences, []
@@ -98,28 +130,42 @@ def train_classifier(
             progress("Training", next(done), total)
         return models, settings.space.scores(models, sequences)
 
-    margin_errors, cml_errors = [], []
+    # A row for the base models, and one for each penalty of each trainer.
+    by_svm = slice(1, 1 + len(margin.PENALTIES))
+    by_cml = slice(by_svm.stop, by_svm.stop + len(cml.PENALTIES))
+    leads, held_fits = np.empty((by_cml.stop, len(labels))), np.empty(len(labels))
+    wrong = np.empty(leads.shape, bool)
     for held in (fold == each for each in np.unique(fold)):
         models, scores = base(~held)
-        unseen, truth = settings.space.scores(models, clips[held].sequences), labels[held]
+        unseen = settings.space.scores(models, clips[held].sequences)
         svms = margin.train_max_margin(scores, labels[~held], margin.PENALTIES)
         cmls = cml.train_cml(scores, labels[~held], cml.PENALTIES)
-        margin_errors.append([np.sum(svm.decide(unseen)[0] != truth) for svm in svms])
-        cml_errors.append([np.sum(c.log_posteriors(unseen).argmax(axis=1) != truth) for c in cmls])
-    penalties = _chosen(margin.PENALTIES, margin_errors), _chosen(cml.PENALTIES, cml_errors)
+        decided = [
+            _by_base(unseen, priors, settings.space),
+            *(Decisions(*each.decide(unseen)) for each in svms),
+            *(_best(each.log_posteriors(unseen)) for each in cmls),
+        ]
+        leads[:, held] = [each.leads for each in decided]
+        wrong[:, held] = [each.choices != labels[held] for each in decided]
+        held_fits[held] = fits(models, clips[held].sequences, labels[held])
+    for_svm, for_cml = _chosen(wrong[by_svm]), _chosen(wrong[by_cml])
+    penalties = margin.PENALTIES[for_svm], cml.PENALTIES[for_cml]
+    chosen = [0, by_svm.start + for_svm, by_cml.start + for_cml]
+    confidence = Confidence(leads[chosen], ~wrong[chosen])
 
     models, scores = base(np.ones(len(labels), bool))
     [svm] = margin.train_max_margin(scores, labels, penalties[:1])
     [softmax] = cml.train_cml(scores, labels, penalties[1:])
-    names, priors = tuple(classes.tolist()), np.log(np.bincount(labels) / len(labels))
-    return Classifier(names, tuple(models), priors, settings.space, svm, softmax, penalties)
+    novelty = train_novelty(clips.sequences, labels, held_fits)
+    trained = tuple(models), priors, settings.space, svm, softmax, penalties
+    return Classifier(tuple(classes.tolist()), *trained, confidence, novelty)
 
 
-def _chosen(penalties: Sequence[float], errors: list[list[int]]) -> float:
-    """The penalty with the fewest errors over all folds; of several, the middle one."""
-    totals = np.sum(errors, axis=0)
+def _chosen(wrong: Array) -> int:
+    """The row of (penalties, n) with the fewest errors; of several, the middle one."""
+    totals = wrong.sum(axis=1)
     tied = np.flatnonzero(totals == totals.min())
-    return penalties[tied[len(tied) // 2]]
+    return int(tied[len(tied) // 2])
 
 
 def _check_size(clips: Clips, classes: int, settings: Settings) -> None:

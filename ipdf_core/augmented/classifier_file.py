@@ -2,14 +2,16 @@
 
 import io
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
 
-from ipdf_core.augmented.classifier import Classifier
+from ipdf_core.augmented.classifier import SYSTEMS, Classifier
 from ipdf_core.augmented.cml import CML
+from ipdf_core.augmented.confidence import Confidence
 from ipdf_core.augmented.margin import MaxMargin
+from ipdf_core.augmented.novelty import Novelty
 from ipdf_core.augmented.spaces import ScoreSpace
 from ipdf_core.common.arrays import Array
 from ipdf_core.frontend.audio import RATES
@@ -18,7 +20,7 @@ from ipdf_core.io.containers import is_container, numeric, read_arrays
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.models.hmm import HMM
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no confidence and no novelty
 _KIND = "ipdf-lab classifier"
 _HMM_PARTS = [part.name for part in fields(HMM)]
 _MOST_FILTERS = 256
@@ -27,7 +29,7 @@ _MOST_FILTERS = 256
 def classifier_bytes(classifier: Classifier, front_end: WordFrontEnd) -> bytes:
     header = {
         "kind": _KIND,
-        "format": FORMAT,
+        "format": FORMAT if classifier.novelty else 1,
         "classes": classifier.classes,
         "front_end": asdict(front_end),
         "space": asdict(classifier.space),
@@ -41,6 +43,8 @@ def classifier_bytes(classifier: Classifier, front_end: WordFrontEnd) -> bytes:
         "cml_alphas": classifier.cml.alphas,
         "cml_biases": classifier.cml.biases,
     }
+    if classifier.confidence and classifier.novelty:
+        arrays |= asdict(classifier.confidence) | asdict(classifier.novelty)
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, header=json.dumps(header), **arrays)
     return file.getvalue()
@@ -65,10 +69,10 @@ def _header(text: Array | str, source: Source) -> dict[str, Any]:
         header = None
     if not isinstance(header, dict) or header.get("kind") != _KIND:
         raise source.error("this is not a saved classifier. Make one with ipdf classify --save.")
-    if header.get("format") != FORMAT:
+    if header.get("format") not in range(1, FORMAT + 1):
         raise source.error(
-            f"the classifier is of format {header.get('format')}, and this version reads format "
-            f"{FORMAT}. Upgrade IPDF Lab."
+            f"the classifier is of format {header.get('format')}, and this version reads formats "
+            f"1 to {FORMAT}. Upgrade IPDF Lab."
         )
     return header
 
@@ -81,15 +85,22 @@ def _built(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[Classifier
         raise ValueError("its front end is impossible")
     space = ScoreSpace(**header["space"] | {"parameters": tuple(header["space"]["parameters"])})
     classes = tuple(map(str, header["classes"]))
-    _check(arrays, len(classes), front_end.analysis.dimensions, space)
+    _check(arrays, len(classes), front_end.analysis.dimensions, space, header["format"])
     for_margin, for_cml = map(float, header["penalties"])
     models = tuple(map(HMM, *(arrays[part] for part in _HMM_PARTS)))
     svm = MaxMargin(arrays["margin_weights"], arrays["margin_biases"])
     cml, penalties = CML(arrays["cml_alphas"], arrays["cml_biases"]), (for_margin, for_cml)
-    return Classifier(classes, models, arrays["log_priors"], space, svm, cml, penalties), front_end
+    classifier = Classifier(classes, models, arrays["log_priors"], space, svm, cml, penalties)
+    if header["format"] > 1:
+        confidence = Confidence(arrays["held_leads"], arrays["held_right"])
+        novelty = Novelty(arrays["least_fits"], arrays["most_frames"])
+        classifier = replace(classifier, confidence=confidence, novelty=novelty)
+    return classifier, front_end
 
 
-def _check(arrays: dict[str, Array], classes: int, dimensions: int, space: ScoreSpace) -> None:
+def _check(
+    arrays: dict[str, Array], classes: int, dimensions: int, space: ScoreSpace, version: int
+) -> None:
     _, states, mixtures = arrays["weights"].shape
     size, pairs = space.size(states * mixtures, dimensions), classes * (classes - 1) // 2
     shapes = {
@@ -102,6 +113,10 @@ def _check(arrays: dict[str, Array], classes: int, dimensions: int, space: Score
         "margin_biases": (pairs,),
         "cml_alphas": (classes, size),
     }
+    if version > 1:
+        shapes |= dict.fromkeys(("least_fits", "most_frames"), (classes,))
+        held = len(SYSTEMS), arrays["held_leads"].size // len(SYSTEMS)
+        shapes |= dict.fromkeys(("held_leads", "held_right"), held)
     for name, shape in shapes.items():
         if arrays[name].shape != shape or not arrays[name].size:
             raise ValueError(f"{name} has shape {arrays[name].shape}, not {shape}")

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ipdf_core.augmented.classes import recordings_in
-from ipdf_core.augmented.classifier import SYSTEMS, Classifier
+from ipdf_core.augmented.classifier import ANSWERS, SYSTEMS, Classifier
 from ipdf_core.augmented.clips import check_sequences
 from ipdf_core.augmented.runs import Reader, clip_frames
 from ipdf_core.common.errors import InputError
@@ -19,24 +19,45 @@ from ipdf_core.io.corpora.corpus import read_corpus
 from ipdf_core.io.corpora.folders import is_recording
 from ipdf_core.io.corpora.sides import with_sides
 
+_OLD = (
+    "This classifier was saved by an earlier release. It gives no confidence, and labels even a "
+    "clip that is like no class. Train and save it again."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    records: list[dict[str, Any]]  # a clip's `id`, each system's class or None, and `warnings`
-    warnings: list[str]  # all of them, for a reader
+    records: list[dict[str, Any]]  # the rows of `Classifier.label`, each with its `warnings`
+    warnings: list[str]  # for a reader of the table
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.records, columns=["id", *SYSTEMS]).fillna("(no label)")
+        rows = [[each["id"], *(_cell(each, name) for name in SYSTEMS)] for each in self.records]
+        return pd.DataFrame(rows, columns=["id", *SYSTEMS])
+
+    def note(self) -> str:
+        """How to read the table."""
+        return (
+            "A percentage is the chance that the label is right, if the clip is of one of the "
+            "classes."
+        ) * any(each["cml_confidence"] is not None for each in self.records)
+
+
+def _cell(record: dict[str, Any], system: str) -> str:
+    label, confidence = record[system], record[f"{system}_confidence"]
+    if label is None:
+        return "(like no class)" if record["like_no_class"] else "(no label)"
+    return label if confidence is None else f"{label} ({int(100 * confidence)}%)"  # never 100%
 
 
 def labelled(
     classifier: Classifier, front_end: WordFrontEnd, clips: Iterable[tuple[str, Reader]]
 ) -> Labels:
-    """A clip that is unreadable, too short or not speech gets no label, and stops no other."""
+    """A clip that is unreadable, too short, not speech or like no class gets no label."""
     records: list[dict[str, Any]] = []
     usable, sequences, rates, refusals = [], [], [], []
+    old = [] if classifier.novelty else [_OLD]
     for name, read in clips:
-        record: dict[str, Any] = {"id": name, **dict.fromkeys(SYSTEMS)}
+        record: dict[str, Any] = {"id": name, **dict.fromkeys(ANSWERS)}
         records.append(record)
         try:
             frames = clip_frames(audio := read(), name, front_end, classifier.shortest)
@@ -46,16 +67,22 @@ def labelled(
             record["warnings"] = [str(error)]
             refusals.append(str(error))
         else:
-            record["warnings"] = _rate_warnings([audio.rate], front_end)
+            record["warnings"] = old + _rate_warnings([audio.rate], front_end)
             usable.append(record)
             sequences.append(frames)
             rates.append(audio.rate)
     if not usable:
         raise InputError(refusals[0] if refusals else "There is no clip to label.")
     decided = classifier.label(sequences, [record["id"] for record in usable])
-    for record, classes in zip(usable, decided.to_dict("records"), strict=True):
-        record.update(classes)
-    return Labels(records, refusals + _rate_warnings(rates, front_end))
+    for record, row in zip(usable, decided.to_dict("records"), strict=True):
+        record.update(row)
+        if record["like_no_class"]:
+            refusals.append(
+                f"{record['id']} is like no class. If it does belong to the nearest, "
+                f"{record['nearest']!r}, train on more clips like it."
+            )
+            record["warnings"].append(refusals[-1])
+    return Labels(records, old + refusals + _rate_warnings(rates, front_end))
 
 
 def new_clips(paths: Sequence[Path], channel: int | None = None) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from ipdf_core.augmented.clips import Clips, seeded_test_set
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.progress import Progress, counting, silent
+from ipdf_core.common.wording import agreeing
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.features import WordFrontEnd
 from ipdf_core.io.audio.reading import sample_rate
@@ -83,6 +84,11 @@ def train_and_test(
         return ClassifierRun(result, division, front_end)
     classifier, result = outcome.hold_out(clips, test, settings, progress)
     division = f"Trained on {np.sum(~test):,} clips and tested on {test.sum():,}: {how}."
+    tested, nearest = clips[test].sequences, result.decisions["cml"].choices
+    if classifier.novelty and (
+        unlike := classifier.novelty.unlike(classifier.models, tested, nearest).sum()
+    ):
+        division += f" {unlike:,} of those {agreeing(unlike, 'is', 'are')} like no class."
     return ClassifierRun(result, division, front_end, classifier)
 
 

@@ -110,4 +110,4 @@ def _apply(file: Path, paths: Sequence[Path], side: int | None, as_json: bool) -
     with progress_bars() as progress:
         labels = labelled(classifier, front_end, clip_readers(clips, progress))
     warn(labels.warnings)
-    return print_json(labels.records) if as_json else print_frame(labels.table())
+    return print_json(labels.records) if as_json else print_frame(labels.table(), labels.note())

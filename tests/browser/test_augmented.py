@@ -1,3 +1,4 @@
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -30,4 +31,4 @@ def test_a_visitor_trains_on_a_zip_saves_and_labels_a_new_clip(server, browser_p
     expect(page.get_by_text("Trained on 27 clips and tested on 9")).to_be_visible()
     expect(page.locator("input[type=file]")).to_have_count(3)
     settled(page).locator("input[type=file]").nth(1).set_input_files(corpus / "au" / "0-0.wav")
-    expect(page.locator("td").get_by_text("au", exact=True)).to_have_count(3)
+    expect(page.locator("td").get_by_text(re.compile(r"^au \(\d\d%\)$"))).to_have_count(3)

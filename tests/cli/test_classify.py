@@ -67,9 +67,35 @@ def test_what_is_not_speech_gets_no_label_and_stops_nothing(tmp_path, run):
         soundfile.write(file, samples, 16_000)
     rows = json.loads(run("--apply", FORMAT_1, *files, "--json").out)
     assert [row["cml"] for row in rows] == [None, "ei", None, None, None]
-    assert [len(row["warnings"]) for row in rows] == [1, 0, 1, 1, 1]
+    assert [len(row["warnings"]) for row in rows] == [1] * 5
+    assert {row.keys() == rows[1].keys() for row in rows} == {True}
     assert run("--apply", FORMAT_1, *files).out.count("(no label)") == 12
     assert "noise.wav has no speech" in run("--apply", FORMAT_1, files[0], status=1).err
+
+
+def test_a_label_has_a_confidence_and_a_sentence_is_like_no_class(corpus, run):
+    saved, word, sentence = corpus / "saved", corpus / "ei/0-3.wav", corpus / "sentence.wav"
+    run(corpus / "manifest.csv", *SMALL, "--save", saved)
+    said = [synthetic_word(each, 0, 9).samples for each in ("ei", "ou", "ei", "ai", "ei")]
+    soundfile.write(sentence, np.concatenate(said), RATE)
+    known, unknown = json.loads(run("--apply", saved, word, sentence, "--json").out)
+    assert (known["cml"], known["like_no_class"], known["warnings"]) == ("ei", False, [])
+    assert 0.8 < known["cml_confidence"] < 1
+    assert unknown["like_no_class"] and unknown["cml"] is unknown["cml_confidence"] is None
+    assert f"nearest, {unknown['nearest']!r}" in unknown["warnings"][0]
+    assert f"ei ({int(100 * known['cml_confidence'])}%)" in run("--apply", saved, word).out
+    assert run("--apply", saved, sentence).out.count("(like no class)") == 3
+
+    [old] = json.loads(run("--apply", FORMAT_1, sentence, "--json").out)
+    assert old["cml"] and old["cml_confidence"] is old["like_no_class"] is None
+    assert "earlier release" in old["warnings"][0]
+    assert "%" not in run("--apply", FORMAT_1, word).out
+
+
+def test_training_says_how_many_test_clips_are_like_no_class(corpus, run):
+    assert "like no class" not in run(corpus / "manifest.csv", *SMALL).err
+    soundfile.write(corpus / "ei/0-3.wav", np.tile(synthetic_word("ei", 0, 3).samples, 5), RATE)
+    assert "1 of those is like no class" in run(corpus / "manifest.csv", *SMALL).err
 
 
 def test_a_file_that_cannot_be_read_stops_nothing(corpus, run):
@@ -154,7 +180,8 @@ def test_format_1_keeps_opening_and_deciding_alike():
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("header", lambda h: str(h).replace('"format": 1', '"format": 2'), "format 2.*Upgrade"),
+        ("header", lambda h: str(h).replace('"format": 1', '"format": 3'), "format 3.*Upgrade"),
+        ("header", lambda h: str(h).replace('"format": 1', '"format": 2'), "damaged.*held_leads"),
         ("header", lambda h: str(h).replace("8000", "1"), "front end is impossible"),
         ("header", lambda h: "[]", "not a saved classifier"),
         ("means", lambda values: values[:, 1:], "damaged.*means has shape"),
@@ -227,3 +254,21 @@ def test_both_trainers_beat_their_hmms_on_spoken_digits(shared, run, tmp_path):
     base, *trained = (each["error"] for each in json.loads(printed))
     assert max(trained) < base
     assert min(trained) <= 0.01
+
+
+@pytest.mark.slow
+def test_three_digits_take_their_own_and_refuse_audiobooks_and_most_others(shared, run, tmp_path):
+    table = pd.read_csv(shared / "fsdd/manifest.csv")
+    table["path"] = [shared / "fsdd" / path for path in table["path"]]
+    words = table[table["label"] < 3].groupby(["label", "speaker", "split"]).head(10)
+    words.to_csv(tmp_path / "part.csv", index=False)
+    run(tmp_path / "part.csv", "--save", tmp_path / "saved")
+
+    def refused(paths):
+        rows = json.loads(run("--apply", tmp_path / "saved", *paths, "--json").out)
+        return np.mean([row["like_no_class"] for row in rows])
+
+    tested = table[table["split"] == "test"]
+    assert refused(tested["path"][tested["label"] < 3]) < 0.05
+    assert refused(tested["path"][tested["label"] >= 3]) > 0.5
+    assert refused([shared / "librispeech/103"]) == 1

@@ -19,7 +19,7 @@ from ipdf_core.study.figures.scores import det_figure
 from pages.widgets.augmented.training import MAX_FILES, Request, Trained, Training, request_form
 from pages.widgets.common import controls
 from pages.widgets.common.failures import messages
-from pages.widgets.common.markup import text, warn, warn_briefly
+from pages.widgets.common.markup import text, warn_briefly
 from pages.widgets.common.results import show_table
 from pages.widgets.common.shell import show
 from pages.widgets.common.uploads import UploadStore, upload_store
@@ -127,5 +127,5 @@ def _label(last: Trained | None, new: UploadStore, saved: UploadStore, side: int
     st.caption(text(f"Labelled by {origin}."))
     clips = ((each.name, partial(read_voice, each.path, side, each.name)) for each in new.files)
     labels = labelled(classifier, front_end, clips)
-    warn(*labels.warnings)
-    show_table(labels.table(), "labels")
+    warn_briefly(labels.warnings)
+    show_table(labels.table(), "labels", labels.note())
