@@ -18,6 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
+from uuid import UUID, uuid4
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class Plugin:
     code: Any  # all that decides its results
     # The value of --plugin; "" for an installed package's, and None for a script's or notebook's.
     source: str | None = field(default_factory=_source.get)
+    _loading: UUID = field(default_factory=uuid4)
 
     @cached_property
     def first_version(self) -> str | None:
@@ -50,6 +52,11 @@ class Plugin:
     def version(self) -> str | None:
         """None if it cannot be known. A notebook may change what it refers to at any time."""
         return digest(self.code) if self.source is None else self.first_version
+
+    @property
+    def key(self) -> str:
+        """For its results. Without a version they last until it could have changed."""
+        return self.version or (uuid4() if self.source is None else self._loading).hex
 
     @property
     def description(self) -> str:

@@ -68,6 +68,6 @@ def demo_summaries(workspace: Workspace) -> list[Summary]:
     family = plane(System("power/nap/nap")).values()
     return [
         *map(judgement_of, FINDINGS),
-        *(outline_of(system) for system in listed if system.method.version == ""),  # no plug-in
+        *(outline_of(system) for system in listed if not system.method.plugins),
         *(wanted(system) for system in family for wanted in (outline_of, curve_of)),
     ]

@@ -11,7 +11,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from threading import BoundedSemaphore
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import platformdirs
@@ -168,10 +167,8 @@ def _shipped() -> Shipped:
 def scores_key(workspace: Workspace, system: System, trials: TrialList) -> str:
     """Two names of one system, such as gm/fa/fa and gm/matched/fa, share it."""
     plain = replace(workspace.system(system), name=system.method.plainest_name).text()
-    version = system.method.version  # where that is unknown, no earlier key may match
-    return _key(
-        workspace.revision, trials.digest, plain, uuid4().hex if version is None else version
-    )
+    plugins = "+".join(plugin.key for plugin in system.method.plugins)
+    return _key(workspace.revision, trials.digest, plain, plugins)
 
 
 @cache

@@ -85,7 +85,7 @@ def _summable(on: Representation) -> list[str]:
     terms = [
         system.name if (place := system.on or OWN) == on.name else f"{system.name}@{place}"
         for system in session.systems()
-        if system.method.summable
+        if system.method.summable and not system.method.takes_powers  # a sum has one a and one b
     ]
     weights = [] if on.holds_vectors else ["weights"]
     return list(dict.fromkeys([*weights, *terms, *address.view().words(key_for("sum_with", on))]))
