@@ -20,8 +20,6 @@ _SHARE = "How much of the speech falls to component 1. The other components shar
 _SYSTEMS = ("gm/none/none", "kl-kernel/nap/nap", "gm/nap/nap")
 _LENGTHS = (25, 50, 100, 200, 400, 800, 1600)
 _DRAWN = 4  # speakers
-# A 3-D scene is scaled by its height, so on a phone it must be lower, or it loses its sides.
-_ROOM = ':has(> [class*="st-key-room-"][class*="-3d"]) { max-height: 64vw; }'
 _RECOGNISERS = {
     "GMM supervector SVM with NAP (its kernel)": "kl-kernel/nap/nap",
     "Joint factor analysis, linear scoring": "q/jfa/fa",
@@ -178,7 +176,6 @@ _LESSONS = {
 _DIMENSIONS = {"2-D": 2, "3-D": 3}
 
 with page("Geometry", "What is a projection under a metric? All data here are synthetic."):
-    st.html(f"<style>{_ROOM}</style>")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             "To compare two voices, make each a vector $d$, project the nuisance away with $P$, "

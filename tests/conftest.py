@@ -38,7 +38,7 @@ def _own_home(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_ahead():
     """A page's background work would run on into the next test. Servers in a browser do it."""
-    with patch("pages.widgets.common.ahead._worker"):
+    with patch("pages.widgets.common.ahead.Thread"):
         yield
 
 

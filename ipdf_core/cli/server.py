@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
 from threading import Thread
 from urllib.parse import quote, urlencode, urlparse
 
@@ -26,6 +25,8 @@ from ipdf_core.cli.console import warn
 from ipdf_core.common.serving import (
     LOOPBACK,
     SECRET_VARIABLE,
+    STUDY_VARIABLE,
+    WORKSPACE_VARIABLE,
     cookie_name,
     matches,
     new_secret,
@@ -35,7 +36,6 @@ from ipdf_core.workspace.locations import APP_FOLDER
 
 TOKEN = "token"  # the key of the secret in the owner's link
 _COOKIE_SECONDS = 365 * 24 * 3600
-_FIRST_PAGE = ("ipdf_core.study.study", "ipdf_core.study.opening", "scipy.optimize")
 
 
 @dataclass
@@ -93,18 +93,18 @@ class OwnPagesOnly:
 
 
 @dataclass
-class AfterImports:
-    """Holds a page's first run until the core is imported, which overlaps the browser's loading.
+class AfterWarmUp:
+    """Holds a page's first run until the warm-up is over, which overlaps the browser's loading.
 
     Some libraries fail if two threads import them at once.
     """
 
     app: ASGIApp
-    imported: Future[None]
+    done: Future[None]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
-            await asyncio.shield(asyncio.wrap_future(self.imported))
+            await asyncio.shield(asyncio.wrap_future(self.done))
         await self.app(scope, receive, send)
 
 
@@ -112,8 +112,8 @@ def serve(address: str, port: int | None, headless: bool) -> None:
     """Until it is stopped. Without a port, Streamlit takes the first that is free."""
     os.environ[SECRET_VARIABLE] = secret = _secret()
     gates = [Middleware(OwnersLink, secret), Middleware(OwnPagesOnly, address in LOOPBACK)]
-    imported = Future[None]()
-    gates.append(Middleware(AfterImports, imported))
+    warm = Future[None]()
+    gates.append(Middleware(AfterWarmUp, warm))
 
     @asynccontextmanager
     async def listening(_: st.App) -> AsyncIterator[None]:
@@ -125,7 +125,7 @@ def serve(address: str, port: int | None, headless: bool) -> None:
             print(f"Give your class this address:\n\n  {_url(host)}\n", flush=True)
         if not headless:
             cli_util.open_browser(link)
-        Thread(target=_import_core, args=[imported], daemon=True).start()
+        Thread(target=_warm_up, args=[warm], daemon=True).start()
         yield
 
     # Streamlit would print and open an address without the secret.
@@ -138,13 +138,15 @@ def serve(address: str, port: int | None, headless: bool) -> None:
         )
 
 
-def _import_core(imported: Future[None]) -> None:
+def _warm_up(done: Future[None]) -> None:
     try:
-        for name in _FIRST_PAGE:
-            import_module(name)
-        gc.freeze()  # Streamlit collects garbage after every run of a page
+        from ipdf_core.study.opening import warm_up
+
+        if not os.environ.keys() & {WORKSPACE_VARIABLE, STUDY_VARIABLE}:
+            warm_up()
+        gc.freeze()  # no later search for garbage need look at the libraries
     finally:
-        imported.set_result(None)
+        done.set_result(None)
 
 
 def _url(host: str) -> str:

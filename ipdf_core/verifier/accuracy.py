@@ -60,7 +60,8 @@ def trial_speakers(model: VoiceModel) -> Recordings:
         raise InputError("This model knows no speakers. Enrol some of your own.")
     names = table["speaker"].iloc[[rows[0] for rows in groups]]
     data = [model.representation.data[rows].pooled() for rows in groups]
-    seconds = [seconds_of(model.workspace.own, rows).sum() for rows in groups]
+    starts = np.cumsum([0, *map(len, groups[:-1])])
+    seconds = np.add.reduceat(seconds_of(model.workspace.own, np.concatenate(groups)), starts)
     return Recordings.plain(names, data[0].joined(data), seconds, speakers=names)
 
 

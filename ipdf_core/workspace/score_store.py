@@ -74,11 +74,9 @@ class ScoreStore:
                 return workspace.scored(system, trials, scores, None)
             record, content = self._time(workspace, key), self._read("scores", key)
             if record is None or content is None or (timed and not record.get("seconds")):
-                result = self._run(workspace, system, trials)
-            else:
-                scores = np.frombuffer(content, "<f8")
-                result = workspace.scored(system, trials, scores, record.get("seconds"))
-            return result if timed else replace(result, seconds=None)
+                return self._run(workspace, system, trials, timed)
+            seconds = record["seconds"] if timed else None
+            return workspace.scored(system, trials, np.frombuffer(content, "<f8"), seconds)
 
         return self._recent.get((key, system, trials, timed), fetch)
 
@@ -98,7 +96,9 @@ class ScoreStore:
             self._write("summaries", key, content)
         return content and json.loads(content)
 
-    def _run(self, workspace: Workspace, system: System, trials: TrialList) -> ScoredTrials:
+    def _run(
+        self, workspace: Workspace, system: System, trials: TrialList, timed: bool = True
+    ) -> ScoredTrials:
         """No run waits for a slow one. So they may overlap, and then have no time of their own."""
         key, files = scores_key(workspace, system, trials), workspace.file_states()
         with self._turns:
@@ -108,7 +108,7 @@ class ScoreStore:
                 result = workspace.run(system, trials)
             finally:
                 self._running.remove(this)
-        if not alone or self._last_started is not this:
+        if not (timed and alone and self._last_started is this):
             result = replace(result, seconds=None)
         if len(result.table) <= _MOST_TRIALS:
             self._write("scores", key, result.table["score"].to_numpy("<f8").tobytes())

@@ -18,6 +18,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from ipdf_core.common.memo import Memo
+from ipdf_core.study import opening
 from pages.widgets.common import visitor
 from tests.pages.saved_work import add_list, ask_to_delete, contents, open_saved, save
 from tests.small_workspaces import embedding_workspace, tiny_workspace
@@ -140,6 +142,7 @@ class Visitor(RuleBasedStateMachine):
         before = dict(self.app.query_params)
         streamlit.cache_resource.clear()
         streamlit.cache_data.clear()
+        opening._workspaces = Memo(6)
         visitor._memory_of.cache_clear()
         self.app, self.page = page("compare", self.app), "compare"
         assert self.app.query_params == before

@@ -26,7 +26,7 @@ def probit(rates: ArrayLike) -> Array:
 
 def det_points(curve: Curve) -> Array:
     """Threshold, miss rate and false-alarm rate, (points, 3): thinned, but each one exact."""
-    thresholds = curve.grid(400)
+    thresholds = curve.grid(200)
     return np.column_stack([thresholds, *curve.rates_at(thresholds)])
 
 

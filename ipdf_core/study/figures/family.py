@@ -23,7 +23,6 @@ def family_map(errors: Mapping[Point, float], chosen: Point, unit: str) -> go.Fi
         connectgaps=True,
         visible=len(errors) > 1,
         colorscale=GOOD_TO_POOR,
-        contours={"showlabels": True, "labelfont": {"color": _INK, "size": 11}},
         line={"color": "rgba(0, 0, 0, 0.25)", "width": 1},
         colorbar={"title": {"text": unit}, "thickness": 12},
         hoverinfo="skip",

@@ -14,6 +14,7 @@ from ipdf_core.study.drafts import Draft
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.filtering import Filter
 from ipdf_core.study.library import WORKSPACES
+from ipdf_core.study.opening import load_workspace
 from ipdf_core.study.study import unused
 from pages.widgets.common import places, session
 from pages.widgets.common.address import go, view
@@ -89,7 +90,7 @@ def undo() -> None:
 def use_trials(listing: Listing | None) -> None:
     """Score the computed systems on a list of the visitor's own; or stop that."""
     if listing:
-        places.load_workspace(session.folder()).on_trials(listing)  # refuses one that does not fit
+        load_workspace(session.folder()).on_trials(listing)  # refuses one that does not fit
     _draft(replace(session.added(), trials=listing))
     if listing and not session.systems():
         go(replace(view(), systems=None))
@@ -100,7 +101,7 @@ def open_workspace(folder: Path) -> None:
 
     A saved study is closed, so that no later save puts this workspace's scores in its place.
     """
-    now, before, after = view(), session.workspace(), places.load_workspace(folder)
+    now, before, after = view(), session.workspace(), load_workspace(folder)
     if after.folder == before.folder:
         return
     kinds = {(each.kind, each.own.usual_norm) for each in (before, after)}
@@ -136,7 +137,7 @@ def drop_what_is_missing() -> None:
         go(replace(view(), draft=""))
     if _fails(lambda: (saved := session.study_folder()) and places.load_study(saved)):
         go(replace(view(), study="", systems=view().systems or None))
-    if _fails(lambda: places.load_workspace(places.resolve(WORKSPACES, view().workspace))):
+    if _fails(lambda: load_workspace(places.resolve(WORKSPACES, view().workspace))):
         first = places.link_to(places.first_that_opens())
         _move(replace(view(), workspace=first, systems=None, filter=Filter()))
         if saved := session.study_folder():

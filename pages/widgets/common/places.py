@@ -15,9 +15,9 @@ from ipdf_core.study.computed import computed_by, workspace_of
 from ipdf_core.study.drafts import Draft, Drafts
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.library import STUDIES, WORKSPACES, Library
+from ipdf_core.study.opening import load_workspace
 from ipdf_core.study.study import Study
 from ipdf_core.workspace.locations import DEMO, DEMOS, FIRST_VISIT, demo_in
-from ipdf_core.workspace.workspace import Workspace, read_header
 from pages.widgets.common.view import UNITS, View
 from pages.widgets.common.visitor import home, is_local, server_folders
 
@@ -84,11 +84,6 @@ def resolve(kind: str, link: str) -> Path:
     raise InputError(f"There is no {_NOUNS[kind]} {link!r} {among}. It may {why}.")
 
 
-def load_workspace(folder: Path) -> Workspace:
-    header = read_header(folder)
-    return _workspace(str(folder), header.get("fingerprint"), file_state(folder / "workspace.json"))
-
-
 def load_study(folder: Path) -> Study:
     """Shared by every tab that opens it, so take its entries and change nothing."""
     return _study(str(folder), study_stamp(folder), is_local())
@@ -140,11 +135,6 @@ def _public() -> dict[str, Path]:
     demos = {name: demo.folder for name, demo in DEMOS.items()}
     offered = {":start": starting_workspace(), ":study": starting_study(), **demos}
     return {name: folder for name, folder in offered.items() if folder}
-
-
-@st.cache_resource(max_entries=6, show_spinner="Opening the workspace")
-def _workspace(folder: str, fingerprint: object, stamp: object) -> Workspace:
-    return Workspace.open(folder)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Opening the study")

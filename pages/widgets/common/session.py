@@ -15,7 +15,7 @@ from ipdf_core.study.drafts import Draft
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.figures.style import PALETTE
 from ipdf_core.study.library import STUDIES, WORKSPACES
-from ipdf_core.study.opening import first_systems
+from ipdf_core.study.opening import first_systems, load_workspace
 from ipdf_core.study.study import Study, unused
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import places, visitor
@@ -34,7 +34,7 @@ def folder() -> Path:
 
 def workspace() -> Workspace:
     """On the visitor's own trial list, if they gave one."""
-    opened, trials = places.load_workspace(folder()), added().trials
+    opened, trials = load_workspace(folder()), added().trials
     return (
         cached("trials", (opened, trials), lambda: opened.on_trials(trials)) if trials else opened
     )
@@ -121,7 +121,7 @@ def _saved() -> tuple[list[Entry], Draft]:
     """The saved study's entries: those that the open workspace computed, and all else."""
     if (place := study_folder()) is None:
         return [], Draft()
-    opened = places.load_workspace(folder())
+    opened = load_workspace(folder())
 
     def split() -> tuple[list[Entry], Draft]:
         entries = places.load_study(place).entries

@@ -8,7 +8,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.catalogue import FOR_EMBEDDINGS
 from ipdf_core.scoring.normalisation import NORMS
-from ipdf_core.study.opening import network_systems
+from ipdf_core.study.opening import load_workspace, network_systems
 from ipdf_core.workspace.training import jobs
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common import controls, edits, places, session, visitor
@@ -64,7 +64,7 @@ def _progress(job: jobs.Job) -> None:
 
 def _outcome(folder: Path) -> None:
     """The workspace can replace the open one, or put its scores beside that one's."""
-    made = places.load_workspace(folder.resolve())
+    made = load_workspace(folder.resolve())
     skipped = f" {len(made.skipped):,} could not be used." if made.skipped else ""
     st.markdown(f"{len(made.utterances):,} utterances.{skipped} {model_sentence(made)}")
     st.caption("It is listed under Saved work.")

@@ -50,7 +50,7 @@ def against_time(choices: Choices) -> None:
     seconds = partial(score_store().seconds, session.workspace())
     jobs: dict[Any, Any] = {}
     for system, job in outlines(systems).items():
-        jobs |= {system: job, (system, "seconds"): partial(seconds, system)}
+        jobs |= {(system, "seconds"): partial(seconds, system), system: job}  # one run does both
 
     def draw(known: dict[Any, Any], ending: str) -> None:
         errors = {system: choices.error(known.get(system)) for system in systems}
