@@ -1,17 +1,22 @@
-"""What a visitor waits for on the demo, and what ten at once cost. Needs Chromium on the PATH.
+"""What a visitor waits for beside a bare Streamlit page, and what ten at once cost. Needs Chromium.
 
-python -m benchmarks.dashboard
+python -m benchmarks.dashboard [WORKSPACE]
 
-A time runs from the action to the page's last change, so it includes the browser's drawing.
+A time runs from the action to the page's last change, so it includes the browser's drawing. Each
+server starts with an empty cache. With a workspace, its first row of Table 1 is timed too.
 """
 
 import os
 import shutil
+import sys
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from urllib.parse import urlencode
 
+import pandas as pd
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
@@ -19,39 +24,33 @@ from ipdf_core.paper.findings import TABLE_1
 from ipdf_core.scoring.system import System
 from ipdf_core.workspace.workspace import Workspace
 from pages.widgets.common.shell import PAGES
-from tests.browser.conftest import as_owner, serving
+from tests.browser.conftest import as_owner, free_port, running, serving
 
 _WATCH = """new MutationObserver(changes => {
         const body = document.querySelector("[data-testid=stMainBlockContainer]");
         if (changes.some(c => body?.contains(c.target))) window.changed = performance.now();
     }).observe(document, {subtree: true, childList: true, characterData: true})"""
-_QUIET = """() => performance.now() - window.changed > 1000
+_QUIET = """() => performance.now() - window.changed > 1500
     && document.querySelector("[data-test-script-state=notRunning]")
     && !document.querySelector("[data-testid=stProgress]")"""
+_A_ROW = """() => document.querySelector("[role=tab]")?.textContent == "Table 1"
+    && [...document.querySelectorAll("[data-testid^=glide-cell-1-]")].some(c => +c.textContent)"""
 _TITLES = {name: title for name, title, _ in PAGES}
 
-# For each page: a control's role, its name, and what to choose in it.
-CONTROLS = {
-    "compare": [("button", "Add", None), ("combobox", "Condition", "sex = f")],
-    "scores": [("tab", "Threshold", None), ("slider", "Threshold", None)],
-    "supervectors": [
-        ("combobox", "Compensation", "jfa"),
-        ("combobox", "Comparison", "kl"),
-        ("combobox", "Colour by", "session"),
-        *(("combobox", "View", view) for view in ("LDA", "U", "t-SNE")),
-    ],
-    "voices": [("combobox", "Second: utterance", "1089-134691-0008")],
-    "speakers": [("radio", "Cluster", None), ("slider", "Speakers drawn", None)],
-    "geometry": [
-        ("slider", "Frames of speech", None),
-        ("tab", "One projection", None),
-        ("slider", "Direction of U", None),
-        ("tab", "Fewer errors", None),
-        ("slider", "Nuisance strength", None),
-    ],
-    "augmented": [("slider", "α for the left mean", None)],
-    "tables": [("tab", tab, None) for tab in ("Findings", "Every pair", "Table 1", "Every pair")],
-}
+_BARE = [sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_page.py")]
+_BARE += ["--server.headless=1", "--server.address=127.0.0.1", "--browser.gatherUsageStats=0"]
+_ROUNDS = 3
+
+
+@contextmanager
+def fresh(start):
+    with TemporaryDirectory() as os.environ["IPDF_HOME"], start() as address:
+        yield address
+
+
+def bare():
+    port = free_port()
+    return running([*_BARE, f"--server.port={port}"], port)
 
 
 def visitor(browser):
@@ -66,50 +65,68 @@ def settle(page):
     assert not page.get_by_test_id("stException").count()
 
 
-def waited(page, role, name, choice):
-    control = page.get_by_role(role, name=name).first
-    if choice:
-        control.scroll_into_view_if_needed()  # scrolling closes an open list
-        page.wait_for_timeout(300)
-        control.click()
-        control.fill(choice)
-        control = page.get_by_role("option", name=choice).first
-        control.wait_for()
-    page.evaluate(
-        """() => { for (const kind of ["pointerup", "keydown"]) addEventListener(kind,
-            () => { window.acted = window.changed = performance.now() }, true) }"""
-    )
-    control.press("ArrowRight") if role == "slider" else control.click()
+def waited(page, control):
+    mark = "() => { window.acted = window.changed = performance.now() }"
+    page.evaluate(f"addEventListener('pointerup', {mark}, true)")
+    control.click()
     settle(page)
     return page.evaluate("window.changed - window.acted") / 1000
 
 
-def one_visitor(browser, pages):
+def link(page, title):
+    return page.get_by_test_id("stSidebarNav").get_by_role("link", name=title)
+
+
+def one_visit(browser, start, titles):
+    """Seconds, by what was waited for."""
     launched = perf_counter()
-    with serving() as address:
-        print(f"The server starts in {perf_counter() - launched:.2f} s")
-        page, started = visitor(browser), perf_counter()
+    with fresh(start) as address, visitor(browser) as page:
+        listening = perf_counter() - launched
         page.goto(address)
-        page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for()
-        print(f"First DET curves on a fresh server: {perf_counter() - started:.2f} s")
-        for name, controls in pages.items():
-            settle(page)
-            print(f"{_TITLES[name]}: opens in {waited(page, 'link', _TITLES[name], None):.2f} s")
-            for role, label, choice in controls:
-                print(f"  {label} {choice or ''}: {waited(page, role, label, choice):.2f} s")
-        page.context.close()
+        page.locator(".js-plotly-plot").first.wait_for()
+        settle(page)
+        waits = {"First curves": listening + page.evaluate("window.changed") / 1000}
+        waits["Add"] = waited(page, page.get_by_role("button", name="Add", exact=True))
+        waits |= {title: waited(page, link(page, title)) for title in titles}
+        if titles:
+            waited(page, link(page, _TITLES["tables"]))
+            waits["The heat map"] = waited(page, page.get_by_role("tab", name="Every pair"))
+    return waits
+
+
+def beside_bare(browser):
+    sides = (bare, []), (serving, [*_TITLES.values()][1:])
+    rounds = [[one_visit(browser, *side) for side in sides] for _ in range(_ROUNDS)]
+    theirs, ours = (pd.DataFrame(side).median() for side in zip(*rounds, strict=True))
+    for name, seconds in ours.items():
+        least = theirs.get(name, theirs["Add"])
+        print(f"{name}: {seconds:.2f} s, {seconds / least:.1f} times the bare page's {least:.2f} s")
+
+
+def first_row(browser, workspace):
+    with fresh(partial(serving, workspace)) as address, visitor(browser) as page:
+        page.goto(address)
+        page.locator(".js-plotly-plot").first.wait_for()
+        settle(page)
+        link(page, _TITLES["tables"]).click()
+        started = perf_counter()
+        page.wait_for_function(_A_ROW, polling=50)
+        first = perf_counter() - started
+        settle(page)
+        print(f"Table 1: a first row in {first:.1f} s, and all in {perf_counter() - started:.0f} s")
 
 
 def ten_visitors(browser):
     """Each asks for a system of their own, and then they all tour the pages together."""
-    demo, names = Workspace.open(), list(TABLE_1)[1:11]
-    with serving() as address:
+    demo, names = Workspace.open(":channels"), list(TABLE_1)[1:11]
+    with fresh(serving) as address:
         pages = [visitor(browser) for _ in names]
         for page, name in zip(pages, names, strict=True):
-            page.goto(f"{address}/?{urlencode({'system': name})}", wait_until="commit")
+            query = urlencode({"workspace": ":channels", "system": name})
+            page.goto(f"{address}/?{query}", wait_until="commit")
         for name in [*list(_TITLES)[1:], "compare"]:
             for page in pages:
-                page.get_by_test_id("stSidebarNav").get_by_role("link", name=_TITLES[name]).click()
+                link(page, _TITLES[name]).click()
             for page in pages:
                 expect(page.get_by_role("heading", name=_TITLES[name], level=1)).to_be_visible()
                 settle(page)
@@ -123,12 +140,9 @@ def ten_visitors(browser):
 
 
 if __name__ == "__main__":
-    with sync_playwright() as playwright, TemporaryDirectory() as home:
-        os.environ["IPDF_HOME"] = home
+    with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        print("With an empty cache")
-        one_visitor(chromium, CONTROLS)
-        print("After a restart")
-        one_visitor(chromium, {"tables": CONTROLS["tables"]})
-        shutil.rmtree(Path(home, "cache"))
+        beside_bare(chromium)
+        for folder in sys.argv[1:]:
+            first_row(chromium, Path(folder).resolve())
         ten_visitors(chromium)

@@ -1,6 +1,7 @@
 """How well identification does on a workspace's own trial speakers."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from ipdf_core.verifier.model import VoiceModel
 from ipdf_core.verifier.recordings import Recordings
 from ipdf_core.workspace.ratios import seconds_of
 
-_BLOCK = 256
+_BLOCK, _SPEAKERS = 256, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +60,13 @@ def trial_speakers(model: VoiceModel) -> Recordings:
     if not (groups := grouped(table, protocol(table)[0])):
         raise InputError("This model knows no speakers. Enrol some of your own.")
     names = table["speaker"].iloc[[rows[0] for rows in groups]]
-    data = [model.representation.data[rows].pooled() for rows in groups]
+    data, own = [], model.workspace.own
+    for block in blocks(len(groups), _SPEAKERS):  # one reading for each speaker would be slow
+        read = model.representation.data[np.concatenate(groups[block])]
+        ends = np.cumsum([0, *map(len, groups[block])])
+        data += [read[start:stop].pooled() for start, stop in pairwise(ends)]
     starts = np.cumsum([0, *map(len, groups[:-1])])
-    seconds = np.add.reduceat(seconds_of(model.workspace.own, np.concatenate(groups)), starts)
+    seconds = np.add.reduceat(seconds_of(own, np.concatenate(groups)), starts)
     return Recordings.plain(names, data[0].joined(data), seconds, speakers=names)
 
 
