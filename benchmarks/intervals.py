@@ -4,6 +4,7 @@ python -m benchmarks.intervals [--corpora 1000]
 """
 
 import argparse
+from itertools import product
 from time import perf_counter
 
 import numpy as np
@@ -13,7 +14,16 @@ from ipdf_core.evaluation.costs import PRESETS
 from ipdf_core.evaluation.intervals import interval, paired_test
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.study.figures.scores import det_figure
-from tests.synthetic_trials import bare, synthetic, true_eer, true_min_dcf, without
+from tests.synthetic_trials import (
+    bare,
+    gap_intervals,
+    grouped,
+    synthetic,
+    true_eer,
+    true_gap,
+    true_min_dcf,
+    without,
+)
 
 SEPARATION = 3.0
 SRE06 = Setting(PRESETS["sre06"])
@@ -36,6 +46,15 @@ def coverage(corpora):
     for speakers in (10, 30, 60):
         shares = np.mean([outcomes(speakers, seed) for seed in range(corpora)], axis=0)
         print("{:8}  {:14.1%}  {:14.1%}  {:8.1%}  {:17.1%}  {:13.1%}".format(speakers, *shares))
+
+
+def group_coverage(corpora):
+    print("speakers  groups by   true gap     EER  misses  false alarms")
+    for speakers, by, shift in product((15, 60), ("speaker", "recording"), (0, 0.5)):
+        ends = np.array([gap_intervals(grouped(speakers, by, n, shift)) for n in range(corpora)])
+        gap = true_gap(shift)
+        shares = ((ends[..., 0] <= gap) & (gap <= ends[..., 1])).mean(axis=0)
+        print("{:8}  {:10} {:9.1%}  {:6.1%}  {:6.1%}  {:12.1%}".format(speakers, by, gap, *shares))
 
 
 def timing():
@@ -61,3 +80,4 @@ if __name__ == "__main__":
     corpora = parser.parse_args().corpora
     timing()
     coverage(corpora)
+    group_coverage(corpora)

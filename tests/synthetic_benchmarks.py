@@ -171,6 +171,12 @@ def across_sex(world):
     return world
 
 
+def easy_nontargets(world):
+    """Non-targets across accents score one standard deviation lower."""
+    world.scores[:, world.first % 3 != world.second % 3] -= 1
+    return world
+
+
 def few_errors(world):
     """A prior of 0.001, with a fifth of the trials."""
     return replace(world.only(world.some(np.ones_like(world.target), 0.2)), costs=("sre10",))
@@ -276,5 +282,6 @@ DEFECTS = {
         ranking_by_cost,
         ranking_by_group,
         ranking_by_speaker,
+        easy_nontargets,
     )
 }

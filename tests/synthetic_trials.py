@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from ipdf_core.evaluation.gaps import RATES, gap_interval, rate_of
 from ipdf_core.evaluation.trials import ScoredTrials
 
 # A target's variance is its speaker's and its own. A non-target's is each speaker's, the pair's
@@ -46,6 +47,35 @@ def synthetic(name="a", *, speakers=30, takes=4, separation=3.0, seed=0, noise_s
         "room": named(test % 2, "room "),
     }
     return ScoredTrials(name, pd.DataFrame(table))
+
+
+def grouped(speakers, by, seed, shift=0.5):
+    """With a `group` whose "b" has targets `shift` lower and non-targets `shift` higher.
+
+    It is that of the speakers, as age is, of whom a third are "b"; or that of the test recording,
+    as its duration is, so that the groups share all their speakers.
+    """
+    table = synthetic(speakers=speakers, seed=seed).table
+    codes = {side: table[side].cat.codes.to_numpy() for side in table.select_dtypes("category")}
+    if by == "speaker":
+        sides = [codes[f"{side}_speaker"] % 3 == 0 for side in ("enroll", "test")]
+    else:
+        sides = [codes["test"] % 2 == 0] * 2
+    group = np.where(sides[0] == sides[1], sides[0], 2)
+    table["score"] += shift * (group == 1) * np.where(table["target"], -1, 1)
+    table["group"] = pd.Categorical.from_codes(group, ["a", "b", "mixed"])
+    return ScoredTrials("a", table)
+
+
+def true_gap(shift=0.5, separation=3.0):
+    """Of "b" less "a" in `grouped`, for the EER and both rates at `separation` / 2."""
+    return true_eer(separation - 2 * shift) - true_eer(separation)
+
+
+def gap_intervals(result):
+    """Of "b" less "a" in `grouped`, for each rate that groups are compared by."""
+    groups = [(result.table["group"] == name).to_numpy() for name in "ba"]
+    return [gap_interval(*(rate_of(result, rows, key, 1.5) for rows in groups)) for key in RATES]
 
 
 def without(result, *columns):

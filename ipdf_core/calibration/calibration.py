@@ -10,8 +10,8 @@ from ipdf_core.calibration.logistic import Fusion
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import agreeing, counted
+from ipdf_core.evaluation.conditions import column_named
 from ipdf_core.evaluation.curve import tamed
-from ipdf_core.evaluation.partitions import column_named
 from ipdf_core.evaluation.trials import OWN_COLUMNS
 
 

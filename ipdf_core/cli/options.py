@@ -4,6 +4,7 @@ Cyclopts makes a command of a function: its signature gives the arguments and op
 docstring their help.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,9 @@ def _whole(_: type, tokens: Sequence[Token]) -> int:
 
 
 def _split(_: type, tokens: Sequence[Token]) -> tuple[str, ...]:
-    parts = (part.strip() for token in tokens for part in token.value.split(","))
+    """A number after a comma is an edge of the name before it, as in age:12,18."""
+    comma = r",(?!\s*-?[\d.]+\s*(?:,|$))"
+    parts = (part.strip() for token in tokens for part in re.split(comma, token.value))
     return tuple(dict.fromkeys(filter(None, parts)))
 
 

@@ -1,6 +1,7 @@
 """The options that make a study."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -124,11 +125,13 @@ class ConditionOptions:
     """Which trials count, and how much.
 
     Attributes:
-        where: Use only the trials of one condition, as in sex=f.
+        where: Use only the trials with some values, as in sex=f, accent=us,uk or 'accent!=us'.
+        match: Use only the trials whose two sides agree in these, as in accent or age:18.
     """
 
     metadata: MetadataOption = ()
     where: tuple[str, ...] = ()
+    match: Commas = ()
     equalise: EqualiseOption = ()
 
 
@@ -213,12 +216,30 @@ def arrange(
         study.add_metadata(table)
         for line in dict.fromkeys(entry.origin.account[-1] for entry in study.entries):
             note(line)
-    pairs = (text.split("=", 1) for text in conditions.where if "=" in text)
-    where = {column.strip(): value.strip() for column, value in pairs}
-    if len(where) < len(conditions.where):
-        raise InputError("--where takes a condition and its one value, as in --where sex=f.")
+    where, study.match = _where(conditions.where, study), conditions.match or study.match
     study.cost, study.common = costs or study.cost, entries.common or study.common
     study.where, study.equalise = where or study.where, conditions.equalise or study.equalise
+
+
+def _where(texts: Sequence[str], study: "Study") -> dict[str, object]:
+    """Commas part the values, unless the trials have one that is spelt with them."""
+    from ipdf_core.evaluation.conditions import column_named
+
+    values: dict[tuple[str, str], list[str]] = {}
+    for text in texts:
+        if not (found := re.fullmatch(r"\s*(.+?)\s*(!?=)\s*(.*?)\s*", text, re.DOTALL)):
+            raise InputError("--where takes a condition and its values, as in --where sex=f.")
+        name, sign, value = found.groups()
+        results = (entry.result for entry in study.entries)
+        columns = (r.table[c] for r in results if (c := column_named(name, r.conditions)))
+        whole = any(value in column.cat.categories for column in columns)
+        values.setdefault((name, sign), []).extend(
+            [value] if whole else re.split(r"\s*,\s*", value)
+        )
+    where = {n: each if sign == "=" else {"not": each} for (n, sign), each in values.items()}
+    if len(where) < len(values):
+        raise InputError("Give --where either = or != for one condition, not both.")
+    return dict(where)
 
 
 def _renamed(

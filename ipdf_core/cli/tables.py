@@ -25,7 +25,8 @@ class TableOptions:
     """The rows and columns of the table of results.
 
     Attributes:
-        by: A row for each value of this condition. Repeat it to cross them.
+        by: Compare the groups of this condition. Repeat it to cross them. A number takes edges or
+            quantiles, as in age:12,18 or test_duration:q4.
         threshold: Add the errors at a number, eer or min_dcf.
         false_alarm: Add the threshold and errors at this rate, as in 0.01.
         show: The measures, as in eer,min_dcf. [default: the usual ones]
@@ -48,8 +49,8 @@ class OutputOptions:
 
     Attributes:
         out: Also save the table, as .csv, .tex or .md.
-        figure: Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett or
-            distribution in it gives that plot, and any other the DET.
+        figure: Also draw a figure, as .pdf, .svg or .png. A name that has bayes, tippett,
+            distribution or trend in it gives that plot, and any other the DET.
         save: Also save the study, scores and all, in a folder.
     """
 
@@ -84,9 +85,10 @@ def show(study: "Study", question: "Question", output: OutputOptions) -> None:
     warn(analysis.warnings)
     table = results(analysis, question)
     sheet = table.sheet()
+    verdicts = table.group_verdicts()
     if question.intervals:
-        verdicts = [*["Over all groups together:"] * bool(question.by), *table.verdicts()]
-        sheet = replace(sheet, note="\n".join([sheet.note, *verdicts]))
+        verdicts += [*["Over all groups together:"] * bool(question.by), *table.verdicts()]
+    sheet = replace(sheet, note="\n".join([sheet.note, *verdicts]))
     if save:
         study.save(save, replace=output.force)
         note(f"Saved the study in {save}")
@@ -94,7 +96,7 @@ def show(study: "Study", question: "Question", output: OutputOptions) -> None:
         sheet.write(output.out)
         note(f"Wrote {output.out}")
     for path in output.figure:
-        study.figure(path, by=question.by, bands=question.intervals)
+        study.write_figure(path, question)
         note(f"Wrote {path}")
     if output.as_json:
         print_json(table.records())

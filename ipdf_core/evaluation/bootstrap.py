@@ -7,6 +7,7 @@ counts as often as the product of their draws, and one within a speaker as often
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -21,7 +22,7 @@ from ipdf_core.evaluation.thresholds import ROUNDING, Decision
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
 LEVEL = 0.95
-_GRID = 200  # thresholds from each class
+GRID = 200  # thresholds from each class
 _DRAWS, _DRAWS_WHEN_LARGE = 1000, 256
 _LARGE_TRIALS, _LARGE_UNITS = 2_000_000, 50_000
 _BATCHES = 1000
@@ -94,14 +95,12 @@ class Replicates:
 @memoised()
 def resample(result: ScoredTrials) -> Replicates:
     """Seeded, so systems on the same trials get the same draws."""
-    grid, table = result.curve.grid(_GRID), result.table
+    grid, table = result.curve.grid(GRID), result.table
     units = _Units.of(result)
     if units.name == "trials" and result.weights is None:
         counts = _draw_trials(result, grid)
-    else:  # non-targets and targets just below each threshold, (2, thresholds, draws)
-        cell = np.searchsorted(grid, table["score"].to_numpy(), side="right")
-        cell += len(grid) * table["target"].to_numpy()
-        counts = units.totals(cell, 2 * len(grid), result.weights).reshape(2, len(grid), -1)
+    else:
+        counts = _below_each(result, units, grid)
     below = counts.cumsum(axis=1)
     below = below[..., below[:, -1].all(axis=0)]  # a draw may lack a class
     rejected, miss = (below / below[:, -1:]).transpose(0, 2, 1)
@@ -109,6 +108,26 @@ def resample(result: ScoredTrials) -> Replicates:
         return Replicates(units.name, len(table), miss, 1 - rejected, grid, len(table))
     enrolled = int(np.count_nonzero(np.bincount(units.first)))
     return Replicates(units.name, units.size, miss, 1 - rejected, grid, enrolled)
+
+
+def rates_within(result: ScoredTrials, rows: Array, grid: Array) -> Array:
+    """The miss and false-alarm rates of some `rows`, (n,) bool, as (2, draws, thresholds).
+
+    The speakers of the whole list are drawn, so two groups that share some vary together. A rate
+    is NaN in a draw that lacks its class. The last threshold is infinity.
+    """
+    below = _below_each(result, _shared_units(result), grid, rows).cumsum(axis=1)
+    with np.errstate(invalid="ignore"):
+        rejected, miss = (below / below[:, -1:]).transpose(0, 2, 1)
+    return np.stack([miss, 1 - rejected])
+
+
+def units_within(result: ScoredTrials, rows: Array) -> tuple[str, int]:
+    """What is drawn, and how many of them these rows have on the side that has fewer."""
+    units = _shared_units(result)
+    first, second = units.first[rows], units.second[rows]
+    sides = first, np.where(second == units.size, first, second)
+    return units.name, min(int(np.count_nonzero(np.bincount(side))) for side in sides)
 
 
 @memoised(size=8)
@@ -128,6 +147,19 @@ def cllr_drawn(result: ScoredTrials) -> Array:
     weighted = nats * weights_in(result.table)
     sums, sizes = (units.totals(target.astype(np.intp), 2, w) for w in (weighted, result.weights))
     return _means(sums, sizes).sum(axis=0) / (2 * np.log(2))
+
+
+@memoised()
+def _shared_units(result: ScoredTrials) -> "_Units":
+    """Kept, as each of its groups needs them."""
+    return _Units.of(result)
+
+
+def _below_each(result: ScoredTrials, units: "_Units", grid: Array, rows: Any = ...) -> Array:
+    """Non-targets and targets just below each threshold, (2, thresholds, draws)."""
+    cell = np.searchsorted(grid, result.table["score"].to_numpy()[rows], side="right")
+    cell += len(grid) * result.table["target"].to_numpy()[rows]
+    return units.totals(cell, 2 * len(grid), result.weights, rows).reshape(2, len(grid), -1)
 
 
 def _means(sums: Array, sizes: Array) -> Array:
@@ -157,17 +189,18 @@ class _Units:
             first = test = (order % size).astype(np.int32)
         return cls(name, size, first, np.where(test == first, np.int32(size), test))
 
-    def totals(self, cell: Array, cells: int, weights: Array | None) -> Array:
-        """The weight of the trials in each cell in each draw, (n,) -> (cells, draws)."""
+    def totals(self, cell: Array, cells: int, weights: Array | None, rows: Any = ...) -> Array:
+        """The weight in each cell in each draw, (cells, draws). `cell` has that of each row."""
         from ipdf_core.evaluation.counting import count, weigh
 
-        large = len(cell) > _LARGE_TRIALS or self.size > _LARGE_UNITS
+        large = len(self.first) > _LARGE_TRIALS or self.size > _LARGE_UNITS
         drawn = _drawn(self.size, _DRAWS_WHEN_LARGE if large else _DRAWS)
         totals = np.zeros((cells, drawn.shape[1]), np.int32 if weights is None else np.float64)
+        sides = self.first[rows], self.second[rows]
         if weights is None:
-            count(cell, self.first, self.second, drawn, totals)
+            count(cell, *sides, drawn, totals)
         else:
-            weigh(cell, self.first, self.second, drawn, np.array(weights, np.float64), totals)
+            weigh(cell, *sides, drawn, np.array(weights[rows], np.float64), totals)
         return totals
 
 

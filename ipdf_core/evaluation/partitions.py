@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
+from ipdf_core.evaluation.conditions import column_named, settled, values_of
 from ipdf_core.evaluation.costs import Cost, Plan
-from ipdf_core.evaluation.groups import MAX_LEVELS, MAX_WORKSPACE_LEVELS
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, weights_in
 
 _PHONE = "phone_num_match"
@@ -28,27 +28,6 @@ def find_condition(result: ScoredTrials, name: str) -> str | None:
     return column_named(name, result.conditions)
 
 
-def column_named(name: str, known: Sequence[str]) -> str | None:
-    """The column of this name, in any letter case."""
-    return name if name in known else {each.lower(): each for each in known}.get(name.lower())
-
-
-def condition_named(name: str, known: Sequence[str]) -> str:
-    """The same, where there must be one."""
-    if column := column_named(name, known):
-        return column
-    raise InputError(
-        f"{name!r} is not among the conditions; these lists have {', '.join(known) or 'none'}. A "
-        f"column is not taken for one if it has fractions, or more than {MAX_LEVELS} values "
-        f"({MAX_WORKSPACE_LEVELS} in a workspace).",
-        Remedy(
-            "Any column that --columns or --key-columns names is one, and --metadata adds a table "
-            "of speakers or utterances.",
-            "“Assign the columns” can name it, and a table of speakers or utterances adds more.",
-        ),
-    )
-
-
 @memoised(_KEPT)
 def equalised(result: ScoredTrials, conditions: tuple[str, ...]) -> ScoredTrials:
     """Within each class, every combination of the conditions' values gets the same total weight.
@@ -56,12 +35,13 @@ def equalised(result: ScoredTrials, conditions: tuple[str, ...]) -> ScoredTrials
     A combination that has no trials of a class takes no share of that class.
     """
     try:
-        names = [condition_named(name, result.conditions) for name in conditions]
+        names = [settled(name, [result], exact=True) for name in conditions]
     except InputError as error:
         raise error.about(result.name) from error
 
     def weighed(table: pd.DataFrame) -> pd.DataFrame:
-        partition = table.groupby(["target", *dict.fromkeys(names)], dropna=False).ngroup()
+        keys = [key for name in names if (key := values_of(table, name)) is not None]
+        partition = table.groupby([table["target"], *keys], dropna=False).ngroup()
         weights = weights_in(table)
         return table.assign(**{WEIGHT: weights / np.bincount(partition, weights)[partition]})
 

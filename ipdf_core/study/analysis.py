@@ -12,6 +12,7 @@ from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation import breakdown, partitions
 from ipdf_core.evaluation.alignment import count_common, has_ids, trial_mismatch
 from ipdf_core.evaluation.cautions import cautions_on, missing_note
+from ipdf_core.evaluation.conditions import numeric_conditions, settled, title_of
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.measures import Setting
 from ipdf_core.evaluation.thresholds import Decision
@@ -33,6 +34,7 @@ class Analysis:
         if not entries:
             raise InputError("The study is empty. Add scores to it first.")
         self.entries = {entry.name: entry for entry in entries}
+        chosen = chosen.settled([entry.result for entry in entries])
         self.filter, self.costs, self.cost = chosen, costs, costs[0]
         sets = {entry.name: entry.test_set for entry in entries}
         filtered, self._left_out = chosen.apply([entry.result for entry in entries], sets)
@@ -52,6 +54,16 @@ class Analysis:
     @property
     def conditions(self) -> list[str]:
         return conditions_of(self.results)
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The conditions that can be put in bins. Those with many values are only here."""
+        return numeric_conditions(self.results)
+
+    @property
+    def splits(self) -> list[str]:
+        """All that the trials can be split by."""
+        return list(dict.fromkeys([*self.conditions, *self.numbers]))
 
     @cached_property
     def test_sets(self) -> list[list[str]]:
@@ -175,11 +187,14 @@ class Analysis:
         context = {"System": system, **self.context, "Warnings": " ".join(warnings)}
         given = {title: value for title, value in context.items() if value}
         footnote = " ".join(filter(None, [self.scope, None if system else self.mismatch]))
-        return Sheet(table, note, given, conditions=tuple(self.conditions), footnote=footnote)
+        return Sheet(table, note, given, conditions=tuple(self.splits), footnote=footnote)
 
     def conditions_named(self, names: Sequence[str]) -> tuple[str, ...]:
-        """As the trials spell them, each once."""
-        return tuple(dict.fromkeys(partitions.condition_named(n, self.conditions) for n in names))
+        """As the trials spell them, each once, and with the edges of any bins."""
+        found = tuple(dict.fromkeys(settled(name, self.results) for name in names))
+        if len({title_of(name, self.conditions) for name in found}) < len(found):
+            raise InputError(f"{' and '.join(found)} split by one condition twice. Leave one out.")
+        return found
 
     def test_set_of(self, name: str) -> list[str]:
         """The systems on the same test set, this one included, the best first."""

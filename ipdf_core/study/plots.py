@@ -9,6 +9,9 @@ from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.figures import print_files, scores, style
 from ipdf_core.study.figures.scores import det_figure
+from ipdf_core.study.figures.trends import Trend, trend_figure
+from ipdf_core.study.results import results
+from ipdf_core.study.rows import Question
 
 _CAPTION_WIDTH = 52  # letters, which fit under the axes on a phone
 
@@ -42,25 +45,28 @@ class Plots:
             return None
         return self._captioned(scores.zoo_figure(sheet.table, self._colours[system]), f"{system}.")
 
+    def trend(self, question: Question, systems: Sequence[str] = ()) -> go.Figure:
+        trend = Trend.of(results(self._analysis, question), systems)
+        return self._captioned(trend_figure(trend, self._colours), trend.note)
+
     def printed(
-        self,
-        plot: str,
-        file_format: str,
-        systems: Sequence[str] = (),
-        by: Sequence[str] = (),
-        bands: bool = False,
+        self, plot: str, file_format: str, question: Question, systems: Sequence[str] = ()
     ) -> bytes:
-        """One of `print_files.PLOTS` as a file for a paper, with the scope written below."""
+        """A plot of `print_files` as a file for a paper, with the scope written below."""
         analysis = self._analysis
+        scope = " ".join(filter(None, [analysis.context["Scope"], analysis.mismatch]))
+        if plot == print_files.TREND:
+            trend = Trend.of(results(analysis, question), systems)
+            return print_files.print_trend(trend, file_format, self._colours, scope)
         return print_files.print_file(
             self._chosen(systems),
             plot,
             file_format,
             analysis.cost,
             colours=self._colours,
-            by=analysis.conditions_named(by),
-            bands=bands,
-            scope=" ".join(filter(None, [analysis.context["Scope"], analysis.mismatch])),
+            by=analysis.conditions_named(question.by),
+            bands=question.intervals,
+            scope=scope,
         )
 
     def _chosen(self, systems: Sequence[str]) -> list[ScoredTrials]:

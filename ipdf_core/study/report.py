@@ -1,6 +1,7 @@
 """One HTML file that holds every result, draws its own plots and asks the network for nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
@@ -13,6 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.audit.findings import Audit
+from ipdf_core.evaluation.conditions import groupings, title_of
 from ipdf_core.evaluation.thresholds import at_equal_error
 from ipdf_core.study import auditing, reproduce
 from ipdf_core.study.analysis import Analysis
@@ -71,7 +73,7 @@ def html_report(
         _text("h2", "Error rates"),
         _sheet(table.sheet()),
         _figure(det, "det", explanations.DET),
-        *_conditions(analysis, question),
+        *_conditions(analysis, plots, question),
         _text("h2", "Calibration"),
         _side_by_side(
             _figure(plots.cost_by_prior(detailed), "cost", explanations.COST),
@@ -109,13 +111,17 @@ def _audits(audits: Iterable[Audit]) -> Iterator[str]:
         yield _text("p", " ".join(found.gaps), "note") + "</details>"
 
 
-def _conditions(analysis: Analysis, question: Question) -> Iterator[str]:
+def _conditions(analysis: Analysis, plots: Plots, question: Question) -> Iterator[str]:
     """The groups that were asked for; or else by each condition, but not by each side of it."""
-    sided = {f"{side}_{name}" for name in analysis.conditions for side in ("enroll", "test")}
-    each = [(name,) for name in analysis.conditions if name not in sided]
-    for by in [question.by] if question.by else each:
+    each = [(name,) for name in groupings(analysis.results)]
+    for number, by in enumerate([question.by] if question.by else each, 1):
         table = results(analysis, replace(question, by=by))
-        yield _text("h2", f"By {' and '.join(table.question.by)}") + _sheet(table.sheet())
+        titles = (title_of(name, analysis.conditions) for name in table.question.by)
+        yield _text("h2", f"By {' and '.join(titles)}")
+        yield from (_text("p", sentence) for sentence in table.group_verdicts())
+        yield _sheet(table.sheet())
+        with suppress(InputError):  # only a number has a trend
+            yield _figure(plots.trend(table.question), f"trend-{number}", "")
 
 
 def _system(analysis: Analysis, plots: Plots, name: str, number: int) -> Iterator[str]:

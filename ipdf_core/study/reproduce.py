@@ -45,7 +45,7 @@ def command(
         *("ipdf", "report", *first.shared_words, *plugins),
         *(word for word in own if word not in plugins),
         *(f"--name={name}" for name in analysis.entries),
-        *(f"--where={column}={value}" for column, value in analysis.filter.where),
+        *analysis.filter.flags,
         *["--common"] * analysis.filter.common,
         *(f"--pair={name}" for name in pair if name),
         *(f"--equalise={name}" for name in analysis.filter.equalise),

@@ -8,15 +8,20 @@ from typing import Any
 import pandas as pd
 
 from ipdf_core.common.memo import memoised
+from ipdf_core.evaluation.audit.findings import listed
 from ipdf_core.evaluation.columns import MEASURES, SECONDS, main_measures, with_role
-from ipdf_core.evaluation.groups import MOST_GROUPS, natural_order
+from ipdf_core.evaluation.conditions import MOST_GROUPS, split_note
+from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.groups import natural_order
 from ipdf_core.evaluation.intervals import resampling_note
-from ipdf_core.evaluation.measures import Measure, Role
+from ipdf_core.evaluation.measures import Measure, Role, Setting
 from ipdf_core.evaluation.speakers import enrolled_speakers
+from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.export import explanations
 from ipdf_core.study.export.sheets import Sheet
-from ipdf_core.study.rows import Question, Row, Values, differences, rows_of
+from ipdf_core.study.group_verdicts import Contest, contest
+from ipdf_core.study.rows import Question, Row, Values, differences, gaps, rows_of
 
 _MOST_ACROSS = 4  # measures, for test sets to stand side by side in print
 
@@ -36,6 +41,14 @@ class Results:
 
     @cached_property
     def rows(self) -> list[Row]:
+        return [row for row in self._every_row if row.values["targets"] or self._keeps_all]
+
+    @property
+    def _keeps_all(self) -> bool:
+        return not (self.question.by and self.question.needs_targets)
+
+    @cached_property
+    def _every_row(self) -> list[Row]:
         analysis = self.analysis
         rows = [
             row
@@ -80,6 +93,13 @@ class Results:
         )
         return list(dict.fromkeys(sentences))
 
+    def group_verdicts(self, systems: Sequence[str] = ()) -> list[str]:
+        """For the systems named or for all, the two groups that differ most clearly."""
+        results = [self.analysis[name] for name in systems or self.analysis.names]
+        contests = [c for r in results for c in self._contests(r, self.analysis.cost) if c.pairs]
+        methods = " ".join(dict.fromkeys(sentence for each in contests for sentence in each.method))
+        return [*(each.claim for each in contests), *filter(None, [methods])]
+
     def further_verdicts(self, system: str, rival: str | None) -> list[str]:
         """On one pair, by the measures other than the EER."""
         sentences = (
@@ -103,12 +123,20 @@ class Results:
             for cost in analysis.costs if measure.costed else analysis.costs[:1]:
                 yield analysis.under(cost), measure.key
 
+    def _contests(self, result: ScoredTrials, cost: Cost) -> list[Contest]:
+        by, setting = self.question.by, Setting(cost, self.question.rule)
+        return [contest(result, by, key, setting) for key in self.question.compared if by]
+
     @memoised()
     def _against_best(self, row: Row) -> Values:
-        """The paired test against the system with the lowest EER on the row's test set."""
+        """The test against the system's best group, or else the best system on the test set."""
         analysis, question, name = self.analysis, self.question, row.result.name
+        if question.by:
+            contests = self._contests(row.result, row.cost)
+            found = {key: value for c in contests for key, value in gaps(c, row.label).items()}
+            return found | {"verdict": " ".join(c.verdict().sentence for c in contests if c.pairs)}
         best = analysis.test_set_of(name)[0]
-        if best == name or question.by or not question.intervals:
+        if best == name or not question.intervals:
             return {}
         found = differences(row.result, analysis.under(row.cost)[best], row.cost, question)
         return {"against": analysis.entries[best].system, **found}
@@ -159,7 +187,7 @@ class Results:
         """For a CSV file: values with intervals, thresholds and tests, under their JSON keys."""
         table = pd.DataFrame(self.records())
         wanted = {measure.key for measure in with_role(Role.AT_THRESHOLD)}
-        wanted |= {*table.filter(regex="_(low|high|difference)$|^against$")}
+        wanted |= {*table.filter(regex="_(low|high|difference)$|(^|_)against$")}
         numbers = table[[key for key in table if key in wanted or f"{key}_low" in table]]
         if len(self.question.by) == 1:  # the heading that scripts know from the first release
             numbers = numbers.assign(Value=[next(iter(row.group.values())) for row in self.rows])
@@ -172,10 +200,13 @@ class Results:
             yield explanations.RAW_DCF
         if question.by:
             yield (
-                f"Split by {' and '.join(question.by)}. Every group's misses and false alarms are "
-                f"at one threshold: {question.rule}, over all of the system's trials."
+                f"{split_note(question.by, analysis.results)} Every group's misses and false "
+                f"alarms are at one threshold: {question.rule}, over all of the system's trials."
             )
-            if len({tuple(row.group.values()) for row in self.rows}) >= MOST_GROUPS:
+            every = dict.fromkeys(row.label for row in self._every_row)
+            if absent := [label for label in every if all(r.label != label for r in self.rows)]:
+                yield f"Left out for having no targets: {listed(absent)}."
+            if len(every) >= MOST_GROUPS:
                 yield f"Only each system's {MOST_GROUPS} commonest groups are listed."
             known = all(enrolled_speakers(result) for result in analysis.results)
             yield explanations.GROUP_INTERVALS if known else explanations.WITHOUT_SPEAKERS

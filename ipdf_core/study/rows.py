@@ -12,12 +12,13 @@ from ipdf_core.evaluation.alignment import common_trials, has_ids
 from ipdf_core.evaluation.bootstrap import resample
 from ipdf_core.evaluation.columns import MEASURES, SECONDS, measure_named, with_role
 from ipdf_core.evaluation.costs import Cost
+from ipdf_core.evaluation.gaps import RATES
 from ipdf_core.evaluation.groups import split
 from ipdf_core.evaluation.intervals import FEWEST_UNITS, compare, interval
 from ipdf_core.evaluation.measures import Measure, Role, Setting
-from ipdf_core.evaluation.partitions import find_condition
 from ipdf_core.evaluation.thresholds import Decision, shortest
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
+from ipdf_core.study.group_verdicts import Contest
 
 Values = dict[str, Any]  # under their JSON keys; None where a value cannot be had
 
@@ -61,6 +62,19 @@ class Question:
     def rule(self) -> Decision:
         return self.decision or Decision()
 
+    @property
+    def compared(self) -> list[str]:
+        """The rates by which groups get a verdict."""
+        at_threshold = ["p_miss", "p_fa"] * bool(self.decision)
+        return [
+            key for key in dict.fromkeys([*(self.show or ["eer"]), *at_threshold]) if key in RATES
+        ]
+
+    @property
+    def needs_targets(self) -> bool:
+        """A group without them has nothing but false alarms to show."""
+        return {m.key for m in self.shown if not m.is_count} != {"p_fa"}
+
     def measures(self, spoofs: bool) -> list[Measure]:
         """What to compute for a list with or without spoofs: the counts, and then the rest."""
         asked = [measure for measure in self.shown if not measure.is_count]
@@ -84,6 +98,10 @@ class Row:
     cost: Cost
     group: dict[str, str]
     values: Values
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.group.values())
 
     def cells(self, measures: Sequence[Measure]) -> dict[str, Any]:
         """Under their headings, and in the units that those name."""
@@ -121,11 +139,11 @@ def rows_of(result: ScoredTrials, cost: Cost, question: Question) -> Iterator[Ro
     setting = Setting(cost, question.rule)
     if not question.by:
         yield row({}, result, setting)
-    elif all(columns := [find_condition(result, name) or "" for name in question.by]):
+    else:
         common = setting.fixed(result)
-        for group in split(result, columns)[0]:
-            values = dict(zip(question.by, group.values.values(), strict=True))
-            yield row(values, group.trials, common)
+        yield from (
+            row(group.values, group.trials, common) for group in split(result, question.by)[0]
+        )
 
 
 def differences(a: ScoredTrials, b: ScoredTrials, cost: Cost, question: Question) -> Values:
@@ -141,6 +159,15 @@ def differences(a: ScoredTrials, b: ScoredTrials, cost: Cost, question: Question
                 key = f"{measure.key}_difference"
                 values |= {key: test.difference, **_ends(key, test.interval if enough else None)}
     return values
+
+
+def gaps(contest: Contest, label: str) -> Values:
+    """A group's rate less the lowest of any group, with its interval."""
+    if label not in contest.entrants[1:]:
+        return {}
+    key, lowest = f"{contest.key}_difference", contest.entrants[0]
+    gap, ends = contest.gap(label, lowest)
+    return {f"{contest.key}_against": lowest, key: gap, **_ends(key, ends)}
 
 
 def _value(trials: ScoredTrials, measure: Measure, setting: Setting) -> float | None:

@@ -23,12 +23,12 @@ from ipdf_core.evaluation.trials import (
 from ipdf_core.io.source import Source
 from ipdf_core.study.earlier_names import with_its_norm
 from ipdf_core.study.entries import Entry, Origin
-from ipdf_core.study.filtering import Filter
+from ipdf_core.study.filtering import Filter, as_given, wanted
 from ipdf_core.workspace.files import PARTIAL, read_json, replacing, write_json
 from ipdf_core.workspace.locations import STUDY_HEADER as HEADER
 from ipdf_core.workspace.outputs import check_output
 
-FORMAT, VERSION = "ipdf-study", 1
+FORMAT, VERSION = "ipdf-study", 2  # in format 1, a condition of the filter has one value
 Systems = list[dict[str, Any]]  # the header's record of each
 _LOCK = ".lock"
 _TABLE = re.compile(r"[0-9a-f]{64}\.parquet")  # named by its own SHA-256
@@ -66,7 +66,9 @@ def write_study(
         systems = [write_entry(folder, entry) for entry in entries]
         named = [cost.preset or [cost.priors, cost.c_miss, cost.c_fa] for cost in costs]
         header = {"format": FORMAT, "version": VERSION, "costs": named}
-        write_json(folder / HEADER, {**header, "filter": asdict(chosen), "systems": systems})
+        where = [(column, as_given(value)) for column, value in chosen.where]
+        header["filter"] = asdict(chosen) | {"where": where}
+        write_json(folder / HEADER, {**header, "systems": systems})
         used = {file for system in systems for file in system["files"].values()}
         for path in _tables(folder):
             if path.name not in used:
@@ -88,7 +90,7 @@ def _read_study(folder: Path) -> tuple[list[Entry], Filter, list[Cost]]:
     header = read_header(folder)
     with _reading(folder / HEADER):
         chosen = header["filter"]
-        where = tuple((str(column), str(value)) for column, value in chosen["where"])
+        where = tuple((str(column), wanted(value)) for column, value in chosen["where"])
         return (
             [read_entry(folder, system) for system in header["systems"]],
             Filter(where, bool(chosen["common"]), tuple(map(str, chosen["equalise"]))),
@@ -154,10 +156,10 @@ def read_header(folder: Path) -> dict[str, Any]:
         header = read_json(folder / HEADER)
         if header["format"] != FORMAT or (version := header["version"]) < 1:
             raise ValueError("this is no study's header")
-    if version != VERSION:
+    if version > VERSION:
         raise InputError(
-            f"{folder} has study format {version}, and this IPDF Lab reads format {VERSION}. "
-            "Upgrade IPDF Lab."
+            f"{folder} has study format {version}, and this IPDF Lab reads formats up to "
+            f"{VERSION}. Upgrade IPDF Lab."
         )
     return header
 

@@ -16,7 +16,7 @@ from ipdf_core.study import saving
 from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.answers import Answers
 from ipdf_core.study.entries import Entry, Listed, as_metadata, described, from_lists
-from ipdf_core.study.filtering import Filter
+from ipdf_core.study.filtering import MATCHED, Filter, as_given, matched, wanted
 from ipdf_core.study.rows import as_names
 
 if TYPE_CHECKING:
@@ -35,13 +35,19 @@ class Study(Answers):
         study.table(intervals=True)
         print(study.verdict("new", "old"))
 
-    The four arguments are also attributes, and may be changed at any time:
+    The arguments are also attributes, and may be changed at any time:
 
     - `cost` weighs misses against false alarms: a preset's name or a `Cost`. With a list of
       them, tables have a row for each, and all else follows the first.
-    - `where` keeps only the trials whose conditions have these values, as in `{"sex": "f"}`.
+    - `where` keeps only the trials whose conditions have these values, as in `{"sex": "f"}`. A
+      list allows several, and `{"accent": {"not": ["us", "uk"]}}` rules some out.
     - `common` keeps only the trials that every system has.
     - `equalise` names conditions, and gives each combination of their values the same weight.
+    - `match` names conditions, and keeps only the trials whose two sides agree in them.
+
+    Wherever a condition is named, a number can be put in bins: "age:12,18" has those edges, and
+    "age:q4" has quartiles. A trial is in a bin of `age` when both its sides are; `test_age` and
+    `enroll_age` are the numbers of one side.
     """
 
     def __init__(
@@ -50,10 +56,12 @@ class Study(Answers):
         where: Mapping[str, object] | None = None,
         common: bool = False,
         equalise: str | Sequence[str] = (),
+        match: str | Sequence[str] = (),
     ) -> None:
         costs = as_costs(cost)
         self.cost: Cost | str | Sequence[Cost | str] = costs if len(costs) > 1 else costs[0]
         self.equalise = equalise
+        self.match = match
         self.where = where or {}
         self.common = common
         self.entries: list[Entry] = []
@@ -216,7 +224,9 @@ class Study(Answers):
         path = Path(folder).expanduser()
         seen = saving.systems_in(path)  # first, so that a save in between counts as a change
         entries, chosen, costs = saving.read_study(path)
-        study = cls(costs, dict(chosen.where), chosen.common, chosen.equalise)
+        where = {column: as_given(value) for column, value in chosen.where if value != MATCHED}
+        match = tuple(column for column, value in chosen.where if value == MATCHED)
+        study = cls(costs, where, chosen.common, chosen.equalise, match)
         study.extend(entries)
         study._opened[path.resolve()] = seen
         return study
@@ -234,8 +244,9 @@ class Study(Answers):
     def filter(self) -> Filter:
         if not isinstance(self.where, Mapping):
             raise InputError('where maps conditions to values, as in {"sex": "f"}.')
-        where = tuple((str(column), str(value)) for column, value in self.where.items())
-        return Filter(where, bool(self.common), as_names(self.equalise))
+        where = {str(column): wanted(value) for column, value in self.where.items()}
+        where |= {column: matched(where.get(column)) for column in as_names(self.match)}
+        return Filter(tuple(where.items()), bool(self.common), as_names(self.equalise))
 
     @property
     def costs(self) -> tuple[Cost, ...]:

@@ -17,6 +17,10 @@ class StudyVerdict:
     `difference` is the system's value less the rival's, so a negative one favours the system,
     and `interval` holds it with 95% confidence. `winner` is None where the trials cannot tell the
     two apart. Printing a verdict gives its `sentence`.
+
+    A verdict on two `groups` of one system's trials has no rival. Its `difference` is the first
+    group's rate less the second's, and its `winner` is the group with fewer errors. It has no
+    `interval` if either has fewer than five speakers.
     """
 
     sentence: str
@@ -25,6 +29,7 @@ class StudyVerdict:
     winner: str | None = None
     difference: float | None = None
     interval: tuple[float, float] | None = None
+    groups: tuple[str, str] | None = None
 
     def __str__(self) -> str:
         return self.sentence

@@ -33,7 +33,12 @@ def statistics_path(folder: Path, block: int, part: str) -> Path:
 
 
 def write_features(
-    folder: Path, block: int, utterances: Sequence[Array], skipped: dict, checksums: dict
+    folder: Path,
+    block: int,
+    utterances: Sequence[Array],
+    skipped: dict,
+    checksums: dict,
+    durations: Sequence[float | None] = (),
 ) -> None:
     """The index is written last, and marks the block as done.
 
@@ -42,7 +47,7 @@ def write_features(
     frames = np.concatenate(utterances, dtype=np.float32) if utterances else np.empty((0, 0))
     write_array(features_path(folder, block), frames)
     lengths = [len(frames) for frames in utterances]
-    index = {"lengths": lengths, "skipped": skipped, "checksums": checksums}
+    index = {"lengths": lengths, "skipped": skipped, "checksums": checksums, "durations": durations}
     write_json(features_path(folder, block, "json"), index)
 
 
@@ -116,6 +121,14 @@ class StoredBlocks:
                 else:
                     sums[wanted] = self._sums(block, within)
         return Statistics(counts, sums)
+
+    def lengths(self) -> Array:
+        """How many frames each row has, (n,). Each frame's posteriors add up to 1."""
+        totals = []
+        for block, size in enumerate(np.diff(self._starts)):
+            with reading(statistics_path(self._folder, block, "counts")):
+                totals += [self._part(block, "counts", np.arange(size)).sum(axis=1)] if size else []
+        return np.concatenate(totals, dtype=np.float64).round()
 
     def frames(self, rows: Array) -> list[Array]:
         """One (T, D) array for each row."""

@@ -25,11 +25,12 @@ from ipdf_core.scoring.parameters import adjusted
 from ipdf_core.scoring.system import OWN, System
 from ipdf_core.scoring.trials.folds import held_out_targets
 from ipdf_core.scoring.trials.leakage import kept_out, overlap_warnings, training_overlap
-from ipdf_core.scoring.trials.lists import TrialList, unscored_trials
+from ipdf_core.scoring.trials.lists import TrialList, unscored_trials, with_numbers
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.run import held_out, run
 from ipdf_core.workspace.files import read_json, reading
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
+from ipdf_core.workspace.lengths import with_lengths
 from ipdf_core.workspace.listed import ListedTrials, listed_trials
 from ipdf_core.workspace.locations import DEMO, HEADER, MOVED, UTTERANCES, demo_in, folder_named
 from ipdf_core.workspace.recordings import moved, read_utterance
@@ -122,8 +123,11 @@ class Workspace:
 
     @property
     def utterances(self) -> pd.DataFrame:
-        """A row an utterance: `id`, `speaker`, `session`, `split` and any conditions."""
-        return self.own.utterances
+        """A row an utterance: `id`, `speaker`, `session`, `split` and any conditions.
+
+        Where they can be known, it also has `duration` and `speech_seconds`.
+        """
+        return with_lengths(self.own)
 
     @property
     def session_warnings(self) -> tuple[str, ...]:
@@ -179,16 +183,14 @@ class Workspace:
         `trials` is a file, or a DataFrame with the columns enroll, test and perhaps label. Its
         enrolment ids may name utterances, speakers or sessions, or the values of `enroll_by`.
         """
-        listed = listed_trials(self.utterances, read_trials(trials), enroll_by, self.skipped)
+        listed = listed_trials(self.own.utterances, read_trials(trials), enroll_by, self.skipped)
         return replace(self, listed=listed)
 
     def trials(self, enroll_by: str = "id") -> TrialList:
         """Those of its list, which has its own models; or else all that the splits allow."""
         if self.listed:
-            return self.listed.trials
-        if not self.untried:
-            return self.own.trials_by(enroll_by)
-        return _with_unscored(self.own, enroll_by, json.dumps(self.untried))
+            return _listed(self.listed, self.own)
+        return _trials(self.own, enroll_by, json.dumps(self.untried))
 
     def run(
         self, system: System | str, trials: TrialList | None = None, progress: Progress = silent
@@ -258,9 +260,16 @@ class Workspace:
 
 
 @memoised()
-def _with_unscored(own: Representation, enroll_by: str, untried: str) -> TrialList:
-    unscored = unscored_trials(own.utterances, json.loads(untried), enroll_by)
-    return replace(own.trials_by(enroll_by), unscored=unscored)
+def _trials(own: StoredRepresentation, enroll_by: str, untried: str) -> TrialList:
+    utterances, lost = with_lengths(own), json.loads(untried)
+    unscored = unscored_trials(utterances, lost, enroll_by) if lost else None
+    return replace(with_numbers(own.trials_by(enroll_by), utterances), unscored=unscored)
+
+
+@memoised(1)
+def _listed(listed: ListedTrials, own: StoredRepresentation) -> TrialList:
+    """The numbers stay out of `listed`, whose digest saved studies hold."""
+    return with_numbers(listed.trials, with_lengths(own))
 
 
 @memoised(8)

@@ -137,6 +137,26 @@ def test_a_table_of_speakers_is_joined_kept_and_crossed(tmp_path):
     assert table["Targets"].sum() == len(A.targets)
 
 
+def test_a_number_is_binned_compared_and_matched_and_the_address_keeps_all_that():
+    ages = {
+        f"{side}_age": 10.0 + A.table[f"{side}_speaker"].cat.codes for side in ("enroll", "test")
+    }
+    study = Study(match="age:25")
+    study.extend([Entry(aged := replace(A, table=A.table.assign(**ages)))])
+    app = opened(aged, view="Conditions", split_by="age", bins_age="q2")
+    assert app.selectbox(key="condition").options == [
+        "All trials",
+        "room = room 0",
+        "room = room 1",
+    ]
+    link = app.multiselect(key="narrow Leave out").select("mixed").run().query_params
+    assert (link["condition"], link["bins_age"]) == ("age:25 != mixed", "25")
+    again = page("scores", **link)
+    assert again.dataframe[0].value["age"].tolist() == ["under 25", "25 or more"]
+    assert text(study.verdict(by="age:25").sentence) in [line.value for line in again.markdown]
+    assert again.multiselect(key="narrow Leave out").value == ["mixed"]
+
+
 def test_the_audit_takes_the_training_speakers(tmp_path):
     (tmp_path / "ids").write_text("s3\nnobody\n")
     app = give(opened(A, view="Audit"), "trained", tmp_path / "ids")

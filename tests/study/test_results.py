@@ -76,8 +76,11 @@ def test_crossed_groups_at_one_threshold(ipdf, trials):
     assert row["p_fa"] == pytest.approx(np.mean(own["new"][own["label"] == 0] >= 1))
     assert row["p_fa_low"] < row["p_fa"] < row["p_fa_high"]
     assert (groups["f", "NZ"]["speakers"], groups["f", "NZ"]["eer_low"]) == (2, None)
-    mixed = groups["mixed", "UK"]
-    assert (mixed["targets"], mixed["eer"], mixed["p_miss"]) == (0, None, None)
+    assert all(row["targets"] for row in rows)
+    *_, mixed = ipdf(
+        "eval new --key key --metadata people --by sex --show p_fa --threshold 1 --json"
+    )
+    assert (mixed["group"], mixed["targets"], mixed["p_miss"]) == ({"sex": "mixed"}, 0, None)
     assert 0.1 < mixed["p_fa"] < 0.2
 
 

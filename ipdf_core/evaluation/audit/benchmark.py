@@ -11,15 +11,21 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.alignment import common_trials, has_ids
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, log_factor
+from ipdf_core.evaluation.conditions import (
+    MIXED,
+    MOST_GROUPS,
+    groupings,
+    settled,
+    title_of,
+    values_of,
+)
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import tamed
 from ipdf_core.evaluation.speakers import Speakers, independent_units
 from ipdf_core.evaluation.thresholds import at_equal_error
 from ipdf_core.evaluation.trials import ScoredTrials, weights_in
 
-MIXED = "mixed"  # a condition's value where the two sides of a trial differ
 MATERIAL = 0.05  # a rate must move by this share for chance-like defects to be worth telling
-_MOST_GROUPS = 50
 _ALL = 10.0  # the importance of a defect that no trial escapes: more than any rate can move
 _IDS = "enrolment and test ids"
 
@@ -115,21 +121,30 @@ class Benchmark:
         found = [name for name in self.result.conditions if name.lower() in titles]
         return self.table[found[0]] if found else None
 
-    def groups(self) -> dict[str, dict[str, Array]]:
-        """For each condition with a few values, each value's trials, (n,)."""
-        columns = {name: self.table[name].cat for name in self.result.conditions}
-        found = {
-            name: {
-                str(value): column.codes.to_numpy() == code
-                for code, value in enumerate(column.categories)
-                if value != MIXED
-            }
-            for name, column in columns.items()
-            if 1 < len(column.categories) <= _MOST_GROUPS
+    @cached_property
+    def columns(self) -> dict[str, pd.Series]:
+        """Each condition that has a few values, by its `settled` name. Numbers are in bins."""
+        own = [self.result]
+        names = (settled(n, own) for n in dict.fromkeys([*self.result.conditions, *groupings(own)]))
+        found = {name: values_of(self.table, name) for name in names}
+        return {
+            name: column
+            for name, column in found.items()
+            if column is not None and 1 < len(column.cat.categories) <= MOST_GROUPS
         }
-        if not found:
+
+    def groups(self) -> dict[str, dict[str, Array]]:
+        """For each of those conditions, by its title, each value's trials, (n,)."""
+        if not self.columns:
             raise Lacking("metadata or conditions")
-        return found
+        return {
+            title_of(name, self.result.conditions): {
+                str(value): rows
+                for code, value in enumerate(column.cat.categories)
+                if value != MIXED and (rows := column.cat.codes.to_numpy() == code).any()
+            }
+            for name, column in self.columns.items()
+        }
 
     def speaker_name(self, number: int) -> str:
         if "enroll_speaker" in self.table:

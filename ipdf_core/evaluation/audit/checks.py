@@ -23,6 +23,7 @@ _OF_A_SYSTEM = {
     "worse_group": Check("groups that fare worse", people.worse_groups),
     "easy_targets": Check("targets from one session", design.easy_targets, False),
     "across_sex": Check("non-targets across sex", design.across_sex, False),
+    "easy_nontargets": Check("non-targets across other conditions", design.easy_nontargets, False),
     "few_errors": Check("too few errors for the cost", design.few_errors),
     "missing_scores": Check("trials without a score", design.missing_scores),
     "leakage": Check("leakage from training", design.leakage),

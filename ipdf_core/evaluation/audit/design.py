@@ -10,9 +10,10 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.audit import evidence
-from ipdf_core.evaluation.audit.benchmark import MIXED, Benchmark
+from ipdf_core.evaluation.audit.benchmark import Benchmark, eer_of
 from ipdf_core.evaluation.audit.findings import Finding, Lacking, listed, log_factor
 from ipdf_core.evaluation.cautions import missing_warning, worst_eer
+from ipdf_core.evaluation.conditions import MIXED
 from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.curve import Curve
 from ipdf_core.evaluation.partitions import as_planned
@@ -20,6 +21,9 @@ from ipdf_core.evaluation.speakers import trials_naming
 from ipdf_core.evaluation.thresholds import ENOUGH_ERRORS, at_least_cost
 
 _SESSION_TITLES = ("session", "video", "chapter")
+_SEX_TITLES = ("sex", "gender")
+_FLATTERED = 1.1  # times the EER that matched trials must have, for a column to be named
+_COLUMNS_ALPHA = 0.02  # more than other tests get, since the EER must also move that far
 _UNKNOWN = ("", "unknown")
 _STRAY = 0.01  # share of non-targets within a supposed session; past it, the ids mean another thing
 
@@ -40,7 +44,7 @@ def easy_targets(bench: Benchmark) -> Iterator[Finding]:
 
 def across_sex(bench: Benchmark) -> Iterator[Finding]:
     """Non-targets between a woman and a man."""
-    sex = bench.condition("sex", "gender")
+    sex = bench.condition(*_SEX_TITLES)
     if sex is None:
         raise Lacking("a sex or gender column")
     across = (sex == MIXED).to_numpy() & ~bench.target
@@ -50,6 +54,29 @@ def across_sex(bench: Benchmark) -> Iterator[Finding]:
             "speakers of different sexes, who are usually easy to tell apart.",
             across,
         )
+
+
+def easy_nontargets(bench: Benchmark) -> Iterator[Finding]:
+    """Any other condition in which the sides of non-targets differ, where that makes them easy."""
+    titles = dict(zip(bench.columns, bench.groups(), strict=True))
+    others = ~bench.target
+    first, second = (side[others] for side in bench.sides)
+    for name, column in bench.columns.items():
+        across = (column == MIXED).to_numpy()
+        if name.lower() in _SEX_TITLES or not 0 < (share := across[others].mean()) < 1:
+            continue
+        if (eer_of(bench.result, ~across) or 0) <= _FLATTERED * bench.result.curve.eer:
+            continue
+        ease = evidence.contrast(-bench.hardness[others], across[others], first, second)
+        if ease > evidence.critical(len(titles), _COLUMNS_ALPHA):
+            differ = name if name == titles[name] else f"their bins of {titles[name]}"
+            yield bench.finding(
+                f"{share:.1%} of the non-targets ({across[others].sum():,}) have sides that differ "
+                f"in {differ}, which makes them easier than the rest.",
+                across,
+                [titles[name]],
+                f"To leave them out, match the trials on {name}.",
+            )
 
 
 def few_errors(bench: Benchmark) -> Iterator[Finding]:

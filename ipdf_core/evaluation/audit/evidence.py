@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from ipdf_core.common.arrays import Array
 
@@ -24,15 +24,21 @@ def by_speaker(values: Array, first: Array, second: Array) -> Array:
 def contrast(values: Array, inside: Array, first: Array, second: Array) -> float:
     """How many standard errors the mean of `values` inside a group lies above that outside.
 
-    All are (n,). This is a score test whose variance adds up each speaker's trials before
-    squaring, so a group counts for as much as it has speakers, however many trials they have.
+    All are (n,). The variance adds up each speaker's trials before squaring, so a group counts for
+    as much as it has speakers, however many trials they have. With few, the result is shrunk from
+    Student's t to the z of the same chance.
     """
-    terms = (inside - inside.mean()) * (values - values.mean())
+    speakers = min(np.count_nonzero(np.bincount(first[part])) for part in (inside, ~inside))
+    if speakers < 2:
+        return 0.0
+    means = values[inside].mean(), values[~inside].mean()
+    terms = (values - np.where(inside, *means)) / np.where(inside, inside.sum(), -(~inside).sum())
     pair = np.minimum(first, second) * (1 << 31) + np.maximum(first, second)
     counted_twice = np.bincount(pd.factorize(pair)[0], terms * (first != second))
     variance = np.sum(by_speaker(terms, first, second) ** 2)
-    variance = max(variance - np.sum(counted_twice**2), variance / 2)
-    return float(terms.sum() / np.sqrt(variance)) if variance else 0.0
+    variance = max(variance - np.sum(counted_twice**2), variance / 2) * speakers / (speakers - 1)
+    t = (means[0] - means[1]) / np.sqrt(variance) if variance else 0.0
+    return float(-ndtri(stdtr(speakers - 1, -t)))
 
 
 def standardised_means(values: Array, owner: Array) -> tuple[Array, Array]:

@@ -9,12 +9,14 @@ from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.audit import evidence
 from ipdf_core.evaluation.audit.benchmark import MATERIAL, Benchmark
 from ipdf_core.evaluation.audit.findings import Finding, listed, log_factor
+from ipdf_core.evaluation.gaps import RATES, gap_interval, rate_of
+from ipdf_core.evaluation.thresholds import at_equal_error
 
 _FEW = 10  # speakers, and no more than one in ten
 _FEWEST_ERRORS = 10
 _DOMINANT = 0.6  # of the EER: a speaker who brings this much is told of, outlier or not
 _FAR_WORSE = 1.5  # times the error rate of the others
-_GROUPS_ALPHA = 0.02  # more than other tests get, since the rates must also be far apart
+_GROUPS_ALPHA = 0.01  # more than other tests get, since the rates must also be far apart
 
 
 def few_speakers(bench: Benchmark) -> Iterator[Finding]:
@@ -46,14 +48,14 @@ def worse_groups(bench: Benchmark) -> Iterator[Finding]:
     """For each condition and kind of error, the groups that fare far worse at one threshold."""
     conditions, _ = bench.groups(), bench.speakers  # only speakers are independent evidence
     for title, groups in conditions.items():
-        # Two kinds of error and two tests for each group.
-        bar = evidence.critical(4 * len(groups), _GROUPS_ALPHA / len(conditions))
+        # Each group has a test for each kind of error, and only one end of an interval counts.
+        alpha = _GROUPS_ALPHA / len(conditions) / max(len(groups), 1)
         known = np.any(list(groups.values()), axis=0)
         worse = [
             (*rates, value, errors)
-            for errors, rows in (("miss", bench.target), ("false-alarm", ~bench.target))
+            for errors, key in (("miss", "p_miss"), ("false-alarm", "p_fa"))
             for value, inside in groups.items()
-            if (rates := _worse_rates(bench, inside, rows & known, bar))
+            if (rates := _worse_rates(bench, inside, known & ~inside, key, alpha))
         ]
         if worse:
             worse.sort(key=lambda entry: -log_factor(entry[0], entry[1]))
@@ -84,17 +86,17 @@ def _outlying_speakers(bench: Benchmark) -> set[int]:
 
 
 def _worse_rates(
-    bench: Benchmark, inside: Array, rows: Array, bar: float
+    bench: Benchmark, inside: Array, outside: Array, key: str, alpha: float
 ) -> tuple[float, float] | None:
-    """The error rates inside a group and outside it, among `rows`, if the first is far worse."""
-    rows = rows & (bench.share > 0)
-    inside, wrong, share = inside[rows], bench.wrong[rows], bench.share[rows]
-    if inside.all() or wrong[inside].sum() < _FEWEST_ERRORS:
+    """The error rates inside a group and outside it, if the first is far and clearly worse."""
+    counted = (bench.target == RATES[key][0]) & (bench.share > 0)
+    parts = [inside & counted, outside & counted]
+    if not parts[1].any() or bench.wrong[parts[0]].sum() < _FEWEST_ERRORS:
         return None
-    own, others = (np.average(wrong[part], weights=share[part]) for part in (inside, ~inside))
+    own, others = (np.average(bench.wrong[part], weights=bench.share[part]) for part in parts)
     if own < _FAR_WORSE * others:
         return None
-    first, second = (side[rows] for side in bench.sides)
-    # Ranks show a shift of the scores with fewer speakers than errors do; errors show a wider tail.
-    z = max(evidence.contrast(v, inside, first, second) for v in (bench.hardness[rows], wrong))
-    return (own, others) if z > bar else None
+    threshold = at_equal_error(bench.result.curve).threshold
+    first, second = (rate_of(bench.result, part, key, threshold) for part in parts)
+    ends = first and second and gap_interval(first, second, alpha)
+    return (own, others) if ends and ends[0] > 0 else None

@@ -1,6 +1,7 @@
 """Kaldi's script files and data folders. A line that is a shell command is refused."""
 
 import math
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +11,13 @@ from ipdf_core.common.wording import counted
 from ipdf_core.io.corpora.sides import header_of
 from ipdf_core.io.source import Source, confine, is_file, is_inside, shown
 from ipdf_core.io.tables.delimited import text_lines
+from ipdf_core.io.tables.manifest import stray_text
 from ipdf_core.scoring.trials.sessions import with_sessions
 
 Entries = dict[str, tuple[str, str]]  # id: (the rest of its line, that line's name in messages)
+_TITLES = {"gender": "sex", "dur": "duration"}
+# Kaldi's own maps between ids, and columns that would change what an utterance is.
+_NO_FACTS = ("spk", "utt", "uniq", "path", "split", "start", "end", "channel")
 
 
 def read_entries(path: Path, within: Path | None) -> Entries:
@@ -49,7 +54,7 @@ def locate(target: str, where: str, folder: Path, within: Path | None) -> Path |
 
 
 def read_data_folder(folder: Path, within: Path | None) -> tuple[pd.DataFrame, list[str]]:
-    """wav.scp and utt2spk, with segments, spk2gender and reco2file_and_channel if present."""
+    """wav.scp and utt2spk, with any segments, reco2file_and_channel, spk2* and utt2*."""
 
     def optional(name: str) -> Entries:
         return read_entries(folder / name, within) if (folder / name).exists() else {}
@@ -59,7 +64,7 @@ def read_data_folder(folder: Path, within: Path | None) -> tuple[pd.DataFrame, l
         for name, (target, where) in read_entries(folder / "wav.scp", within).items()
     }
     speakers = read_entries(folder / "utt2spk", within)
-    segments, sexes, calls = map(optional, ("segments", "spk2gender", "reco2file_and_channel"))
+    segments, calls = map(optional, ("segments", "reco2file_and_channel"))
     sides = _sides(calls, paths)
 
     rows = []
@@ -73,9 +78,6 @@ def read_data_folder(folder: Path, within: Path | None) -> tuple[pd.DataFrame, l
             row |= {"session": recording, "start": start, "end": end}
         if recording not in paths:
             raise InputError(f"{where}: {recording!r} is not in wav.scp. Add or remove it.")
-        if sexes:
-            sex = sexes.get(speaker, ("", ""))[0].lower()[:1]
-            row["sex"] = sex if sex in ("m", "f") else ""
         if channel is not None or recording in sides:
             row["channel"] = sides[recording] if channel is None else float(channel)
         rows.append(row | {"path": str(paths[recording])})
@@ -85,7 +87,34 @@ def read_data_folder(folder: Path, within: Path | None) -> tuple[pd.DataFrame, l
     frame, notes = pd.DataFrame(rows), list[str]()
     if segments:
         frame, notes = with_sessions(frame.assign(session=""), recordings=frame["session"])
-    return frame, [warning] * (unlabelled > 0) + notes
+    frame, unread = with_facts(frame, folder, within)
+    return frame, [warning] * (unlabelled > 0) + notes + unread
+
+
+def with_facts(
+    frame: pd.DataFrame, folder: Path, within: Path | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """With a column NAME for each file utt2NAME or spk2NAME in `folder`; and any warnings."""
+    frame, warnings = frame.copy(), []
+    for path in sorted(folder.glob("*2*"), reverse=True):  # an utterance's own value comes first
+        found = re.fullmatch(r"(utt|spk)2(\w+)", path.name)
+        if not found or (name := _TITLES.get(found[2], found[2])) in (*frame, *_NO_FACTS):
+            continue
+        try:
+            values = {key: value for key, (value, _) in read_entries(path, within).items()}
+        except InputError as error:
+            warnings.append(f"{error} Until then, that file is not used.")
+            continue
+        column = frame["id" if found[1] == "utt" else "speaker"].map(values).astype("str")
+        if absent := int(column.isna().sum()):
+            lacked = counted(absent, "utterance")
+            warnings.append(f"{shown(path, within)}: it says nothing of {lacked}.")
+        frame[name] = column.fillna("")
+        if name == "sex":
+            initials = frame[name].str.lower().str[:1]
+            frame[name] = initials.where(initials.isin(["m", "f"]), "")
+        warnings += stray_text(frame[name], shown(path, within))
+    return frame, warnings
 
 
 def _sides(calls: Entries, paths: dict[str, Path]) -> dict[str, float]:

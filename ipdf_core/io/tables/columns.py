@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from ipdf_core.evaluation.groups import MAX_LEVELS, NO_ATTACK
+from ipdf_core.evaluation.conditions import MAX_LEVELS
+from ipdf_core.evaluation.groups import NO_ATTACK
 from ipdf_core.io.tables.labels import NEITHER, class_of, parse_labels
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import (

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.evaluation.conditions import as_numbers
 from ipdf_core.io.tables.reading import Kind
 from ipdf_core.io.tables.roles import how_to_name
 from ipdf_core.io.tables.rules import propose
@@ -39,7 +40,22 @@ def utterances(table: Table, kind: Kind) -> tuple[pd.DataFrame, list[str]]:
     warnings = [*table.warnings, *spelt_twice(frame["speaker"], table.name, "speaker")]
     if kind == "manifest":
         _tidy_times(frame, table, {word(name): at for name, at in places.items()}.get("duration"))
+    for name in frame.columns.difference([*UTTERANCE_ROLES, *_TIMES], sort=False):
+        warnings += stray_text(frame[name], table.name)
     return frame, warnings + _tidy(frame, table)
+
+
+def stray_text(column: pd.Series, file: str) -> list[str]:
+    """A warning if a few cells keep a column from being one of numbers."""
+    cells = pd.Series(column.unique())
+    digits = cells.str.normalize("NFKC").str.fullmatch(r"-?(?:[1-9]\d*|0)(?:[., ]\d+)?")
+    if digits.sum() <= max(len(cells) / 2, 2) or as_numbers(cells) is not None:
+        return []
+    odd = next(cell for cell in cells if as_numbers(pd.Series([cell, "100"])) is None)
+    return [
+        f"{file}: {column.name} has the value {odd[:40]!r}, so it counts as text and has no bins. "
+        "Write numbers like 1234.5, and leave an unknown one empty."
+    ]
 
 
 def check_ids(frame: pd.DataFrame, table: Table) -> None:

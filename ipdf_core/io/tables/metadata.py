@@ -11,17 +11,17 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.wording import counted
+from ipdf_core.evaluation.conditions import MIXED, UNKNOWN, as_numbers
 from ipdf_core.evaluation.trials import OWN_COLUMNS, ScoredTrials
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.io.tables.listing import MARKS, prefixes
 from ipdf_core.io.tables.loading import read_table
-from ipdf_core.io.tables.manifest import spelt_twice
+from ipdf_core.io.tables.manifest import spelt_twice, stray_text
 from ipdf_core.io.tables.matching import find_ids
 from ipdf_core.io.tables.reading import Reading, said_of
 from ipdf_core.io.tables.rules import distinct_titles, propose
-from ipdf_core.io.tables.vocabulary import IGNORE, MISSING, NUMBER, word
+from ipdf_core.io.tables.vocabulary import IGNORE, MISSING, word
 
-MIXED, UNKNOWN = "mixed", "unknown"
 _SIDES = ("enroll", "test")
 _SPEAKER_TITLES = ("speaker", "speakerid", "spk", "spkid", "subject", "subjectid")
 _MOST_SIDED = 200  # values of a column that is also offered for each side
@@ -62,11 +62,12 @@ def joined(result: ScoredTrials, metadata: Metadata) -> ScoredTrials:
     facts = facts_about(result, metadata)
     speakers = next((name for name in facts if word(name) in _SPEAKER_TITLES), None)
     others = [name for name in facts if name != speakers]
-    measured = {name: _numbers(facts[name]) for name in others if _is_measured(facts[name])}
+    measured = {n: found for n in others if (found := _measurements(facts[n])) is not None}
     grouping = [name for name in others if name not in measured and _makes_groups(facts[name])]
     warnings = [*metadata.warnings, *_unlisted(result, facts, metadata.name)]
     facts = facts.assign(**{name: facts[name].str.normalize("NFC") for name in grouping})
     warnings += [w for name in grouping for w in spelt_twice(facts[name], metadata.name, "value")]
+    warnings += [w for name in others for w in stray_text(facts[name], metadata.name)]
     if taken := [name for name in grouping if name in (*result.table, *OWN_COLUMNS)]:
         warnings.append(
             f"{metadata.name}: {result.name} has its own {', '.join(taken)}, and keeps it."
@@ -153,16 +154,11 @@ def _names_anyone(table: pd.DataFrame, name: str) -> bool:
     return False
 
 
-def _is_measured(values: pd.Series) -> bool:
-    """Numbers, with fractions or with very many values."""
+def _measurements(values: pd.Series) -> Array | None:
+    """Numbers that have fractions or make no groups. The last is NaN, for a side without a row."""
     levels = [level for level in values.unique() if level.lower() not in MISSING]
-    varied = len(levels) > _MOST_SIDED or not all(level.isdigit() for level in levels)
-    return varied and all(map(NUMBER.fullmatch, levels))
-
-
-def _numbers(values: pd.Series) -> Array:
-    """With NaN at the end, for the row -1 of a side that the table lacks."""
-    return np.append(pd.to_numeric(values.str.replace(",", "."), errors="coerce"), np.nan)
+    few = len(levels) <= _MOST_SIDED and all(map(str.isdigit, levels)) and _makes_groups(values)
+    return None if few or (numbers := as_numbers(values)) is None else np.append(numbers, np.nan)
 
 
 def _makes_groups(values: pd.Series) -> bool:

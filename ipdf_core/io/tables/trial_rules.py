@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ipdf_core.evaluation.groups import MAX_LEVELS
+from ipdf_core.evaluation.conditions import MAX_LEVELS
 from ipdf_core.io.tables.columns import Column, label_columns, titled
 from ipdf_core.io.tables.roles import Roles
 from ipdf_core.io.tables.vocabulary import (

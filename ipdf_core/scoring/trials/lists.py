@@ -11,10 +11,11 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
-from ipdf_core.evaluation.groups import MAX_WORKSPACE_LEVELS
+from ipdf_core.evaluation.conditions import MAX_WORKSPACE_LEVELS, MIXED, UNKNOWN, as_numbers
 from ipdf_core.scoring.trials.splits import COPY, grouped, rows_of
 
 MAX_PAIRS = 100_000_000
+DURATION, SPEECH, FRAMES = "duration", "speech_seconds", "num_frames"  # these add up in a model
 _NOT_CONDITIONS = {
     *("id", "path", "speaker", "session", "split", "start", "end", "channel", COPY),
     *("enroll", "test", "score", "target", "enroll_speaker", "test_speaker"),
@@ -58,8 +59,34 @@ def condition_columns(utterances: pd.DataFrame) -> list[str]:
         column
         for column in utterances.columns
         if column not in _NOT_CONDITIONS
+        and utterances[column].dtype != float
         and 1 < utterances[column].nunique() <= MAX_WORKSPACE_LEVELS
     ]
+
+
+def number_columns(utterances: pd.DataFrame) -> dict[str, Array]:
+    """Those that vary, (n,) each, with NaN where an utterance has none."""
+    found = {c: as_numbers(utterances[c]) for c in utterances if c not in _NOT_CONDITIONS}
+    return {c: n for c, n in found.items() if n is not None and np.nanmin(n) < np.nanmax(n)}
+
+
+def with_numbers(trials: TrialList, utterances: pd.DataFrame) -> TrialList:
+    """With enroll_NAME and test_NAME for each column of numbers, unless the trials have their own.
+
+    A model of several utterances has the sum of their lengths, and the mean of any other number.
+    """
+    sides: dict[str, Array] = {}
+    for name, numbers in number_columns(utterances).items():
+        models = numbers[trials.first_rows]
+        if trials.pools:
+            pooled = np.sum if name in (DURATION, SPEECH, FRAMES) else np.mean
+            models = np.array([pooled(numbers[rows]) for rows in trials.models]).round(9)
+        own = {f"enroll_{name}": models[trials.model_index]}
+        own[f"test_{name}"] = numbers[trials.test_rows]
+        listed = name in trials.table and name not in condition_columns(utterances)
+        sides |= {} if listed or any(side in trials.table for side in own) else own
+    table = pd.concat([trials.table, pd.DataFrame(sides, trials.table.index, copy=False)], axis=1)
+    return replace(trials, table=table)
 
 
 def all_trials(utterances: pd.DataFrame, enroll_by: str = "id") -> TrialList:
@@ -92,8 +119,9 @@ def all_trials(utterances: pd.DataFrame, enroll_by: str = "id") -> TrialList:
         # One man and one woman would otherwise leave no non-target trial.
         if (alike & (speakers[first, None] != speakers[tests])).any():
             allowed = alike
-    model_index, columns = np.nonzero(allowed)
-    trials = described(utterances, models, enroll_by, model_index, tests[columns])
+    model_index = np.repeat(np.arange(len(models)), np.count_nonzero(allowed, axis=1))
+    test_rows = np.broadcast_to(tests, allowed.shape)[allowed]
+    trials = described(utterances, models, enroll_by, model_index, test_rows)
     return replace(trials, warnings=warnings)
 
 
@@ -106,7 +134,8 @@ def skipped_records(skipped: pd.DataFrame, utterances: pd.DataFrame) -> list[dic
     rows = skipped.assign(split=skipped.get("split", np.where(tried, "test", "train")))
     rows, sessions = rows[rows["split"] != "train"], utterances["session"].drop_duplicates()
     firsts = rows.get("session", rows["id"]).map(pd.Series(sessions.index, sessions)).fillna(-1)
-    known = rows.filter(["speaker", "sex", "split", *condition_columns(utterances)]).astype(str)
+    facts = ["speaker", "sex", "split", *condition_columns(utterances), *number_columns(utterances)]
+    known = rows.filter(list(dict.fromkeys(facts))).astype(str)
     return known.assign(session=firsts.astype(int)).to_dict("records")
 
 
@@ -116,7 +145,8 @@ def unscored_trials(
     lost = pd.DataFrame(records).assign(id=[f"(skipped {at + 1})" for at in range(len(records))])
     lost["session"] = lost["session"].map(utterances["session"]).fillna(lost["id"])
     lost = lost if enroll_by == "id" else lost[lost["split"] == "test"]  # models do without
-    table = all_trials(pd.concat([utterances, lost], ignore_index=True), enroll_by).table
+    every = pd.concat([utterances, lost], ignore_index=True)
+    table = with_numbers(all_trials(every, enroll_by), every).table
     table = table[table["enroll"].isin(lost["id"]) | table["test"].isin(lost["id"])]
     return table.reset_index(drop=True).assign(score=np.nan) if len(table) else None
 
@@ -128,13 +158,15 @@ def _sparing_sessions(
 
     Where no model would have one, each leaves out half of its speaker's test sessions.
     """
-    tested = pd.Series(sessions[tests]).groupby(speakers[tests]).unique().to_dict()
-    own = [tested.get(speakers[rows[0]], tests[:0]) for rows in models]
-    if not all(np.isin(theirs, sessions[r]).all() for r, theirs in zip(models, own, strict=True)):
+
+    def tested(rows: Array) -> Array:
+        return pd.unique(sessions[tests[speakers[tests] == speakers[rows[0]]]])
+
+    if not all(np.isin(tested(rows), sessions[rows]).all() for rows in models):
         return models, ()
     spared = [
         kept if len(kept := rows[~np.isin(sessions[rows], theirs[len(theirs) // 2 :])]) else rows
-        for rows, theirs in zip(models, own, strict=True)
+        for rows, theirs in zip(models, map(tested, models), strict=True)
     ]
     changed = sum(len(new) < len(old) for new, old in zip(spared, models, strict=True))
     warning = (
@@ -157,29 +189,32 @@ def described(
     utterances: pd.DataFrame, models: list[Array], enroll_by: str, index: Array, tests: Array
 ) -> TrialList:
     """A trial has a condition's value when both its sides do, and is "mixed" otherwise."""
-    enrolls = np.array([rows[0] for rows in models], np.int32)[index]
+    first = np.array([rows[0] for rows in models], np.intp)
+    tried = np.bincount(index, minlength=len(models)) > 0
+    tested = np.bincount(tests, minlength=len(utterances)) > 0
 
-    def column(name: str, rows: Array) -> pd.Categorical:
-        return pd.Categorical(utterances[name].astype(str)).take(rows)
+    def column(name: str, rows: Array, used: Array, places: Array) -> pd.Categorical:
+        """Categories are found among the utterances, which are far fewer than the trials."""
+        names = utterances[name].astype(str).iloc[rows].where(used)
+        return pd.Categorical(names).take(places)
 
-    table = pd.DataFrame(
-        {
-            "enroll": column(enroll_by, enrolls),
-            "test": column("id", tests),
-            "enroll_speaker": column("speaker", enrolls),
-            "test_speaker": column("speaker", tests),
-        }
-    )
-    table["target"] = table["enroll_speaker"] == table["test_speaker"]
+    every, speakers = np.arange(len(utterances)), pd.factorize(utterances["speaker"])[0]
+    table = {
+        "enroll": column(enroll_by, first, tried, index),
+        "test": column("id", every, tested, tests),
+        "enroll_speaker": column("speaker", first, tried, index),
+        "test_speaker": column("speaker", every, tested, tests),
+        "target": speakers[first][index] == speakers[tests],
+    }
     for name in condition_columns(utterances):
-        values = utterances[name].astype(str).replace("", "unknown")
-        codes, levels = pd.factorize(pd.concat([values, pd.Series(["mixed"])]), sort=True)
+        values = utterances[name].astype(str).replace("", UNKNOWN)
+        codes, levels = pd.factorize(pd.concat([values, pd.Series([MIXED])]), sort=True)
+        codes = codes.astype(np.int8)
         own = np.array(
             [codes[r[0]] if len(r) == 1 or np.ptp(codes[r]) == 0 else codes[-1] for r in models]
         )[index]
         both = np.where(own == codes[tests], own, codes[-1])
-        table[name] = pd.Categorical.from_codes(both, levels)
-    for name in table.columns.drop("target"):
-        used = np.bincount(table[name].cat.codes, minlength=len(table[name].cat.categories)) > 0
-        table[name] = table[name].cat.set_categories(table[name].cat.categories[used])
-    return TrialList(models, index, tests, table)
+        used = np.bincount(both, minlength=len(levels)) > 0
+        numbers = (np.cumsum(used) - 1).astype(np.int8)
+        table[name] = pd.Categorical.from_codes(numbers.take(both), levels[used])
+    return TrialList(models, index, tests, pd.DataFrame(table, copy=False))

@@ -1,5 +1,7 @@
 """Which utterances train, enrol and test, and which form the cohort."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -65,8 +67,8 @@ def rows_of(utterances: pd.DataFrame, split: str) -> Array:
 def grouped(utterances: pd.DataFrame, rows: Array, column: str = "speaker") -> list[Array]:
     """`rows`, divided by a column, in order of first appearance."""
     codes = pd.factorize(utterances[column].iloc[rows])[0]
-    ends = np.bincount(codes).cumsum()
-    return np.split(rows[np.argsort(codes, kind="stable")], ends)[:-1]
+    ordered, ends = rows[np.argsort(codes, kind="stable")], np.bincount(codes).cumsum().tolist()
+    return [ordered[start:end] for start, end in pairwise([0, *ends])]
 
 
 def cohort_rows(utterances: pd.DataFrame) -> Array:

@@ -9,6 +9,7 @@ from ipdf_core.evaluation.costs import Cost
 from ipdf_core.evaluation.groups import natural_order, split
 from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.figures.style import colours as default_colours
+from ipdf_core.study.figures.trends import Trend
 
 FORMATS = ("pdf", "svg", "png")
 _MOST_CURVES = 16  # in a panel: as many as there are dashes and markers to tell them by
@@ -30,6 +31,7 @@ PLOTS = {
     "tippett": Plot("Tippett", _AS_RATIOS),
     "distribution": Plot("Distributions", ""),
 }
+TREND = "trend"  # a plot of a table, and not of scores
 
 _Panels = dict[str, dict[str, ScoredTrials]]  # by title, then by label
 
@@ -43,7 +45,7 @@ def format_of(path: PurePath) -> str:
 
 def plot_of(path: PurePath) -> str:
     """The plot that a file's name mentions, or else the DET."""
-    return next((name for name in reversed(PLOTS) if name in path.stem.lower()), "det")
+    return next((name for name in reversed([*PLOTS, TREND]) if name in path.stem.lower()), "det")
 
 
 def print_file(
@@ -62,7 +64,8 @@ def print_file(
     `scope` says which trials these are, and is printed below with the cost.
     """
     if plot not in PLOTS:
-        raise InputError(f"There is no plot named '{plot}'. Choose one of {', '.join(PLOTS)}.")
+        known = ", ".join([*PLOTS, TREND])
+        raise InputError(f"There is no plot named '{plot}'. Choose one of {known}.")
     from ipdf_core.study.figures.printed import layout, plots
 
     panels, left_out = _by_group(results, by) if by else ({"": {r.name: r for r in results}}, "")
@@ -73,9 +76,18 @@ def print_file(
     drawing = plots.Drawing(panels, {label: colours[label] for label in labels}, cost, bands)
     shading = "Shaded: 95% intervals." if bands and plot == "det" else ""
     note = " ".join(filter(None, [scope, left_out, PLOTS[plot].note.format(cost=cost), shading]))
-    with layout.house_style():
+    with layout.house_style([*panels, *labels, note]):
         drawn, key = getattr(plots, plot)(drawing)
         return bytes(drawn.finish(key, note, file_format))
+
+
+def print_trend(trend: Trend, file_format: str, colours: Mapping[str, str], scope: str) -> bytes:
+    from ipdf_core.study.figures.printed import layout, plots
+
+    _check_size(len(trend.lines), 1)
+    with layout.house_style([*trend.lines, trend.across, scope]):
+        drawn, key = plots.trend(trend, {name: colours[name] for name in trend.lines})
+        return drawn.finish(key, f"{scope} {trend.note}", file_format)
 
 
 def _by_group(results: Sequence[ScoredTrials], by: Sequence[str]) -> tuple[_Panels, str]:
@@ -91,10 +103,10 @@ def _by_group(results: Sequence[ScoredTrials], by: Sequence[str]) -> tuple[_Pane
             )
         largest = sorted(whole, key=lambda group: -len(group.trials.table))[:_MOST_CURVES]
         largest.sort(key=lambda group: natural_order(list(group.values.values())))
-        panels[result.name] = {", ".join(group.values.values()): group.trials for group in largest}
+        panels[result.name] = {group.label: group.trials for group in largest}
         most = max(most, count - len(largest))
     rest = f" Groups left out as small or of one class: {most:,}." if most else ""
-    return panels, f"By {' and '.join(by)}.{rest}"
+    return panels, f"By {' and '.join(largest[0].values)}.{rest}"
 
 
 def _check_size(curves: int, panels: int) -> None:

@@ -19,7 +19,9 @@ from ipdf_core.workspace.blocks import BLOCK_SIZE, features_path, write_features
 from ipdf_core.workspace.recordings import IF_MOVED, Row, read_utterance
 from ipdf_core.workspace.training.originals import checksum
 
-Extract = Callable[[Row], list[Array]]  # frames (T, D) for each folder; a vector is one row
+# Frames (T, D) for each folder, of which a vector is one row; and the recording's seconds, if any.
+Extracted = tuple[list[Array], float | None]
+Extract = Callable[[Row], Extracted]
 
 _WORTH_PROCESSES = 512  # recordings; fewer are done before the processes have started
 _IDLE_SECONDS = 10  # after which a process ends by itself, as it must if training was killed
@@ -58,9 +60,9 @@ def store_features(
     follow(results, len(pending), len(parts), report)
 
 
-def _extracted(extractors: Sequence[Extractor], row: Row) -> list[Array]:
+def _extracted(extractors: Sequence[Extractor], row: Row) -> Extracted:
     audio = read_utterance(row)
-    return [np.atleast_2d(extractor.extract(audio, row["path"])) for extractor in extractors]
+    return [np.atleast_2d(each.extract(audio, row["path"])) for each in extractors], audio.seconds
 
 
 def _store_block(
@@ -84,8 +86,10 @@ def _store_block(
                 f"{shown(Path(path))} changed while it was being read. Train again once it is "
                 "fully saved."
             )
+    durations = [seconds for _, seconds in utterances]
     for at, folder in enumerate(folders):
-        write_features(folder, block, [each[at] for each in utterances], skipped, checksums)
+        features = [each[at] for each, _ in utterances]
+        write_features(folder, block, features, skipped, checksums, durations)
 
 
 @contextmanager

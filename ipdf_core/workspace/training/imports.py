@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +15,7 @@ from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.common.wording import counted
 from ipdf_core.frontend.raw_cepstra import DELTA_ORDER, DELTA_WINDOW, as_kaldi_reads
+from ipdf_core.io.corpora.kaldi_data import with_facts
 from ipdf_core.io.models.embeddings import Labels, read_speakers
 from ipdf_core.io.models.mixtures import load_gmm, load_subspace
 from ipdf_core.io.models.utterance import Utterance
@@ -119,11 +120,16 @@ def import_workspace(
 
 
 def _given_labels(given: Materials) -> Labels | None:
-    if given.labels:
-        return read_speakers(Source.of(given.labels))
+    """An utt2spk brings the spk2* and utt2* files of its folder."""
     beside = [(path if path.is_dir() else path.parent) / "utt2spk" for path in given.data]
     found = next(filter(Path.is_file, beside), None)
-    return read_speakers(Source(shown(found, given.within), found)) if found else None
+    if not (chosen := given.labels or (found and Source(shown(found, given.within), found))):
+        return None
+    labels, file = read_speakers(source := Source.of(chosen)), source.content
+    if not (isinstance(file, Path) and file.name == "utt2spk"):
+        return labels
+    table, warnings = with_facts(labels.table, file.parent, given.within)
+    return replace(labels, table=table, warnings=[*labels.warnings, *warnings])
 
 
 def _no_ids(stack: str, rows: int) -> list[str]:

@@ -21,7 +21,7 @@ from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import glds_diagonal, rank, utterance_diagonals
 from ipdf_core.scoring.supervectors import adapt
-from ipdf_core.scoring.trials.lists import skipped_records
+from ipdf_core.scoring.trials.lists import DURATION, skipped_records
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of, with_splits
 from ipdf_core.workspace.blocks import (
@@ -100,7 +100,7 @@ class Pipeline:
         """`frames_of(id)` gives (T, D), which are finite."""
         screen = Screen(frames_of, self.table["id"].to_numpy())
         report = partial(self.progress, "Features")
-        store_features([self.folder], lambda row: [screen(row)], self.table, report, skipping=True)
+        store_features([self.folder], lambda row: ([screen(row)], None), self.table, report, True)
         self.from_extracted()
         self.notes += screen.notes
 
@@ -109,6 +109,11 @@ class Pipeline:
         indices = read_indices(self.folder)
         self._sizes = [len(index["lengths"]) for index in indices]
         self._divide({name: why for index in indices for name, why in index["skipped"].items()})
+        durations = pd.Series(
+            [s for index in indices for s in index.get("durations", ())], dtype=float
+        )
+        if durations.count() == len(self.table) and not self.settled and DURATION not in self.table:
+            self.table[DURATION] = durations
         if are_vectors:
             rows = (read_features(self.folder, block) for block in range(len(indices)))
             self._store(np.concatenate([np.concatenate(block) for block in rows if block]))

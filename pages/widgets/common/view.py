@@ -8,7 +8,7 @@ from typing import TypeVar
 from ipdf_core.common.errors import InputError
 from ipdf_core.evaluation.costs import DEFAULT_COST, PRESETS, Cost, as_cost, as_costs
 from ipdf_core.scoring.system import System
-from ipdf_core.study.filtering import Filter
+from ipdf_core.study.filtering import Filter, conditions_in
 
 Query = Mapping[str, Sequence[str]]
 Value = TypeVar("Value")
@@ -18,7 +18,6 @@ NO_SYSTEMS = "none"  # in a URL, where no word at all means the workspace's usua
 ALL_TRIALS, OWN_COST = "All trials", "custom"
 UNITS = {"utterance": "id", "session": "session", "speaker": "speaker"}  # to enrol by
 
-_CONDITION = re.compile(r"(.+?) = (.*?)(?: and (?=(?:(?! and ).)+ = )|$)")
 _NUMBERS = re.compile(r"p ([^,]+)(?:, miss (\S+), fa (\S+))?")  # as in `Cost.name`
 
 
@@ -110,7 +109,9 @@ class View:
             _cost_of(priors or Cost().priors, *costs),
             every("more_costs", _named_cost),
             Filter(
-                last("condition", lambda word: tuple(_CONDITION.findall(word)), ()),
+                last(
+                    "condition", lambda word: () if word == ALL_TRIALS else conditions_in(word), ()
+                ),
                 last("common", lambda word: word.lower() == "true", False),
                 every("equalise", str),
             ),

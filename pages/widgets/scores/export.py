@@ -6,7 +6,7 @@ import streamlit as st
 
 from ipdf_core.study import reproduce
 from ipdf_core.study.auditing import training_ids
-from ipdf_core.study.figures.print_files import FORMATS, PLOTS
+from ipdf_core.study.figures.print_files import FORMATS, PLOTS, TREND
 from ipdf_core.study.report import html_report
 from ipdf_core.study.rows import Question
 from pages.widgets.common import controls, session
@@ -31,7 +31,7 @@ def export(view: Selection) -> None:
         )
         with st.container(horizontal=True):
             by = controls.several(
-                "Groups", analysis.conditions, "report_by", placeholder="Each condition"
+                "Groups", analysis.splits, "report_by", placeholder="Each condition"
             )
             question = Question(False, tuple(by), decision_picker(), measures_picker())
         file = training_file()
@@ -62,14 +62,13 @@ def export(view: Selection) -> None:
 
 def _print_figures(view: Selection) -> None:
     """A preview, and the very files that `--figure` writes."""
-    titles = {plot.title: name for name, plot in PLOTS.items()}
+    titles = {plot.title: name for name, plot in PLOTS.items()} | {"Trend": TREND}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         plot = titles[controls.switch("Plot", titles, "plot")]
-        by = controls.several(
-            "A curve for each", view.analysis.conditions, "plot_by", placeholder="system", width=240
-        )
+        label, unset = ("Against", "a number") if plot == TREND else ("A curve for each", "system")
+        by = controls.several(label, view.analysis.splits, "plot_by", placeholder=unset, width=240)
         bands = plot == "det" and controls.toggle("95% intervals", "plot_bands")
-    draw = partial(view.plots.printed, plot, by=by, bands=bands)
+    draw = partial(view.plots.printed, plot, question=Question(bands, tuple(by)))
     with messages():
         with st.spinner("Drawing the figure"):
             preview = draw("png")

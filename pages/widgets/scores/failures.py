@@ -1,16 +1,22 @@
 """The tabs that say where a system fails: Conditions, Speakers and Worst trials."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from ipdf_core.common.errors import InputError
+from ipdf_core.evaluation.conditions import title_of
+from ipdf_core.study.analysis import Analysis
 from ipdf_core.study.entries import described
 from ipdf_core.study.export import explanations
+from ipdf_core.study.filtering import Among, Filter, among, levels, wanted
 from ipdf_core.study.results import results
 from ipdf_core.study.rows import Question
-from pages.widgets.common import controls, edits, session
+from pages.widgets.common import address, controls, edits, session
+from pages.widgets.common.failures import messages
+from pages.widgets.common.markup import text
 from pages.widgets.common.results import beside_a_table, show_sheet
 from pages.widgets.common.shell import show
 from pages.widgets.data.inputs import one_table, taken, way_picker
@@ -25,6 +31,11 @@ _HEADINGS = {
     "test_speaker": "Test speaker",
 }
 _MAIN = ["Enrolment", "Test", "Score"]
+_BINS = (
+    "Edges such as `12,18`, quantiles such as `q5`, or `each` value. A number with more than ten "
+    "values is otherwise put in quartiles."
+)
+_MATCH = "Leaving out “mixed” matches the trials: the two sides of each then agree."
 _TABLE = (
     "A row for each speaker or utterance, such as VoxCeleb's vox1_meta.csv. One column holds the "
     "ids. Each other column, such as gender, becomes a condition."
@@ -32,7 +43,7 @@ _TABLE = (
 
 
 def conditions(view: Selection) -> None:
-    if names := view.analysis.conditions:
+    if names := view.analysis.splits:
         _groups(view, names)
     else:
         st.info(
@@ -43,14 +54,50 @@ def conditions(view: Selection) -> None:
 
 
 def _groups(view: Selection, names: list[str]) -> None:
-    with st.container(horizontal=True):
-        name = controls.select("Split by", names, "split_by", width=220)
+    analysis = view.analysis
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = controls.select("Split by", names, "split_by", width=200)
         others = [other for other in names if other != name]
-        crossed = controls.several("Crossed with", others, "crossed", width=280)
+        if numeric := name in analysis.numbers:
+            bins = controls.line(
+                "Bins", f"bins_{name}", placeholder="The usual", help=_BINS, width=130
+            )
+            name = f"{name}:{bins}" if bins.strip() else name
+        crossed = controls.several("Crossed with", others, "crossed", width=220)
         decision, shown = decision_picker(optional=False), measures_picker("group_figures")
+        question = Question(False, (name, *crossed), decision, shown)
+        with st.popover("Narrow the trials", icon=":material/filter_alt:", type="tertiary"):
+            _narrowing(analysis.conditions_named([name])[0], analysis)
     with st.spinner("Resampling each group's speakers", show_time=True):
-        sheet = results(view.analysis, Question(False, (name, *crossed), decision, shown)).sheet()
+        table = results(analysis, question)
+        sheet, verdicts = table.sheet(), table.group_verdicts(view.pair)
+    for sentence in verdicts:
+        st.markdown(text(sentence))
+    if numeric and not crossed:
+        with messages():
+            show(view.plots.trend(question, view.pair), "trend")
     show_sheet(sheet, "conditions")
+
+
+def _narrowing(name: str, analysis: Analysis) -> None:
+    """The page's filter, as far as it is on this condition."""
+    now = address.view()
+    where = dict(now.filter.where)
+    rule = among(where[name]) if name in where else Among(())
+    title = title_of(name, analysis.conditions)
+    offered = levels([entry.result for entry in analysis.entries.values()], name)
+
+    def narrow(negated: bool, values: list[str]) -> None:
+        kept = {column: value for column, value in where.items() if column != name}
+        kept |= {name: wanted({"not": values} if negated else values)} if values else {}
+        # Quantiles would move with the filter, so their edges take their place.
+        bins = {f"bins_{title}": [name.removeprefix(f"{title}:")] * (name != title)}
+        address.choose(condition=[Filter(tuple(kept.items())).condition], **bins)
+
+    for label, negated, about in (("Keep only", False, None), ("Leave out", True, _MATCH)):
+        values = list(rule.values) if rule.negated == negated else []
+        state = controls.driven(f"narrow {label}", values, partial(narrow, negated))
+        st.multiselect(label, dict.fromkeys([*offered, *values]), help=about, width=320, **state)
 
 
 def speakers(view: Selection) -> None:

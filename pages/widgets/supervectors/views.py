@@ -83,7 +83,8 @@ def choices() -> tuple[Choice, str, int, str]:
     view = coded_choice(row[2], "View", LAYOUTS, linked if linked in LAYOUTS else "PCA", "layout")
     with row[3]:
         axes = _AXES[controls.switch("Axes", _AXES, "axes")]
-    conditions = [name for name in workspace.utterances if name not in _NOT_CONDITIONS]
+    facts = workspace.utterances.select_dtypes(exclude=float)  # a length has too many values
+    conditions = [name for name in facts if name not in _NOT_CONDITIONS]
     first = [SIMULATED_CHANNEL] * has_channels(workspace)
     offered = dict.fromkeys([*first, "speaker", "session", *conditions])
     key = "channel_colour" if first else "colour"

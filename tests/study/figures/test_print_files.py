@@ -6,6 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
 from PIL import Image
 
 from ipdf_core.common.errors import InputError
@@ -69,6 +72,26 @@ def test_curves_of_one_colour_differ_in_their_dashes():
     named = [replace(SYSTEMS[0], name=str(number)) for number in range(8)]
     svg = print_file(named, "det", "svg", COST, colours=dict.fromkeys("01234567", "#123456"))
     assert len(set(re.findall(rb'style="([^"]*stroke: #123456; stroke-width: 1.1)', svg))) == 8
+
+
+def test_a_letter_comes_from_any_installed_font_that_has_it(tmp_path, monkeypatch):
+    letter = "\U00011f04"  # of the Kawi script, which few fonts have
+    named = [replace(SYSTEMS[0], name=f"a {letter}")]
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [*map(str, tmp_path.iterdir())])
+    (tmp_path / "damaged.ttf").write_text("no font")
+    with pytest.raises(InputError, match=f"No installed font has the letters {letter}"):
+        print_file(named, "det", "pdf", COST)
+    font, names = FontBuilder(1000), [".notdef", "a"]
+    font.setupGlyphOrder(names)
+    font.setupCharacterMap({ord(letter): "a"})
+    font.setupGlyf({name: TTGlyphPen(None).glyph() for name in names})
+    font.setupHorizontalMetrics(dict.fromkeys(names, (600, 0)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "Synthetic", "styleName": "Regular", "psName": "Synthetic"})
+    font.setupOS2()
+    font.setupPost()
+    font.save(tmp_path / "synthetic.ttf")
+    assert b"+Synthetic" in print_file(named, "det", "pdf", COST)
 
 
 def test_too_many_curves_are_refused():

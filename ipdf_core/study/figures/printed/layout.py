@@ -3,7 +3,7 @@
 import io
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 from typing import Any
@@ -15,6 +15,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+
+from ipdf_core.study.figures.printed.fonts import families_for
 
 WIDTH = 3.15  # 80 mm, the narrower of Interspeech's and the IEEE's columns
 _TALLEST = 6.5  # of the panels; more of them go two abreast
@@ -50,8 +52,10 @@ Key = Sequence[tuple[Artist, str]]
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def house_style(texts: Iterable[str]) -> Iterator[None]:
+    """`texts` are the user's own, for whose letters it finds fonts."""
     with _drawing, matplotlib.style.context(["default", _STYLE]):
+        matplotlib.rcParams["font.family"] = families_for(texts)
         yield
 
 

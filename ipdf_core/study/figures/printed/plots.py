@@ -1,4 +1,4 @@
-"""The four plots. Curves differ by dashes or markers as well as by colour, to be told in grey."""
+"""The plots. Curves differ by dashes or markers as well as by colour, to be told in grey."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from ipdf_core.evaluation.trials import ScoredTrials
 from ipdf_core.study.figures import curves
 from ipdf_core.study.figures.printed.layout import Key, Layout
 from ipdf_core.study.figures.style import NONTARGET, TARGET
+from ipdf_core.study.figures.trends import Trend
 
 _DASHES = [(), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (9, 2), (4, 1, 1, 1, 1, 1), (2, 3), (1, 3)]
 _LINES = [{"linewidth": width, "dashes": dashes} for width, dashes in product((1.1, 0.6), _DASHES)]
@@ -39,11 +40,6 @@ class Drawing:
 
     def dashed(self, label: str) -> dict[str, Any]:
         return {"color": self.colours[label], **_LINES[list(self.colours).index(label)]}
-
-    def marked(self, label: str) -> dict[str, Any]:
-        colour, (face, marker) = self.colours[label], _MARKERS[list(self.colours).index(label)]
-        look = {"marker": marker, "markersize": 3.5, "markeredgewidth": 0.7, "linewidth": 0.9}
-        return {"color": colour, "markerfacecolor": face or colour, **look}
 
 
 def det(drawing: Drawing) -> tuple[Layout, Key]:
@@ -109,6 +105,23 @@ def distribution(drawing: Drawing) -> tuple[Layout, Key]:
     return layout, [(Patch(linewidth=0.8, **look), name) for name, look in looks.items()]
 
 
+def trend(given: Trend, colours: dict[str, str]) -> tuple[Layout, Key]:
+    layout, key = Layout([""], 2.0, given.across, given.up), []
+    (axes,) = layout.panels
+    for name, line in given.lines.items():
+        shade: dict[str, Any] = {"color": colours[name], "alpha": 0.15, "linewidth": 0.6}
+        axes.fill_between(line["x"], line["low"], line["high"], **shade)
+        key.append((axes.plot(line["x"], line["y"], **_marked(colours, name))[0], name))
+    axes.set_ylim(bottom=min(axes.dataLim.y0, 0))
+    return layout, key
+
+
+def _marked(colours: dict[str, str], label: str) -> dict[str, Any]:
+    colour, (face, marker) = colours[label], _MARKERS[list(colours).index(label)]
+    look = {"marker": marker, "markersize": 3.5, "markeredgewidth": 0.7, "linewidth": 0.9}
+    return {"color": colour, "markerfacecolor": face or colour, **look}
+
+
 def _range(panel: Panel) -> curves.Range:
     return curves.score_range(*(trials.curve for trials in panel.values()))
 
@@ -121,9 +134,9 @@ def _pairs(drawing: Drawing, layout: Layout, lines: _Lines) -> Key:
             x, pair = lines(trials.curve, panel)
             every = (0.16 * (place + 0.5) / len(panel), 0.16)  # staggered, lest they coincide
             for y, dash in zip(pair.values(), dashes, strict=True):
-                axes.plot(x, y, dashes=dash, markevery=every, **drawing.marked(label))
+                axes.plot(x, y, dashes=dash, markevery=every, **_marked(drawing.colours, label))
         axes.margins(x=0)
-    key = [(Line2D([], [], **drawing.marked(label)), label) for label in drawing.colours]
+    key = [(Line2D([], [], **_marked(drawing.colours, label)), label) for label in drawing.colours]
     kinds = [Line2D([], [], color="0.2", linewidth=0.9, dashes=dash) for dash in dashes]
     return [*key, *zip(kinds, pair, strict=True)]
 
