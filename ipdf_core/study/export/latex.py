@@ -1,10 +1,11 @@
 """Tables for LaTeX that fit a page, with nothing but the booktabs package. Widths are in points."""
 
+import math
 import re
 import textwrap
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from itertools import groupby, takewhile
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise, takewhile
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -13,6 +14,8 @@ from ipdf_core.evaluation.columns import measure_headed
 from ipdf_core.study.export.tables import cells
 
 TEXT_WIDTH = 345  # of the article class, the narrowest page in common use
+TEXT_HEIGHT = 490  # of the same, less room for a caption
+_LINE, _RULES = 9.5, 20  # the height of a line, and of a part's rules and spacing
 _GAP = 3  # on each side of a column
 _LABELS, _TEXT = 150, 120  # the most for all the leading columns of text, and for any other
 _STYLE = rf"\fontsize{{8}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_GAP}pt}}%"
@@ -48,17 +51,43 @@ class _Column:
     align: str
     body: list[str]  # in LaTeX
     width: float
+    lines: list[int]  # of each cell, at most
 
 
 def to_latex(
-    table: pd.DataFrame, note: str = "", compared: Collection[str] = (), footnote: str = ""
+    table: pd.DataFrame,
+    note: str = "",
+    compared: Collection[str] = (),
+    footnote: str = "",
+    spare: Collection[str] = (),
 ) -> str:
     """A `tabular`, with the note as a comment above it and the footnote printed below.
 
     The leading columns of text label the rows. Columns that do not fit go on in a second part
-    below, under the same labels. In a `compared` column the lowest value is bold, among the
-    rows that differ only in their first label.
+    below, under the same labels. If that is too tall for a page, the `spare` columns are left out.
+    Rows that still do not fit go on in further tables, between which a page can break.
     """
+    parts = _laid_out(table, compared)
+    room = TEXT_HEIGHT - _LINE * _depth(footnote, max(map(_span, parts)))
+    if spare and _height(parts) > room:
+        note += f"\nLeft out to fit a page: {', '.join(spare)}. Choose the measures with --show."
+        return to_latex(table.drop(columns=list(spare)), note.strip(), compared, footnote)
+    bodies = []
+    for rows in _pages(parts, room):
+        blocks = [_tabular([replace(c, body=c.body[rows]) for c in part]) for part in parts]
+        if footnote:
+            blocks.append(_text(footnote, int(min(max(map(_span, parts)), TEXT_WIDTH))))
+        body = "\\\\\n\\addlinespace\n".join(blocks)
+        stacked = f"\\begin{{tabular}}{{@{{}}l@{{}}}}\n{body}\n\\end{{tabular}}"
+        bodies.append(stacked if blocks[1:] else body)
+    long = [f"It takes {len(bodies)} pages, so input it outside any float."] * bool(bodies[1:])
+    comments = [f"% {line}" for line in [*note.splitlines(), *long]]
+    body = "\\par\\bigskip\\noindent\n".join(bodies)
+    return "\n".join([*comments, rf"\begingroup{_STYLE}", f"{body}%", "\\endgroup\n"])
+
+
+def _laid_out(table: pd.DataFrame, compared: Collection[str]) -> list[list[_Column]]:
+    """A `compared` column's lowest is bold, among rows that differ only in their first label."""
     titles, texts = list(map(str, table.columns)), pd.DataFrame(cells(table), columns=table.columns)
     labels = [*takewhile(lambda title: not is_numeric_dtype(table[title]), titles)]
     widths = [max(map(_width, [title, *texts[title]])) for title in labels]
@@ -68,15 +97,7 @@ def to_latex(
         best = _best(texts, title, labels[1:]) if title in compared else [False] * len(table)
         room, numeric = most + 1 if title in labels else _TEXT, is_numeric_dtype(table[title])
         columns.append(_column(group, heading, texts[title], best, numeric, room))
-    split = _parts(columns[: len(labels)], columns[len(labels) :])
-    parts = [_tabular(part) for part in split]
-    if footnote:
-        parts.append(_text(footnote, int(min(max(map(_span, split)), TEXT_WIDTH))))
-    body = "\\\\\n\\addlinespace\n".join(parts)
-    if len(parts) > 1:
-        body = f"\\begin{{tabular}}{{@{{}}l@{{}}}}\n{body}\n\\end{{tabular}}"
-    comments = [f"% {line}" for line in note.splitlines()]
-    return "\n".join([*comments, rf"\begingroup{_STYLE}", f"{body}%", "\\endgroup\n"])
+    return _parts(columns[: len(labels)], columns[len(labels) :])
 
 
 def _headers(titles: Sequence[str]) -> list[tuple[str, str]]:
@@ -109,7 +130,8 @@ def _column(
     body = [text.replace("-", "$-$") if numeric else _text(text, room) for text in texts]
     body = [rf"\textbf{{{cell}}}" if bold else cell for cell, bold in zip(body, best, strict=True)]
     width = max([*map(_width, lines), *(min(_width(text), room) for text in texts)])
-    return _Column(group, lines, "r" if numeric else "l", body, width)
+    depths = [_depth(text, room) for text in texts]
+    return _Column(group, lines, "r" if numeric else "l", body, width, depths)
 
 
 def _parts(labels: list[_Column], others: list[_Column]) -> list[list[_Column]]:
@@ -137,6 +159,29 @@ def _title(group: Sequence[_Column]) -> list[str]:
     """The lines of a group's header."""
     letters = sum(column.width + _GAP for column in group) / 4.3
     return textwrap.wrap(group[0].group, max(int(letters), 10)) or [""]
+
+
+def _height(parts: Sequence[Sequence[_Column]], rows: slice = slice(None)) -> float:
+    """Of these rows in every part, each under its header."""
+    lines = 0
+    for part in parts:
+        lines += max(len(_title(group)) * bool(group[0].group) for group in _grouped(part))
+        lines += max(len(column.heading) for column in part)
+        lines += sum(map(max, zip(*(column.lines[rows] for column in part), strict=True)))
+    return _LINE * lines + _RULES * len(parts)
+
+
+def _pages(parts: Sequence[Sequence[_Column]], room: float) -> list[slice]:
+    """As many rows on each as fit."""
+    starts, count = [0], len(parts[0][0].body)
+    for row in range(1, count):
+        starts += [row] * (_height(parts, slice(starts[-1], row + 1)) > room)
+    return [slice(*ends) for ends in pairwise([*starts, count])]
+
+
+def _depth(text: str, room: float) -> int:
+    """Wrapped lines are seldom full."""
+    return 1 if _width(text) <= room else math.ceil(1.2 * _width(text) / room)
 
 
 def _tabular(columns: Sequence[_Column]) -> str:

@@ -35,7 +35,8 @@ class Sheet:
         note = "\n".join([*lines, self.note]).strip()
         if suffix == ".tex":
             table, compared = self._spread() if self.across else (self.table, self.compared)
-            return to_latex(table, note, compared, self.footnote)
+            spare = [title for title in self.rare if title in table]
+            return to_latex(table, note, compared, self.footnote, spare)
         return tables.to_markdown(self.table, note)
 
     def write(self, path: Path) -> None:

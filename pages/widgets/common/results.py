@@ -58,7 +58,7 @@ def export_row(sheet: Sheet, name: str) -> bool:
     with st.container(horizontal=True, vertical_alignment="center" if sheet.rare else "top"):
         whole = False
         if sheet.rare:
-            more = f"Also {', '.join(sheet.rare)}. Exports always have them."
+            more = f"Also {', '.join(sheet.rare)}. Exports have them too, where they fit."
             whole = controls.toggle("All columns", f"all_{name}", help=more)
         else:
             st.caption(text(sheet.note), width="stretch")

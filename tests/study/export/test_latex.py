@@ -42,7 +42,14 @@ def sheets():
         for test_set, gaps in (("easy", (4, 2)), ("hard", (1, 2)))
         for name, gap in zip("ab", gaps, strict=True)
     )
+    three = Study()
+    for name in ("gm/nap/nap", "gm/none/none", "kl-kernel/nap/nap"):
+        result = synthetic(name, speakers=8)
+        result.table["test_age"] = 10.0 + result.table["test"].cat.codes
+        three.extend([Entry(result)])
     return made | {
+        "3 by 4": results(three.analysis, Question(by=("test_age",))).sheet(),
+        "many rows": Sheet(pd.DataFrame({"Speaker": [f"s{n}" for n in range(120)], "Misses": 1})),
         "sets": results(sets.analysis, Question(show=("eer", "min_dcf"))).sheet(),
         "table-1": Sheet(table_1, compared=tuple(titles)),
         "thresholds": study.analysis.thresholds("new"),
@@ -51,20 +58,30 @@ def sheets():
     }
 
 
-def test_every_table_compiles_and_fits_the_text_width(sheets, require, tmp_path):
+def test_every_table_compiles_and_fits_its_pages(sheets, require, tmp_path):
     require(shutil.which("pdflatex"), "no LaTeX: install texlive-latex-recommended")
-    page = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    page, long = r"\documentclass{article}\usepackage{booktabs}\begin{document}", []
     for name, sheet in sheets.items():
-        (tmp_path / f"{name}.tex").write_text(sheet.export(".tex"), encoding="utf-8")
-        page += rf"\sbox0{{\input{{{name}}}}}\typeout{{{name} \the\wd0 of \the\textwidth}}"
-        page += r"\noindent\usebox0\par\bigskip" + "\n"
+        (tmp_path / f"{name}.tex").write_text(text := sheet.export(".tex"), encoding="utf-8")
+        if "outside any float" in text:
+            page += rf"\noindent\input{{{name}}}\clearpage"
+            long.append(name)
+        else:
+            page += (
+                rf"\begin{{table}}\centering\input{{{name}}}\caption{{A}}\end{{table}}\clearpage"
+            )
     (tmp_path / "page.tex").write_text(page + r"\end{document}")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "page"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0 and r"Overfull \hbox" not in done.stdout, done.stdout
-    widths = re.findall(r"([\d.]+)ptof ([\d.]+)pt", done.stdout)
-    assert len(widths) == len(sheets)
-    assert all(100 < float(width) <= float(room) for width, room in widths)
+    assert done.returncode == 0 and not re.search("Overfull|too large", done.stdout), done.stdout
+    assert "many rows" in long and "3 by 4" not in long
+
+
+def test_a_table_that_would_be_too_tall_says_which_columns_it_leaves_out(sheets):
+    text = sheets["3 by 4"].export(".tex")
+    assert text.count(r"\toprule") == 1 and "% Left out to fit a page: minDCF, " in text
+    rows = re.findall(r"^s\d+ &", sheets["many rows"].export(".tex"), re.M)
+    assert sorted(rows) == sorted(f"s{number} &" for number in range(120))
 
 
 def test_table_1_is_one_part_with_grouped_headers_and_the_best_in_bold(sheets):
