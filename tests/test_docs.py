@@ -8,12 +8,14 @@ from pathlib import Path
 import h5py
 import kaldiio
 import numpy as np
+import pandas as pd
 import pytest
 
 import ipdf_core
 from ipdf_core.cli import _COMMANDS
 from pages.widgets.common.shell import PAGES
 from tests import synthetic_clips, synthetic_embeddings
+from tests.synthetic_corpus import write_corpus
 from tests.synthetic_networks import write_network
 from tests.synthetic_trials import synthetic
 
@@ -120,13 +122,35 @@ def test_commands_run(name, desk, ipdf):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [name for name in DOCS if examples(name, "python")])
+@pytest.mark.parametrize(
+    "name", [n for n in DOCS if examples(n, "python") and n != "recordings.md"]
+)
 def test_python_examples_run(name, tmp_path, monkeypatch, trained, capsys):
     monkeypatch.chdir(tmp_path)
     Path("mine").symlink_to(trained.folder)
     for code in examples(name, "python"):
         exec(code, {})
         assert bool(capsys.readouterr().out) == ("print(" in code)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("corpus", ["synthetic", "real"])
+def test_the_paper_on_children_answers_its_question(corpus, request, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    if corpus == "real":
+        Path("speechocean").symlink_to(request.getfixturevalue("shared") / "speechocean")
+    else:
+        table = pd.read_csv(file := write_corpus(Path("speechocean"), evaluated=14))
+        table.assign(age=5 + table.index // 4 * 7 % 24).to_csv(file, index=False)
+    (script,) = examples("recordings.md", "python")
+    assert len(script.splitlines()) < 30
+    exec(script, {})
+    printed = capsys.readouterr().out
+    verdicts = re.findall(r"by age, .*“under 18”.*95% interval (\S+) to (\S+), resampling", printed)
+    assert len(verdicts) == 2 and all(float(low) < float(high) for low, high in verdicts)
+    assert "under 18" in Path("age.tex").read_text() and Path("trend.pdf").stat().st_size
+    if corpus == "real":
+        assert "match the trials on age" in printed
 
 
 @pytest.mark.parametrize("name", DOCS)
