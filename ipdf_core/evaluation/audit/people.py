@@ -16,7 +16,7 @@ _FEW = 10  # speakers, and no more than one in ten
 _FEWEST_ERRORS = 10
 _DOMINANT = 0.6  # of the EER: a speaker who brings this much is told of, outlier or not
 _FAR_WORSE = 1.5  # times the error rate of the others
-_GROUPS_ALPHA = 0.01  # more than other tests get, since the rates must also be far apart
+_GROUPS_ALPHA = 0.02  # more than other tests get, since the rates must also be far apart
 
 
 def few_speakers(bench: Benchmark) -> Iterator[Finding]:
