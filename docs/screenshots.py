@@ -71,7 +71,7 @@ def through_a_telephone(page):
 
 def save(page, path):
     page.locator(".js-plotly-plot").first.wait_for()
-    settled(page).mouse.move(0, 0)
+    settled(page).mouse.move(1100, 5)
     page.wait_for_timeout(1500)  # for KaTeX's fonts, and for tooltips to go
     if page.get_by_test_id("stAlertContentError").count():
         raise SystemExit(f"{page.url} shows an error.")

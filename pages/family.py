@@ -62,7 +62,7 @@ def curves(systems: dict[str, System], choices: Choices) -> None:
     results = [family.as_trials(name, curve) for name, curve in found.items()]
     lasting = [*found][: len(_CURVES)] + [name for name in found if name in session.names()]
     colours = dict.fromkeys(found, CHOSEN) | session.colours(lasting)
-    figure = det_figure(results, colours, "sre06").update_layout(height=400)
+    figure = det_figure(results, colours, "sre06").update_layout(height=360)
     show(captioned(figure, [choices.scope]), "det")
 
 

@@ -15,7 +15,7 @@ _INK = "#222222"  # the map is light on a dark page too
 def family_map(errors: Mapping[Point, float], chosen: Point, unit: str) -> go.Figure:
     """Contours through the `errors` that are known, with the paper's comparisons marked."""
     across, up = "a: the power of the enrolment's weights", "b: the power of the test's weights"
-    figure = new_figure(across, up, 540, hoverdistance=-1, margin_t=12)
+    figure = new_figure(across, up, 490, hoverdistance=-1, margin_t=12)
     figure.add_contour(
         x=POWERS,
         y=POWERS,

@@ -21,8 +21,8 @@ _HEIGHT = 500
 _COST_COLUMNS, _FOLDED = ["Utterance cost", "Trial cost"], ["DCF ×100", "Seconds"]
 _UNITS = {"Operations": operations, "Seconds": seconds}
 _COUNTED = (
-    "As in the paper, only compensation and inner product count. Operations are the same on every "
-    "computer, and seconds are measured on one core of this one."
+    "As in the paper, only compensation and inner product count. Seconds are measured on one core "
+    "of this computer."
 )
 
 
@@ -38,9 +38,10 @@ def costs(analysis: Analysis) -> None:
         return
     utterances, trials = size_of(session.workspace().trials(address.view().enroll_by))
     above, usual = st.container(), "Seconds" if None in systems.values() else "Operations"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    left, right = st.columns([1, 2], vertical_alignment="center")
+    with left:
         unit = controls.switch("Cost in", _UNITS, "cost_in", usual)
-        st.caption(_COUNTED, width="stretch")
+    right.caption(_COUNTED)
     with above, st.spinner("Measuring", show_time=True):
         known = {name: cost for name, cost in _unit_costs(analysis, _UNITS[unit]).items() if cost}
         reading = cost_reading(analysis, known, utterances)
