@@ -31,4 +31,4 @@ with page("Compare systems", "Are two recordings of one speaker? See how often e
     with picker:
         controls.fragment(system_picker)
     if analysis:
-        ahead("intervals", partial(resample_if_quick, analysis), first_after=5)
+        ahead("intervals", partial(resample_if_quick, analysis), first_after=6)

@@ -62,7 +62,7 @@ def system_picker() -> None:
         with formulas:
             explain(system)
         enroll_by = address.view().enroll_by
-        ahead("system", partial(score_if_quick, session.workspace(), system, enroll_by), 1.5)
+        ahead("system", partial(score_if_quick, session.workspace(), system, enroll_by), 2.3)
     except InputError as error:
         warn(error)
     unfit = system is None or system in session.systems()
