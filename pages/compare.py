@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ipdf_core.study.opening import resample_if_quick
+from ipdf_core.study.ahead import resample_if_quick
 from pages.widgets.common import controls, session
 from pages.widgets.common.ahead import ahead
 from pages.widgets.common.filters import chosen_analysis
@@ -18,14 +18,14 @@ _PLOTS = {"Errors": errors, "Compute cost": costs}
 with page("Compare systems", "Are two recordings of one speaker? See how often each system errs."):
     chosen_list()
     main, side = st.columns([4, 3], gap="medium")
-    notices, picker, rates = side.container(), side.container(key="picker"), side.container()
+    notices, picker, rates = side.container(), side.container(key="broad"), side.container()
     folded = side.popover("Trials and detection cost", icon=":material/tune:", type="tertiary")
     analysis = chosen_analysis([folded.container() for _ in range(4)], notices)
     if analysis:
         with rates:
             controls.fragment(table, analysis)
         with main:
-            controls.fragment(controls.tabbed, _PLOTS, "plot", analysis)
+            controls.fragment(controls.tabbed, _PLOTS, "shown", analysis)
     elif not session.names():
         main.info("Add a system here, or a score list on the Data and models page.")
     with picker:

@@ -46,10 +46,11 @@ def sliders() -> family.Point:
     return a, b
 
 
-def formula(system: System) -> None:
+def formula(power: System, system: System) -> None:
+    """The `system` is the same under its own name, if it has one."""
     added = system in session.systems()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"$\\displaystyle {system.method.cards['power'].formula}$", width="stretch")
+        st.markdown(f"$\\displaystyle {power.method.cards['power'].formula}$", width="stretch")
         label = "On Compare systems" if added else "Add to Compare systems"
         icon = "check" if added else "add"
         controls.action(label, edits.add_system, system, icon=icon, type="primary", disabled=added)
@@ -63,7 +64,7 @@ def curves(systems: dict[str, System], choices: Choices) -> None:
     lasting = [*found][: len(_CURVES)] + [name for name in found if name in session.names()]
     colours = dict.fromkeys(found, CHOSEN) | session.colours(lasting)
     figure = det_figure(results, colours, "sre06").update_layout(height=360)
-    show(captioned(figure, [choices.scope]), "det")
+    show(captioned(figure, choices.scope), "det")
 
 
 def error_map(systems: dict[family.Point, System], chosen: family.Point, choices: Choices) -> None:
@@ -83,13 +84,19 @@ with page("One family", "The paper's comparisons are points of one plane. Click 
     side = coded_choice(last, "Compensation", COMPENSATIONS, "nap", "family_side")
     system = choices.system(f"power/{side}/{side}")
     sentence = st.empty()
-    left, right = st.columns(2, gap="large")
+    left, right = (
+        column.container(key=f"broad-{n}") for n, column in enumerate(st.columns(2, gap="large"))
+    )
     with right:
         point = sliders()
-        formula(chosen := family.at(system, point))
-        known = {choices.system(f"{n}/{side}/{side}").text(): family.NAMED[n] for n in _CURVES}
-        named = {name: family.at(system, each) for name, each in known.items()}
-        curves(named if chosen in named.values() else named | {chosen.text(): chosen}, choices)
+        named = {family.NAMED[n]: choices.system(f"{n}/{side}/{side}") for n in family.IDENTICAL}
+        chosen = named.get(point, family.at(system, point))
+        formula(family.at(system, point), chosen)
+        shown = {named[family.NAMED[n]].text(): family.NAMED[n] for n in _CURVES}
+        curves(
+            {n: family.at(system, at) for n, at in (shown | {chosen.text(): point}).items()},
+            choices,
+        )
     st.caption(_FAMILY)
     with left:  # last, since it may take long to fill in
         error_map(family.plane(system), point, choices)

@@ -111,9 +111,12 @@ class AfterWarmUp:
 def serve(address: str, port: int | None, headless: bool) -> None:
     """Until it is stopped. Without a port, Streamlit takes the first that is free."""
     os.environ[SECRET_VARIABLE] = secret = _secret()
-    gates = [Middleware(OwnersLink, secret), Middleware(OwnPagesOnly, address in LOOPBACK)]
     warm = Future[None]()
-    gates.append(Middleware(AfterWarmUp, warm))
+    gates = [
+        Middleware(OwnersLink, secret),
+        Middleware(OwnPagesOnly, address in LOOPBACK),
+        Middleware(AfterWarmUp, warm),
+    ]
 
     @asynccontextmanager
     async def listening(_: st.App) -> AsyncIterator[None]:
@@ -140,7 +143,7 @@ def serve(address: str, port: int | None, headless: bool) -> None:
 
 def _warm_up(done: Future[None]) -> None:
     try:
-        from ipdf_core.study.opening import warm_up
+        from ipdf_core.study.ahead import warm_up
 
         if not os.environ.keys() & {WORKSPACE_VARIABLE, STUDY_VARIABLE}:
             warm_up()

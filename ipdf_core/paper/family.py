@@ -18,6 +18,7 @@ STEP = 1 / 8
 POWERS = tuple(np.arange(0, 1 + STEP, STEP).tolist())
 # The paper's comparisons. It learns a diagonal for glds, which here is the UBM's `w S`.
 NAMED: dict[str, Point] = {"gm": (0.5, 0.5), "kl-kernel": (0, 0), "q": (0, 1), "glds": (1, 1)}
+IDENTICAL = ("gm", "kl-kernel", "q")  # to the power comparison at their points
 _THRESHOLDS = 40  # from each class, beside those of the convex hull
 
 
@@ -62,5 +63,9 @@ def reading(errors: Mapping[Point, float], unit: str) -> str:
     """Where the paper's choice lies between the lowest and the highest of a whole map."""
     ends = (pick(errors, key=errors.__getitem__) for pick in (min, max))
     low, high = (f"{errors[a, b]:.2f} (a = {a:g}, b = {b:g})" for a, b in ends)
+    if np.ptp([*errors.values()]) < 0.005:
+        return (
+            f"The {unit} is {errors[NAMED['gm']]:.2f} at every point, so the powers do not matter."
+        )
     own = f"The paper's geometric mean has {errors[NAMED['gm']]:.2f}"
     return f"{own}, on a map whose {unit} runs from {low} to {high}."

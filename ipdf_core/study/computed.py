@@ -58,10 +58,18 @@ def computed_by(workspace: Workspace, entries: Sequence[Entry]) -> list[Entry]:
 
 def _has_its_code(entry: Entry) -> bool:
     """False where a plug-in is absent or may have changed, so that only the scores are left."""
+    run = entry.origin.run
     try:
-        return System.parse(entry.name).method.version == entry.origin.run.get("plugins", "")
+        return System.parse(run["system"]).method.version == run.get("plugins", "")
     except InputError:
         return False
+
+
+def plugin_warning(entry: Entry) -> str:
+    """For saved scores that this program would not give again."""
+    if "plugins" not in entry.origin.run or _has_its_code(entry):
+        return ""
+    return f"{entry.name} has its saved scores, since its plug-in is absent or may have changed."
 
 
 def as_named_by(workspace: Workspace, entry: Entry) -> Entry:

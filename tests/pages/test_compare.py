@@ -2,7 +2,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ipdf_core.scoring.system import System
-from ipdf_core.study import opening
+from ipdf_core.study import ahead
 from ipdf_core.workspace.locations import APP_FOLDER
 from ipdf_core.workspace.score_store import ScoreStore
 from pages.widgets.common.markup import text
@@ -50,7 +50,7 @@ def test_the_sentence_reads_the_curves_on_show(app, trained):
 
 
 def test_the_cost_lines_cross_where_the_sentence_says():
-    app = page("compare", workspace=":channels", plot="Compute cost")
+    app = page("compare", workspace=":channels", shown="Compute cost")
     costs, size = table(app)[["Utterance cost", "Trial cost"]].astype(float), 128 * 60
     assert costs.loc["gm/nap/nap", "Trial cost"] == 2 * size  # a product and a sum for each
     saved, extra = (costs.loc["q/jfa/fa"] - costs.loc["gm/nap/nap"]).abs()
@@ -60,8 +60,8 @@ def test_the_cost_lines_cross_where_the_sentence_says():
 
 def test_a_score_list_has_no_cost_and_an_uncounted_system_is_timed(small_start):
     study = saved(synthetic("theirs"))
-    assert "has none" in page("compare", study=study, plot="Compute cost").tabs[1].info[0].value
-    app = page("compare", system="svm/nap/nap", plot="Compute cost")
+    assert "has none" in page("compare", study=study, shown="Compute cost").tabs[1].info[0].value
+    app = page("compare", system="svm/nap/nap", shown="Compute cost")
     assert "Seconds in all" in app.get("plotly_chart")[0].proto.spec
 
 
@@ -76,10 +76,10 @@ def test_a_first_visit_opens_on_mixed_channels_and_a_link_on_clean_speech(name, 
 def test_only_a_quick_system_is_scored_on_the_chance_that_it_is_added(trained, monkeypatch):
     scored = []
     monkeypatch.setattr(ScoreStore, "scored", lambda *given: scored.append(given[2].name))
-    for name in ("gm/fa/fa", "gmm-ubm"):
-        opening.score_if_quick(trained, System(name), "id")
-    monkeypatch.setattr(opening, "_QUICK", 1000)
-    opening.score_if_quick(trained, System("gm/nap/nap"), "id")
+    for name in ("gm/fa/fa", "gmm-ubm", "gm/fa/fa+weights"):
+        ahead.score_if_quick(trained, System(name), "id")
+    monkeypatch.setattr(ahead, "_QUICK", 1000)
+    ahead.score_if_quick(trained, System("gm/nap/nap"), "id")
     assert scored == ["gm/fa/fa"]
 
 

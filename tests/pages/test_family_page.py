@@ -2,10 +2,12 @@ import json
 
 import numpy as np
 import pytest
+import streamlit as st
 
 from ipdf_core import Cost
 from ipdf_core.paper import family
 from ipdf_core.scoring.system import System
+from pages.widgets.common import picks
 from tests.synthetic_trials import synthetic
 from tests.visits import labelled, menu, page, press, ran
 
@@ -45,11 +47,20 @@ def test_the_map_has_the_papers_systems_at_their_points(small_start, trained):
 
 def test_the_sliders_give_a_formula_a_curve_and_a_system_to_compare(small_start):
     app, name = page("family"), "power/nap/nap,a=0.25,b=0.5"
+    assert labelled(app.button, "On Compare systems").disabled  # the middle is gm/nap/nap
     ran(app.slider("a").set_value(0.25))
     assert any(r"\lambda_{x,c}^{0.25}\, \lambda_{y,c}^{0.5}" in m.value for m in app.markdown)
     assert name in [trace.get("name") for trace in figures(app)[1]["data"]]
     assert labelled(press(app, "Add to Compare systems").button, "On Compare systems").disabled
     assert name in list(menu(app, "compare").dataframe[0].value["System"])
+
+
+def test_a_choice_is_in_the_address_before_the_map_is_whole(small_start, monkeypatch):
+    seen = []  # a click on the map is taken after the page's frame has written the address
+    monkeypatch.setattr(picks, "on_pick", lambda take: take(["0.25 1"]))
+    monkeypatch.setattr(family, "reading", lambda *_: seen.append(st.query_params.get("a")) or "")
+    page("family")
+    assert seen == ["0.25"]
 
 
 def test_the_named_points_come_first_and_none_is_scored_twice():

@@ -29,6 +29,7 @@ from ipdf_core.study.computed import computed_by, from_workspace
 from ipdf_core.workspace.score_store import ScoreStore, score_store
 from pages.widgets.common.view import View
 from tests.conftest import forget_plugins
+from tests.visits import page
 
 PLUGIN = """
 import numpy as np
@@ -245,3 +246,19 @@ def test_an_installed_package_is_found_when_needed_and_a_broken_one_stops_nothin
     )
     assert ran.stdout == "False signs+mild/fa/fa\n"
     assert "The plug-in broken failed" in ran.stderr and "Traceback" not in ran.stderr
+
+
+def test_the_page_says_which_scores_are_a_changed_plugins_saved_ones(trained, tmp_path):
+    register_comparison("mine", (0.5, 0.5), precision(0))
+    (study := Study()).add(trained, system="mine/nap/nap")
+    study.save(tmp_path / "study")
+
+    def warnings():
+        link = {"study": tmp_path / "study", "workspace": trained.folder, "system": "mine/nap/nap"}
+        found = (each.value.replace("\\", "") for each in page("compare", **link).warning)
+        return [text.partition(",")[0] for text in found if "plug-in" in text]
+
+    assert warnings() == []
+    register_comparison("mine", (0.5, 0.5), precision(1))
+    study.save(tmp_path / "study")  # as a new server would read it
+    assert warnings() == ["mine/nap/nap (2) has its saved scores"]

@@ -5,7 +5,7 @@ import pytest
 
 from ipdf_core import Study, Workspace
 from ipdf_core.scoring.system import System
-from ipdf_core.study.opening import demo_results
+from ipdf_core.study.demo_results import demo_results
 from ipdf_core.workspace.files import read_json
 from ipdf_core.workspace.locations import RESULTS
 from ipdf_core.workspace.score_store import ScoreStore, code_version, scores_key

@@ -25,6 +25,6 @@ def cost_lines(
         hover = "%{y:.3~s} for %{x:,.0f} trials"
         totals = utterances * cost.utterance + counts * cost.trial
         marks.line(figure, counts, totals, colours[name], 2.5, name=plain(name), hover=hover)
-    figure.add_vline(trials, line=DOTTED, name=f"The {trials:,} trials here", showlegend=True)
+    figure.add_vline(trials, line=DOTTED, name=f"The workspace's {trials:,}", showlegend=True)
     axis = {"type": "log", "dtick": 1, "exponentformat": "SI"}
     return figure.update_layout(xaxis=axis, yaxis=axis)

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ipdf_core.paper.family import NAMED, POWERS, Point
 from ipdf_core.study.figures import marks
-from ipdf_core.study.figures.style import GOOD_TO_POOR, PALETTE, new_figure
+from ipdf_core.study.figures.style import GOOD_TO_POOR, GREY, PALETTE, new_figure
 
 CHOSEN = PALETTE[5]
 _INK = "#222222"  # the map is light on a dark page too
@@ -31,9 +31,9 @@ def family_map(errors: Mapping[Point, float], chosen: Point, unit: str) -> go.Fi
     found = {
         "customdata": [f"{a:g} {b:g}" for a, b in grid],
         "text": [f"{errors[point]:.2f}" if point in errors else "not yet known" for point in grid],
-        "hover": "a = %{x:g}, b = %{y:g}: %{text}<extra></extra>",
+        "hover": "a = %{x}, b = %{y}: %{text}<extra></extra>",
     }
-    marks.points(figure, *_axes(grid), "rgba(0, 0, 0, 0.3)", 4, **found)
+    marks.points(figure, *_axes(grid), GREY, 4, **found)
     on_top = {"hover": False, "cliponaxis": False}
     marks.points(figure, *_axes(NAMED.values()), _INK, 9, **on_top)
     ring = {"symbol": "circle-open", "line": {"width": 4}}

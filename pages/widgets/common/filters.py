@@ -1,6 +1,7 @@
 """The controls that decide a study's numbers. Every page that shows the study shows them all."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -148,7 +149,8 @@ def _comparable(study: Study) -> Analysis:
             controls.action("Remove the computed systems", edits.remove, *names)
             offer_trials_of(session.lists()[0])
     analysis = study.analysis
-    if analysis.scope:
-        remedies.caption(text(analysis.scope))
+    unsaid = reduce(lambda scope, said: scope.replace(said, ""), analysis.warnings, analysis.scope)
+    if unsaid.strip():
+        remedies.caption(text(unsaid.strip()))
     warn(*analysis.warnings, on=warnings)
     return analysis

@@ -10,7 +10,14 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.evaluation.alignment import has_ids
 from ipdf_core.scoring.system import System
-from ipdf_core.study.computed import as_named_by, computed_by, from_workspace, is_run_of, listing_of
+from ipdf_core.study.computed import (
+    as_named_by,
+    computed_by,
+    from_workspace,
+    is_run_of,
+    listing_of,
+    plugin_warning,
+)
 from ipdf_core.study.drafts import Draft
 from ipdf_core.study.entries import Entry
 from ipdf_core.study.figures.style import PALETTE
@@ -95,6 +102,8 @@ def study(quietly: bool = False) -> Study:
         except InputError as error:
             if not quietly:
                 warn(error.about(system.text()))
+    if not quietly:
+        warn(*filter(None, map(plugin_warning, named_lists())))
     shown = cached("study", None, Study)  # it remembers its answers for as long as they hold
     shown.entries = [*entries, *named_lists()]
     shown.cost, shown.where, shown.equalise = now.costs, dict(now.filter.where), now.filter.equalise

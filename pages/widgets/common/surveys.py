@@ -1,6 +1,7 @@
 """Dozens of systems under the same choices, drawn as their results arrive."""
 
 import math
+import textwrap
 import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -29,7 +30,8 @@ from pages.widgets.common.systems import key_for, representation_row
 
 # The paper's two measures, under the labels that the other pages give them.
 MEASURES = {"EER %": "eer", "DCF ×100": "min_dcf_raw"}
-_BROWSER_SECONDS = 0.5  # to draw a figure; results that come sooner are drawn together
+_BROWSER_SECONDS = 1.5  # between drawings, since a figure is blank for a moment at each
+_CAPTION_WIDTH = 76  # letters
 
 # Each gives its result if that is known or `compute` is set, and otherwise None.
 Jobs = Mapping[Any, Callable[..., Any]]
@@ -51,11 +53,11 @@ class Choices:
         return session.workspace().system(System(name, self.norm, on=self.on))
 
     @property
-    def scope(self) -> str:
-        """For figures, which lose the controls above them when they are saved."""
+    def scope(self) -> list[str]:
+        """Lines for figures, which lose the controls above them when they are saved."""
         trials = Filter((self.condition,)).condition if self.condition else "All trials"
         scope = f"{trials}; {NORMS[self.norm].label}; costs of sre06; {self.representation.label}."
-        return " ".join([scope, *self.session_warnings])
+        return textwrap.wrap(" ".join([scope, *self.session_warnings]), _CAPTION_WIDTH)
 
     def error(self, found: Outline | None) -> float:
         """NaN for a system that is not scored yet, or has no such trials."""
@@ -110,6 +112,7 @@ def fill_in(jobs: Jobs, draw: Callable[[dict, str], Any], doing: str = "Scoring 
     `draw` also gets an ending for its keys, which Streamlit lets nothing use twice in a run. Use
     this outside fragments, since their controls would wait for it where others interrupt it.
     """
+    address.publish()  # now, since a reload may come before the end
     bar, place, done = st.empty(), st.empty(), results_so_far()
 
     def attempt(key: Hashable, compute: bool) -> None:
@@ -147,5 +150,5 @@ def results_so_far() -> dict[Hashable, Any]:
 
 def show_choosable(figure: go.Figure, key: str, choices: Choices, wide: bool = True) -> None:
     """For `on_pick`, which is told of a click on any of its points."""
-    figure = captioned(figure, [choices.scope]).update_layout(dragmode=False)
+    figure = captioned(figure, choices.scope).update_layout(dragmode=False)
     show(figure, key, st.container(key=f"wide_{key}") if wide else st)

@@ -14,7 +14,7 @@ from ipdf_core.scoring.model import rank
 from ipdf_core.scoring.normalisation import NORMS
 from ipdf_core.scoring.products import FORMS
 from ipdf_core.scoring.system import OWN, System
-from ipdf_core.study.opening import score_if_quick
+from ipdf_core.study.ahead import score_if_quick
 from ipdf_core.workspace.representation import Representation
 from pages.widgets.common import address, controls, edits, session
 from pages.widgets.common.ahead import ahead

@@ -49,7 +49,7 @@ def costs(analysis: Analysis) -> None:
     figure = cost_lines(known, utterances, trials, session.colours(known), unit)
     show(figure.update_layout(height=_HEIGHT - 90), "compute-cost", above)
     if uncounted := ", ".join(systems.keys() - known.keys()):
-        st.caption(text(f"The operations of {uncounted} cannot be counted, but its seconds can."))
+        st.caption(text(f"The operations of {uncounted} cannot be counted. Choose Seconds."))
 
 
 def table(analysis: Analysis) -> None:
