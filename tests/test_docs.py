@@ -1,5 +1,6 @@
 """The manual's examples run, on synthetic files under the names that it uses."""
 
+import ast
 import re
 import shlex
 import shutil
@@ -161,6 +162,14 @@ def test_links_lead_somewhere(name):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", DOCS)
+def test_modules_that_the_manual_points_to_have_docstrings(name):
+    for module in re.findall(r"`((?:ipdf_core|pages)(?:\.\w+)+)`", DOCS[name].read_text()):
+        path = ROOT / module.replace(".", "/")
+        path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        assert ast.get_docstring(ast.parse(path.read_text())), module
 
 
 def test_the_public_surface_is_documented(ipdf):

@@ -146,7 +146,7 @@ def test_manifests(dialect, speakers, places, store):
 
 
 def printed(heading):
-    text = (Path(__file__).parents[2] / "docs/tables.md").read_text()
+    text = (Path(__file__).parents[2] / "docs/formats.md").read_text()
     return text.split(f"### {heading}\n")[1].split("\n#")[0]
 
 
