@@ -1,3 +1,16 @@
+"""What all tests share. None is run again after a failure, and none may depend on their order.
+
+Two kinds skip where their input is absent, and fail instead in CI. Browser tests need Chromium on
+the PATH or in IPDF_CHROMIUM, and act through `browser/acting.py`. Tests on real data need
+IPDF_REFERENCE_DATA, a folder with conformance, formats, librispeech and fsdd that is not
+distributed. Its value "none" skips them in CI too. ARGS=-n0 has `make test` use one process.
+
+`dense_reference.py` writes out the paper's equations, and all 252 of its systems must agree with
+them. `releases` holds what each earlier release wrote, which must give the same figures today.
+`pages/test_walks.py` uses the dashboard at random, three times or as often as IPDF_WALKS says.
+`python -m tests.fuzz.tables` feeds damaged files to each parser.
+"""
+
 import os
 import shutil
 from pathlib import Path

@@ -1,4 +1,10 @@
-"""Which list each weight of a calibration belongs to: by name, or else by order and likeness."""
+"""Which list each weight of a calibration belongs to: by name, or else by order and likeness.
+
+A calibration keeps 25 quantiles of each system's target and non-target scores. A list is unlike its
+system if Kolmogorov's distance to every mixture of the two is over 0.3, which is a shift of about
+0.8 deviations, or if the lists fit clearly better in another order. Short lists are allowed more.
+Unlike lists are refused, unless all the names match, when they get a warning.
+"""
 
 import re
 from collections.abc import Sequence

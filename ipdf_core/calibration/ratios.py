@@ -6,6 +6,12 @@ are two linear calibrations. That of pairs without a reference is bounded at wha
 
 A recording's `facts` are five numbers: its seconds of speech, how narrow its band is, the length of
 its vector, and the two of its `closeness` to the reference. Those that are not known are NaN.
+
+Both have terms for the log duration and its product with the score. Without a reference, they also
+have a narrow band on both sides and the lengths of a GMM's vectors. With one, they have the shorter
+log duration and the score's excess over 1.5. A reference of n under 5 people may happen to be
+unlike the pair, so its ratios are multiplied by (n - 1) / n, a rule that was chosen with sight of
+AN4.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""The ipdf command."""
+"""The ipdf command.
+
+A command is a function with a line in `_COMMANDS`. Cyclopts takes its options from the signature,
+and their help from the docstring. Options that commands share are frozen dataclasses. Give a whole
+number the type `Whole` or `Count`, and give a command that writes a file the flag `force`.
+"""
 
 import atexit
 import gc

@@ -2,6 +2,11 @@
 
 One speaker's trials fail together, so speakers are drawn, not trials. A trial between two speakers
 counts as often as the product of their draws, and one within a speaker as often as that speaker.
+
+Where only the enrolment speakers are known, those are drawn. With ids alone, ids that target trials
+join are one person. Without ids, trials are drawn, so intervals are too narrow and tests unpaired.
+There are 1,000 seeded draws, or 256 above 2 million trials or 50,000 speakers. Each is evaluated at
+up to 400 thresholds, and at the corners of the convex hull.
 """
 
 import zlib

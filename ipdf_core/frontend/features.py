@@ -1,4 +1,10 @@
-"""The front ends that give frames: their settings, and the paper's as an extractor."""
+"""The front ends that give frames: their settings, and the paper's as an extractor.
+
+The cepstra are Kaldi's but for the floor, from 30 filters (24 at 8 kHz). The floor drowns the
+rounding of 16-bit speech down to about 45 dB below full scale; coarser samples and lossy codecs
+still act as a channel. Its 50 dB was chosen on held-out training speakers: a higher floor cost
+accuracy, and a lower one let quiet files move the scores. It costs about 0.2 points of clean EER.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self

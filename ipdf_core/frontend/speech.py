@@ -2,6 +2,10 @@
 
 The second is decided by a small classifier, which `benchmarks/speech.py` trains. It is set to let
 nearly all speech through, so it refuses only what is clearly something else.
+
+The range of loud frames reaches 10 to 40 dB below the peaks. The classifier has one hidden layer,
+and judges up to six stretches of 3 s. It learnt from every second speaker of LibriSpeech, AN4,
+speechocean762 and the Free Spoken Digit Dataset, and from the other sounds that NOTICE names.
 """
 
 import json

@@ -1,6 +1,8 @@
 """Subspaces of supervectors by EM: `offset = basis @ factors`, with standard normal factors.
 
 Training passes over the statistics a batch at a time, so memory does not follow the corpus.
+
+It starts from a weighted PCA, and each iteration includes a minimum-divergence step.
 """
 
 from collections.abc import Callable, Sequence

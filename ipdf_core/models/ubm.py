@@ -1,4 +1,8 @@
-"""Train a universal background model by EM, doubling the components as it goes."""
+"""Train a universal background model by EM, doubling the components as it goes.
+
+There are 4 iterations at each size and 12 at the last. No variance may fall below 1% of the data's,
+and a component with under 3 frames is replaced by half of a heavy one.
+"""
 
 from dataclasses import dataclass
 from operator import add

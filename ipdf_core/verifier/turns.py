@@ -1,4 +1,8 @@
-"""Who speaks when, by name. Two people who speak at once get one name."""
+"""Who speaks when, by name. Two people who speak at once get one name.
+
+Windows are scored against the enrolled speakers, and then against each speaker's other windows. A
+name must also hold for all of its speech together.
+"""
 
 import re
 from collections.abc import Iterable

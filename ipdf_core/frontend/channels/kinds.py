@@ -1,4 +1,8 @@
-"""The kinds of channel. Each is one function and one entry in `KINDS`."""
+"""The kinds of channel. Each is one function and one entry in `KINDS`.
+
+A model that hears only one telephone line takes its filters for a voice. So each training copy
+draws its own filters and resampler, whereas trials have steep filters and an exact resampler.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""Which front end a network was trained with: as its user, its file or its config says."""
+"""Which front end a network was trained with: as its user, its file or its config says.
+
+Both makers use Kaldi's filterbanks less their mean. WeSpeaker has Hamming windows and samples up to
+32,768, and 3D-Speaker has Povey windows and samples up to 1. sherpa-onnx's metadata gives them as
+`framework`, `sample_rate` and `normalize_samples`. If nothing else shows the maker, the names of
+the network's input and output may. Where the sources are silent or disagree, the user is asked.
+"""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -1,6 +1,6 @@
 """The rules that give roles to the columns of a score list, a key or a trial list.
 
-docs/tables.md prints their docstrings, in the order of `TRIAL_RULES`.
+docs/formats.md prints their docstrings, in the order of `TRIAL_RULES`.
 """
 
 from itertools import combinations

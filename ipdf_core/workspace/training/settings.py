@@ -1,4 +1,9 @@
-"""What training may be told, and the defaults that adapt to a corpus."""
+"""What training may be told, and the defaults that adapt to a corpus.
+
+U gets a column for each training speaker who has several utterances, and at least 4. V gets one for
+every third speaker, but one for each of the first ten. Neither gets more than its default, or than
+a quarter of the vector's length. `ranks` chooses how much of U systems use.
+"""
 
 import math
 from collections.abc import Sequence

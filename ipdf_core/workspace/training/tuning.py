@@ -1,4 +1,9 @@
-"""Choose relevance, rank, normalisation and a fusion on held-out training speakers."""
+"""Choose relevance, rank, normalisation and a fusion on held-out training speakers.
+
+It tries none, a tenth, a quarter, half and all of U; the workspace's relevance, 2 and 8; ZT-, S-,
+AS- and no normalisation; and gm-cosine/fa/fa, gm/nap/nap and cosine/nap/nap, or plda on embeddings.
+A GMM that was trained with degraded copies also tries ivector-plda.
+"""
 
 import hashlib
 import shutil
