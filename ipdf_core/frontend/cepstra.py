@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.parallel import for_each
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.spectra import cosine_transform, power_spectra
 
 WINDOW_SECONDS = 0.025
 HOP_SECONDS = 0.010
@@ -57,10 +57,7 @@ def filter_energies(audio: Audio, filters: int, band: tuple[float, float], scale
         emphasised[1:] -= _PREEMPHASIS * samples[:-1]
         frames = sliding_window_view(emphasised, width)[::hop]
         frames = frames - (offset * (1 - _PREEMPHASIS))[:, None]
-        frames *= window
-        power = np.abs(scipy.fft.rfft(frames, size))
-        power *= power
-        result[block] = power @ bank
+        result[block] = power_spectra(frames, window, size) @ bank
 
     for_each(analyse, blocks(count, 512))
     return result
@@ -68,7 +65,7 @@ def filter_energies(audio: Audio, filters: int, band: tuple[float, float], scale
 
 def cepstra_of(energies: Array, cepstra: int) -> Array:
     """(T, filters) to (T, cepstra), with c0 first."""
-    return np.log(np.maximum(energies, _TINY)) @ _cosine_transform(energies.shape[1], cepstra)
+    return np.log(np.maximum(energies, _TINY)) @ _liftered_cosines(energies.shape[1], cepstra)
 
 
 @cache
@@ -105,12 +102,12 @@ def _filterbank(rate: int, size: int, filters: int, band: tuple[float, float], s
 
 
 @cache
-def _cosine_transform(filters: int, cepstra: int) -> Array:
+def _liftered_cosines(filters: int, cepstra: int) -> Array:
     """The orthonormal DCT and the lifter in one matrix, (filters, cepstra)."""
     lifter = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(cepstra) / _LIFTER)
     # Kaldi's lifter passes through zero beyond its own length, which would erase cepstra.
     lifter[_LIFTER:] = 1
-    return (scipy.fft.dct(np.eye(filters), norm="ortho")[:, :cepstra] * lifter).astype(np.float32)
+    return (cosine_transform(filters)[:, :cepstra] * lifter).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -130,8 +127,7 @@ class Filterbank:
         frames = sliding_window_view(samples, width)[::hop]
         frames = frames - frames.mean(axis=1, keepdims=True)
         frames -= _PREEMPHASIS * np.hstack([frames[:, :1], frames[:, :-1]])
-        frames *= _WINDOWS[self.window](width).astype(np.float32)
-        power = np.square(np.abs(scipy.fft.rfft(frames, size)))
+        power = power_spectra(frames, _WINDOWS[self.window](width), size)
         bank = _filterbank(self.rate, size, self.filters, (20.0, self.rate / 2), "mel")
         energies = np.log(np.maximum(power @ bank, _TINY))
         return (energies - energies.mean(axis=0)).astype(np.float32)

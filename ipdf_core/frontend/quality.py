@@ -1,7 +1,6 @@
 """Faults in a recording that make a comparison less trustworthy."""
 
 import numpy as np
-import scipy.fft
 
 from ipdf_core.frontend.audio import Audio
 
@@ -18,7 +17,7 @@ def narrowness(audio: Audio) -> float:
         return 0.0
     frames = np.pad(audio.samples, (0, -len(audio.samples) % _WIDTH)).reshape(-1, _WIDTH)
     frames = frames[:: len(frames) // _MOST_FRAMES + 1] * np.blackman(_WIDTH)
-    power, hertz = np.abs(scipy.fft.rfft(frames)) ** 2, np.fft.rfftfreq(_WIDTH, 1 / audio.rate)
+    power, hertz = np.abs(np.fft.rfft(frames)) ** 2, np.fft.rfftfreq(_WIDTH, 1 / audio.rate)
     within, above = (power[:, (a <= hertz) & (hertz <= b)].mean() for a, b in (_TELEPHONE, _ABOVE))
     level = 10 * np.log10((above + 1e-30) / (within + 1e-30))
     return float(np.interp(level, [_NARROW_DB, _WIDE_DB], [1, 0]))

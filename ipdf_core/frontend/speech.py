@@ -11,9 +11,9 @@ speechocean762 and the Free Spoken Digit Dataset, and from the other sounds that
 import json
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ipdf_core.common.arrays import Array
@@ -21,6 +21,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.cepstra import HOP_SECONDS, frame_levels
+from ipdf_core.frontend.spectra import cosine_transform, power_spectra
 
 SILENCE_DB = -80.0
 NO_SPEECH = (
@@ -32,6 +33,7 @@ STRETCH_SECONDS = 3.0
 IN_A_CORPUS = 3.0  # log odds: someone has labelled it as speech, and to drop it flatters a system
 _STRETCHES = 6  # of a long recording, which are listened to
 _RATE, _WIDTH, _HOP, _BINS = 8000, 320, 160, slice(6, 218)  # 40 ms, 20 ms, 100 to 3,400 Hz
+_LAGS = np.array([[1], [2], [4], [8], [16]])  # frames
 _ENVELOPE = 14  # cepstra; the later ones hold the harmonics
 
 
@@ -49,8 +51,9 @@ def speech_frames(audio: Audio, prior: float = 0.0) -> Array:
 
     `prior` is added to the log odds that it is.
     """
-    loud, odds = _loud_and_odds(audio)
-    return loud & (odds + prior > 0)
+    levels = frame_levels(audio)
+    loud = loud_frames(levels, levels.max(initial=-np.inf) + SILENCE_DB)
+    return loud & (loud.sum() >= FEWEST_FRAMES and _is_speech(audio, loud, prior))
 
 
 def require_speech(audio: Audio, name: str) -> Array:
@@ -68,11 +71,12 @@ def cues(audio: Audio) -> Array:
     """
     samples = audio.at_rate(_RATE).samples
     samples = np.pad(samples / np.abs(samples).max(initial=1e-30), _WIDTH // 2)
-    frames = sliding_window_view(samples, _WIDTH)[::_HOP] * np.hanning(_WIDTH)
-    power = np.abs(scipy.fft.rfft(frames, 512))[:, _BINS] ** 2 + 1e-12
+    frames = sliding_window_view(samples, _WIDTH)[::_HOP]
+    power = power_spectra(frames, np.hanning(_WIDTH), 512)[:, _BINS] + 1e-12
     levels = np.log10(power.sum(axis=1) / power.sum(axis=1).max()).clip(-4)
     loud = levels > -1.5
-    cepstra = scipy.fft.dct(np.log(power + 1e-4 * power.max(axis=1, keepdims=True)), norm="ortho")
+    logs = np.log(power / power.max(axis=1, keepdims=True) + 1e-4)
+    cepstra = (logs - logs.mean(axis=1, keepdims=True)) @ cosine_transform(logs.shape[1])
     envelope, harmonics = cepstra[:, 1:_ENVELOPE], cepstra[:, _ENVELOPE:]
     depth = np.linalg.norm(harmonics, axis=1) + 1e-6
     harmonics = harmonics / depth[:, None]
@@ -80,33 +84,30 @@ def cues(audio: Audio) -> Array:
     found = [np.log(len(loud)), np.log(loud.sum()), levels.std(), depth[loud].mean()]
     found += [*np.percentile([periodic, pure], [20, 80], axis=1).ravel()]
     found += [*np.log(envelope[loud].std(axis=0)[[0, 1, 2, 3, 5, 8]] + 0.1)]
-    for lag in (1, 2, 4, 8, 16):
-        later = np.minimum(np.flatnonzero(loud) + lag, len(loud) - 1)
-        alike = (harmonics[loud] * harmonics[later]).sum(axis=1)
-        moved = np.linalg.norm(envelope[loud] - envelope[later], axis=1).mean()
-        found += [alike.mean(), alike.std(), np.log(moved + 0.1)]
-        found.append(np.abs(levels[loud] - levels[later]).mean())
-    return np.array(found)
+    later = np.minimum(np.flatnonzero(loud) + _LAGS, len(loud) - 1)
+    alike = np.vecdot(harmonics[loud], harmonics[later])
+    moved = np.linalg.norm(envelope[loud] - envelope[later], axis=2).mean(axis=1)
+    swing = np.abs(levels[loud] - levels[later]).mean(axis=1)
+    by_lag = np.column_stack([alike.mean(axis=1), alike.std(axis=1), np.log(moved + 0.1), swing])
+    return np.append(found, by_lag)
+
+
+def _is_speech(audio: Audio, loud: Array, prior: float) -> bool:
+    """A third of the stretches will do, as between other sounds. The rest are then not heard."""
+    starts, length = np.flatnonzero(loud) * HOP_SECONDS, STRETCH_SECONDS
+    count = min(int(np.ptp(starts) / length) + 1, _STRETCHES)
+    middles = starts[np.round((np.arange(count) + 0.5) / count * (len(starts) - 1)).astype(int)]
+    firsts = (middles - length / 2).clip(0, max(audio.seconds - length, 0)) * audio.rate
+    spoken = (first for first in firsts.astype(int) if _odds(audio, first) + prior > 0)
+    return len([*islice(spoken, needed := -(-count // 3))]) == needed
 
 
 @memoised()
-def _loud_and_odds(audio: Audio) -> tuple[Array, float]:
-    levels = frame_levels(audio)
-    loud = loud_frames(levels, levels.max(initial=-np.inf) + SILENCE_DB)
-    return loud, _odds_of_speech(audio, loud) if loud.sum() >= FEWEST_FRAMES else -np.inf
-
-
-def _odds_of_speech(audio: Audio, loud: Array) -> float:
-    """Log odds, less the threshold. A third of the stretches will do, as between other sounds."""
-    starts, length = np.flatnonzero(loud) * HOP_SECONDS, STRETCH_SECONDS
-    count = min(int(np.ptp(starts) / length) + 1, _STRETCHES)
-    middles = np.quantile(starts, (np.arange(count) + 0.5) / count, method="nearest")
-    firsts = (middles - length / 2).clip(0, max(audio.seconds - length, 0)) * audio.rate
-    stretches = (audio.samples[at : at + int(length * audio.rate)] for at in firsts.astype(int))
-    inputs = np.array([cues(Audio(stretch, audio.rate)) for stretch in stretches])
+def _odds(audio: Audio, first: int) -> float:
+    """Log odds, less the threshold, that the stretch from this sample is speech."""
+    stretch = Audio(audio.samples[first : first + int(STRETCH_SECONDS * audio.rate)], audio.rate)
     hidden, hidden_bias, output, output_bias = _classifier()
-    odds = np.maximum(inputs @ hidden + hidden_bias, 0) @ output + output_bias
-    return float(np.quantile(odds, 2 / 3, method="higher"))
+    return (np.maximum(cues(stretch) @ hidden + hidden_bias, 0) @ output + output_bias).item()
 
 
 @cache
