@@ -56,6 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # Searching the libraries' objects for garbage took a fifth of a short command's time.
         gc.set_threshold(20_000)
+        # OpenBLAS's idle threads would spin for a tenth of a second, on cores that ours need.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
         atexit.register(gc.freeze)
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]

@@ -122,9 +122,9 @@ class TimedTrials:
         """The scores, and the seconds (3,) that the enrolments, the tests and the trials took."""
         enroll, test = self.sides(scorer)
         times = [time.perf_counter()]
-        left = enroll.mapped(scorer.left)
+        left = scorer.all_left(enroll)
         times.append(time.perf_counter())
-        right = test.mapped(scorer.right)
+        right = scorer.all_right(test)
         times.append(time.perf_counter())
         scores = scorer.pairs(left, right, self.rows, self.columns)
         return scores, np.diff([*times, time.perf_counter()])

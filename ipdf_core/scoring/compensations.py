@@ -78,10 +78,17 @@ def plainest(name: str, comparison: Comparison) -> str:
     )
 
 
-def meets_within_v(comparison: Comparison, enroll: str, cosine: bool) -> bool:
-    """JFA's shortcut: an unweighted V b can stay as b, and meet the test side within V."""
-    unweighted = [left for left, _ in comparison.powers] == [0]
-    return COMPENSATIONS[enroll].keeps_speaker and unweighted and not cosine
+def within_v(comparison: Comparison, enroll: str, test: str, cosine: bool) -> list[int | None]:
+    """For each product of the comparison, the side (0 or 1) that can stay within V, or None.
+
+    This is JFA's shortcut: an unweighted V b stays as b, and the other side is taken into V.
+    """
+    alike = comparison.is_kernel and enroll == test  # one point then serves both sides, or an SVM
+    in_v = [COMPENSATIONS[side].keeps_speaker and not (cosine or alike) for side in (enroll, test)]
+    return [
+        next((side for side in (0, 1) if in_v[side] and not powers[side]), None)
+        for powers in comparison.powers
+    ]
 
 
 class Compensator:
@@ -100,6 +107,9 @@ class Compensator:
         self._fit = _projection(
             model, self.definition.subspaces, self.definition.metric or comparison.metric
         )
+        kept = self.definition.keeps_speaker
+        self._used = slice(self._split, None) if kept else slice(self._split)  # V b, or U a
+        self.rank = len(self._fit.rows[self._used])
 
     @property
     def fits(self) -> list[Fit]:
@@ -110,19 +120,27 @@ class Compensator:
         """V, (C D, rank)."""
         return self._fit.basis[:, self._split :]
 
+    def coordinates(self, vectors: Supervectors) -> Array:
+        """In the subspaces that are fitted, U first: (n, their ranks together)."""
+        return self._fit.coordinates(vectors, self._ridge)
+
     def factors(self, vectors: Supervectors) -> tuple[Array, Array]:
         """The coordinates in U (n, rank) and in V (n, rank); rank 0 where one is not fitted."""
-        both = self._fit.coordinates(vectors, self._ridge)
+        both = self.coordinates(vectors)
         return both[:, : self._split], both[:, self._split :]
 
     def __call__(self, vectors: Supervectors) -> Supervectors:
+        return self.applied(vectors, self.coordinates(vectors))
+
+    def applied(
+        self, vectors: Supervectors, coordinates: Array, room: Array | None = None
+    ) -> Supervectors:
+        """Given their `coordinates`. New offsets are written to `room`, (n, C D), if it is given."""
         if not self.definition.subspaces:
             return vectors
-        nuisance, speaker = self.factors(vectors)
-        if self.definition.keeps_speaker:
-            return vectors.with_offsets(speaker @ self.speaker_basis.T)
-        removed = nuisance @ self._fit.basis[:, : self._split].T
-        return vectors.with_offsets(np.subtract(vectors.flat, removed, out=removed))
+        part = np.matmul(coordinates[:, self._used], self._fit.rows[self._used], out=room)
+        kept = self.definition.keeps_speaker
+        return vectors.with_offsets(part if kept else np.subtract(vectors.flat, part, out=part))
 
 
 def _projection(model: Parameters, subspaces: tuple[str, ...], metric: Metric) -> Projection:

@@ -5,21 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from ipdf_core.calibration.logistic import fit_fusion
-from ipdf_core.common.arrays import Array, cached_rows
+from ipdf_core.common.arrays import Array, blocks, cached_rows
 from ipdf_core.common.errors import InputError
 from ipdf_core.models.reference import Reference
 from ipdf_core.scoring.comparisons import Comparison
-from ipdf_core.scoring.compensations import Compensator, meets_within_v
+from ipdf_core.scoring.compensations import Compensator, within_v
 from ipdf_core.scoring.method import Card, Context, Method, needs_workspace
 from ipdf_core.scoring.operations import Operations, total
 from ipdf_core.scoring.parameters import Parameters
-from ipdf_core.scoring.scorer import Scorer
+from ipdf_core.scoring.scorer import LongScorer, Scorer
 from ipdf_core.scoring.supervectors import Supervectors
 
 MAX_TERMS = 6
+_CACHED_NUMBERS = 2**19
 
 
-class Ipdf(Scorer):
+class Ipdf(LongScorer):
     """With `cosine`, each side has unit length under the comparison's own metric."""
 
     def __init__(
@@ -35,64 +36,87 @@ class Ipdf(Scorer):
         self.compensate_enroll = Compensator(enroll, model, comparison, ridge)
         self.compensate_test = Compensator(test, model, comparison, ridge)
         self.left_fits, self.right_fits = self.compensate_enroll.fits, self.compensate_test.fits
-        self._cosine, self.symmetric = cosine, comparison.is_kernel and enroll == test
+        mirrored = {powers[::-1] for powers in comparison.powers} == set(comparison.powers)
+        self._cosine, self.symmetric = cosine, mirrored and enroll == test
         self._diagonal = comparison.diagonal(model).astype(np.float32).ravel()
-        self._left_powers, self._right_powers = zip(*comparison.powers, strict=True)
-        self._within_speaker_space = None
-        if meets_within_v(comparison, enroll, cosine):
-            basis = self.compensate_enroll.speaker_basis
-            self._within_speaker_space = basis * self._diagonal[:, None]
+        self._share = self._diagonal / len(comparison.powers)
+        self._compensators = self.compensate_enroll, self.compensate_test
+        # The powers of the products that are taken in full, and of those that are within V.
+        inner = within_v(comparison, enroll, test, cosine)
+        products = [*zip(comparison.powers, inner, strict=True)]
+        self._full = [powers for powers, side in products if side is None]
+        self._short = [
+            (powers, side, self._compensators[side].speaker_basis * self._share[:, None])
+            for powers, side in products
+            if side is not None
+        ]
+        self.is_kernel = comparison.is_kernel and enroll == test
+        self._diagonals = (self._diagonal**0.5,) * 2 if self.is_kernel else (self._share, None)
+        self.width = len(self._full) * model.size + sum(v.shape[1] for *_, v in self._short)
 
-    def left(self, enroll: Supervectors) -> Array:
-        if self._within_speaker_space is not None:
-            return self.compensate_enroll.factors(enroll)[1]
-        return self._full_left(enroll)
-
-    def right(self, test: Supervectors) -> Array:
-        if self._within_speaker_space is not None:
-            return self._full_right(test) @ self._within_speaker_space
-        return self._full_right(test)
+    def among(self, left: Array, right: Array) -> Array:
+        if self.is_kernel or not self.symmetric:
+            return self.product(left, right)
+        first = self.product(left[:, : self.width // 2], right[:, : self.width // 2])
+        return first + first.T  # the second product is the first with its sides exchanged
 
     def points(self, vectors: Supervectors) -> Array:
         """Coordinates (n, C D) in which the comparison's own metric is the Euclidean one."""
-        return self._weighted(vectors, (self.comparison.metric.power / 2,), self._diagonal**0.5)
+        return self._weighted(vectors, [self.comparison.metric.power / 2], self._diagonal**0.5)
 
     def terms(self, enroll: Supervectors, test: Supervectors) -> Array:
         """Each coordinate's share of the scores of matching rows, (n, C, D)."""
-        shares = self._full_left(enroll).astype(np.float64) * self._full_right(test)
+        left_powers, right_powers = zip(*self.comparison.powers, strict=True)
+        left = self._weighted(self.compensate_enroll(enroll), left_powers, self._share)
+        shares = left.astype(np.float64) * self._weighted(self.compensate_test(test), right_powers)
         return shares.reshape(len(enroll), -1, *enroll.offsets.shape[1:]).sum(axis=1)
 
-    def _full_left(self, enroll: Supervectors) -> Array:
-        vectors, share = self.compensate_enroll(enroll), self._diagonal / len(self._left_powers)
-        return self._weighted(vectors, self._left_powers, share, reuse=vectors is not enroll)
+    def write(self, side: int, vectors: Supervectors, out: Array) -> Array:
+        compensate, size = self._compensators[side], len(self._diagonal)
+        factors, end = compensate.coordinates(vectors), len(self._full) * size
 
-    def _full_right(self, test: Supervectors) -> Array:
-        vectors = self.compensate_test(test)
-        return self._weighted(vectors, self._right_powers, None, reuse=vectors is not test)
+        def weighted(powers: list[float], diagonal: Array | None, room: Array) -> Array:
+            # A few rows stay in cache from step to step, but each block reads the whole basis.
+            for rows in blocks(len(room), max(compensate.rank, _CACHED_NUMBERS // size)):
+                part = compensate.applied(vectors[rows], factors[rows], room[rows, -size:])
+                self._weighted(part, powers, diagonal, room[rows])
+            return room
+
+        if self._full:
+            weighted([p[side] for p in self._full], self._diagonals[side], out[:, :end])
+        for powers, inner, basis in self._short:
+            part, end = out[:, end : end + basis.shape[1]], end + basis.shape[1]
+            if side == inner:
+                part[:] = factors[:, factors.shape[1] - basis.shape[1] :]
+            else:
+                part[:] = weighted([powers[side]], None, np.empty_like(vectors.flat)) @ basis
+        return out
 
     def _weighted(
         self,
         vectors: Supervectors,
-        powers: tuple[float, ...],
-        diagonal: Array | None,
-        reuse: bool = False,
+        powers: Sequence[float],
+        diagonal: Array | None = None,
+        out: Array | None = None,
     ) -> Array:
         """`lambda^power diagonal d` for each power, side by side: (n, len(powers) C D).
 
-        With `reuse`, it may overwrite the offsets.
+        The offsets may lie in the last C D columns of `out`.
         """
-        factors = np.stack([vectors.weights**power for power in powers], axis=1)[..., None]
+        factors = np.stack([vectors.weights**power for power in powers])[..., None]
         if self._cosine:
             squares = np.square(vectors.scaled(self.comparison.metric.power / 2)) @ self._diagonal
-            factors /= np.sqrt(np.maximum(squares, 1e-30))[:, None, None, None]
-        offsets = vectors.offsets[:, None]
-        shape = (len(vectors), len(powers), *offsets.shape[2:])
-        result = offsets if reuse and len(powers) == 1 else np.empty(shape, np.float32)
+            factors /= np.sqrt(np.maximum(squares, 1e-30))[:, None, None]
+        offsets, count = vectors.offsets, len(powers)
+        if out is None:
+            out = np.empty((len(vectors), count * len(self._diagonal)), np.float32)
+        parts = out.reshape(len(vectors), count, *offsets.shape[1:], copy=False)
         for rows in cached_rows(offsets):
-            np.multiply(offsets[rows], factors[rows], out=result[rows])
-            if diagonal is not None:
-                result[rows] *= diagonal.reshape(shape[2:])
-        return result.reshape(len(vectors), len(powers) * len(self._diagonal))
+            for at in range(count):
+                part = np.multiply(offsets[rows], factors[at, rows], out=parts[rows, at])
+                if diagonal is not None:
+                    part *= diagonal.reshape(offsets.shape[1:])
+        return out
 
 
 class MixtureWeights(Scorer):

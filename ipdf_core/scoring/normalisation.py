@@ -34,11 +34,13 @@ class Norm:
             negated = np.negative(cohort_scores, order="C")  # so that NaN sorts with the lowest
             negated.partition(self.closest, axis=1)
             cohort_scores = -negated[:, : self.closest]
-        scores = np.asarray(cohort_scores, np.float64)
-        known = ~np.isnan(scores)
-        count = known.sum(axis=1)
-        mean = np.where(known, scores, 0).sum(axis=1) / np.maximum(count, 1)
-        squares = np.square(np.where(known, scores - mean[:, None], 0)).sum(axis=1)
+        scores = np.array(cohort_scores, np.float64)
+        unknown = np.isnan(scores)
+        scores[unknown], count = 0, scores.shape[1] - np.count_nonzero(unknown, axis=1)
+        mean = scores.sum(axis=1) / np.maximum(count, 1)
+        scores -= mean[:, None]
+        scores[unknown] = 0
+        squares = np.einsum("nc,nc->n", scores, scores)
         deviation = np.sqrt(squares / np.maximum(count - self.ddof, 1))
         return np.column_stack([mean, np.where(deviation > 0, deviation, 1)])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ipdf_core.scoring.comparisons import Comparison
-from ipdf_core.scoring.compensations import COMPENSATIONS, meets_within_v
+from ipdf_core.scoring.compensations import COMPENSATIONS, within_v
 from ipdf_core.scoring.parameters import Parameters, rank
 
 
@@ -17,13 +17,20 @@ class Operations(NamedTuple):
 def of_ipdf(
     model: Parameters, comparison: Comparison, enroll: str, test: str, cosine: bool
 ) -> Operations:
-    size, products, v = model.size, len(comparison.powers), rank(model.speaker)
-    weighting = products * size + 4 * size * cosine  # a length is weighted, squared and summed
-    right = _fit(model, comparison, test) + _result(model, test) + weighting
-    if meets_within_v(comparison, enroll, cosine):
-        return Operations(_fit(model, comparison, enroll), right + 2 * size * v, 2 * v)
-    left = _fit(model, comparison, enroll) + _result(model, enroll) + weighting
-    return Operations(left + products * size, right, 2 * products * size)  # with the diagonal
+    size, v, inner = model.size, rank(model.speaker), within_v(comparison, enroll, test, cosine)
+    full = inner.count(None)
+
+    def of_side(side: int, compensation: str) -> float:
+        into_v = inner.count(1 - side)
+        return (
+            _fit(model, comparison, compensation)
+            + _result(model, compensation) * (bool(full) + into_v)
+            + (full + into_v + 4 * cosine) * size  # a length is weighted, squared and summed
+            + into_v * 2 * size * v
+        )
+
+    trial = 2 * (full * size + (len(inner) - full) * v)
+    return Operations(of_side(0, enroll) + full * size, of_side(1, test), trial)  # the diagonal
 
 
 def of_weights(model: Parameters) -> Operations:

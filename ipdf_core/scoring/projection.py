@@ -15,7 +15,7 @@ class Projection:
 
     def __init__(self, basis: Array, diagonal: Array, power: float) -> None:
         self.basis = np.ascontiguousarray(basis, np.float32)
-        self.power = power
+        self.rows, self.power = self.basis.T.copy(), power  # (R, C D), which is quicker to combine
         weighted = self.basis * diagonal.reshape(-1, 1).astype(np.float32)
         if power and basis.size:
             shape = (*diagonal.shape, -1)
@@ -36,9 +36,11 @@ class Projection:
         """The fitted `a`, (n, R)."""
         if (self, ridge) in vectors.fitted:
             return vectors.fitted[self, ridge]
+        if not self.basis.size:
+            return np.empty((len(vectors), 0), np.float32)
         penalty = ridge / np.maximum(vectors.frames, 1e-6)
         products = vectors.scaled(self.power) @ self._weighted
-        if self.power and self.basis.size:
+        if self.power:
             return solve(vectors.weights**self.power @ self._grams, products, penalty)
         return (products / (self._values + penalty[:, None])) @ self._vectors.T
 

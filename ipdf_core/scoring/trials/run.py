@@ -26,7 +26,7 @@ from ipdf_core.scoring.trials import preloading
 from ipdf_core.scoring.trials.folds import folds, held_out_targets
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.scoring.trials.representation import SMALLEST_COHORT, Representation
-from ipdf_core.scoring.trials.scores import Cohort, only_used, score_trials
+from ipdf_core.scoring.trials.scores import Cohort, in_groups, score_trials
 from ipdf_core.scoring.trials.splits import evenly
 
 MAX_BACKGROUND = 500
@@ -53,7 +53,8 @@ def run(
     if representation.holds_vectors and not trials.pools:
         enroll, rows = test, trials.first_rows[rows]  # one on both sides meets the cohort once
     else:
-        enroll, (test, columns) = _enrolled(every, model, trials), only_used(test, columns)
+        enroll = _enrolled(every, model, trials)
+        enroll, test, rows, columns = in_groups(enroll, test, rows, columns)
     _start_up(scorer, enroll, test)
 
     normalises = norm.by_enroll or norm.by_test

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.parallel import in_threads
@@ -13,6 +14,7 @@ from ipdf_core.scoring.scorer import Scorer, Side
 
 _PANEL_BYTES = 2**30  # enrolment vectors held at once; the test side is mapped again for each
 _TEST_BLOCK = 1024
+_LONG_ROW, _LONG_BLOCK = 2**15, 256  # a row of more bytes is in a smaller block
 _COHORT_SCORES = 2**21  # held at once by each core
 
 
@@ -46,9 +48,10 @@ def score_trials(
         test, columns = only_used(test, columns)
     row_bytes = max(scorer.left(enroll.load(slice(0, 1))).nbytes, 1)
     panel_size = max(_PANEL_BYTES // row_bytes, 1)
-    panels, test_blocks = blocks(enroll.length, panel_size), blocks(test.length, _TEST_BLOCK)
+    block_size = _LONG_BLOCK if row_bytes > _LONG_ROW else _TEST_BLOCK
+    panels, test_blocks = blocks(enroll.length, panel_size), blocks(test.length, block_size)
 
-    tiles = rows // panel_size * len(test_blocks) + columns // _TEST_BLOCK
+    tiles = rows // panel_size * len(test_blocks) + columns // block_size
     tiles = tiles.astype(np.min_scalar_type(len(panels) * len(test_blocks)))  # sorts by radix
     sizes = np.bincount(tiles, minlength=len(panels) * len(test_blocks))
     trials_of_tile = iter(enumerate(np.split(np.argsort(tiles, kind="stable"), sizes.cumsum())))
@@ -57,20 +60,22 @@ def score_trials(
     enroll_moments = np.full((enroll.length, 2), np.nan)
     test_moments = enroll_moments if shared else np.full((test.length, 2), np.nan)
     for panel in panels:
-        left = enroll[panel].mapped(scorer.left)
+        left = scorer.all_left(enroll[panel])
         enroll_moments[panel] = normaliser.of_enroll(left, enroll[panel], progress)
         for block in test_blocks:
             tile, trials = next(trials_of_tile)
             progress("Scoring", tile, len(sizes))
             if not len(trials):
                 continue
-            right = test[block].mapped(scorer.right)
+            right = scorer.all_right(test[block])
             if np.isnan(test_moments[block]).any():
                 test_moments[block] = normaliser.of_test(right, test[block])
             row, column = rows[trials], columns[trials]
-            raw = scorer.pairs(left, right, row - panel.start, column - block.start)
+            first, last = int(row.min()), int(row.max())
+            used = left[first - panel.start : last + 1 - panel.start]
+            raw = scorer.pairs(used, right, row - first, column - block.start)
             scores[trials] = norm.apply(raw, enroll_moments[row], test_moments[column])
-            del right
+            del right, used
         del left
     progress("Scoring", len(sizes), len(sizes))
     return scores
@@ -80,6 +85,21 @@ def only_used(side: Side, indices: Array) -> tuple[Side, Array]:
     """The utterances that `indices` name, and the indices into those."""
     used = np.bincount(indices, minlength=side.length) > 0
     return side[np.flatnonzero(used)], (used.cumsum(dtype=np.int32) - 1)[indices]
+
+
+def in_groups(
+    enroll: Side, test: Side, rows: Array, columns: Array
+) -> tuple[Side, Side, Array, Array]:
+    """The same trials, with utterances that no chain of trials connects set apart, as by sex.
+
+    A block of tests then needs only a stretch of the enrolments. Unused utterances are left out.
+    """
+    (enroll, rows), (test, columns) = only_used(enroll, rows), only_used(test, columns)
+    shape = (enroll.length + test.length,) * 2
+    links = scipy.sparse.coo_array((np.ones(len(rows)), (rows, enroll.length + columns)), shape)
+    groups = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    models, tests = (np.argsort(own, kind="stable") for own in np.split(groups, [enroll.length]))
+    return enroll[models], test[tests], np.argsort(models)[rows], np.argsort(tests)[columns]
 
 
 class _Normaliser:
@@ -92,17 +112,28 @@ class _Normaliser:
             assert cohort is not None
             self._cohort = cohort
         if norm.by_enroll:
-            self._right = self._cohort.tests.mapped(scorer.right)
+            self._right = scorer.all_right(self._cohort.tests)
         if norm.by_test:
-            self._left = self._cohort.models.mapped(scorer.left)
+            alike = norm.by_enroll and scorer.is_kernel and self._mirrored
+            self._left = self._right if alike else scorer.all_left(self._cohort.models)
         if norm.chained:
-            self._cohort_moments = self.of_enroll(self._left, self._cohort.models)
+            self._cohort_moments = self._of_cohort()
 
     @property
     def symmetric(self) -> bool:
         """An utterance has the same moments on either side."""
-        alike = self._norm.symmetric and self._scorer.symmetric
-        return alike and self._cohort.models is self._cohort.tests
+        return self._norm.symmetric and self._mirrored
+
+    @property
+    def _mirrored(self) -> bool:
+        return self._scorer.symmetric and self._cohort.models is self._cohort.tests
+
+    def _of_cohort(self) -> Array:
+        members = self._cohort.models
+        if not self._mirrored or members.length**2 > _COHORT_SCORES:
+            return self.of_enroll(self._left, members)
+        scores = self._scorer.among(self._left, self._right)
+        return self._norm.moments(_others(scores, members, members))
 
     def of_enroll(self, left: Array, side: Side, progress: Progress = silent) -> Array:
         if not self._norm.by_enroll:
