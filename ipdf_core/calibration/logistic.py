@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
@@ -71,7 +71,7 @@ def fit_fusion(
     misleading = share * np.where(is_target, 1 / odds / (nontargets + 1), odds / (targets + 1))
     solution = _logistic(signed, share / least, misleading / least, ridge, positive)
     slopes = solution[:-1] / spread
-    return Fusion(slopes, float(solution[-1] - slopes @ centre - logit(prior)))
+    return Fusion(slopes, float(solution[-1] - slopes @ centre - scipy.special.logit(prior)))
 
 
 def few_speakers(count: int) -> list[str]:
@@ -94,17 +94,15 @@ def _logistic(
     design: Array, share: Array, misleading: Array, penalty: float, positive: bool
 ) -> Array:
     """The w, bias last, that minimises `share @ softplus(w @ design)` and the reverse's loss."""
-    from scipy.optimize import minimize  # slow to import, and not always needed
-
     ridge = np.append(np.full(len(design) - 1, penalty), 0)
     both = share + misleading  # softplus(-x) is softplus(x) - x
 
     def loss(w: Array) -> tuple[float, Array]:
         wrong = w @ design
-        gradient = design @ (both * expit(wrong) - misleading) + 2 * ridge * w
+        gradient = design @ (both * scipy.special.expit(wrong) - misleading) + 2 * ridge * w
         return both @ softplus(wrong) - misleading @ wrong + ridge @ w**2, gradient
 
     bounds = [(0 if positive else None, None)] * (len(design) - 1) + [(None, None)]
-    options = {"ftol": 1e-12, "gtol": 1e-7}
+    limits = {"bounds": bounds, "options": {"ftol": 1e-12, "gtol": 1e-7}}
     start = np.zeros(len(design))
-    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    return scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", **limits).x

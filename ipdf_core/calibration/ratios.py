@@ -64,7 +64,8 @@ class Ratios:
     def unbounded(self, pairs: pd.DataFrame) -> Array:
         llrs, alone = np.empty(len(pairs)), pairs["closeness"].isna().to_numpy()
         for calibration, rows in ((self.alone, alone), (self.referenced, ~alone)):
-            llrs[rows] = calibration([_with_product(pairs[rows], calibration.qualities[0])])
+            if rows.any():
+                llrs[rows] = calibration([_with_product(pairs[rows], calibration.qualities[0])])
         unknown_band = alone & (pairs["narrow"] - self.alone.qualities[2].high > 0.5)
         return np.where(unknown_band | (pairs["shorter"] < self.shortest), np.nan, llrs)
 

@@ -3,15 +3,9 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
-
-import rich.progress
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from ipdf_core.common.progress import Progress
 
@@ -43,6 +37,11 @@ def print_json(value: Any) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> None:
     """The first column is set left and the others right. Cells are text, never markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, title in enumerate(header):
         table.add_column(Text(_printable(title)), justify="right" if position else "left")
@@ -73,13 +72,22 @@ def progress_bars() -> Iterator[Progress]:
         yield log
         return
 
-    with rich.progress.Progress(
+    with ExitStack() as stack:
+        # Rich is slow to load, so a command that has no stage to show goes without it.
+        bars = cache(lambda: stack.enter_context(_bars()))
+        task = cache(lambda stage: bars().add_task(stage))
+        yield lambda stage, done, total: bars().update(task(stage), completed=done, total=total)
+
+
+def _bars() -> Any:
+    import rich.console
+    import rich.progress
+
+    return rich.progress.Progress(
         rich.progress.TextColumn("{task.description}", markup=False),
         rich.progress.BarColumn(),
         rich.progress.MofNCompleteColumn(),
         rich.progress.TimeRemainingColumn(elapsed_when_finished=True),
-        console=Console(stderr=True),
+        console=rich.console.Console(stderr=True),
         redirect_stdout=False,
-    ) as bars:
-        task = cache(bars.add_task)
-        yield lambda stage, done, total: bars.update(task(stage), completed=done, total=total)
+    )

@@ -1,6 +1,7 @@
 """Run one function over many blocks, a thread a core."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -30,6 +31,8 @@ def use_cores(count: int | None) -> None:
     global _cores
     _cores = count
     if count:
+        import scipy.linalg  # noqa: F401  its BLAS can be limited only once it is loaded
+
         _controller().limit(limits=count, user_api="blas")
 
 
@@ -90,10 +93,12 @@ def _as_worker(function: Callable[[Item], Result], item: Item) -> Result:
     return function(item)
 
 
-@cache
 def _controller() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, seen only once it is loaded
+    return _of_loaded_libraries("scipy.linalg" in sys.modules)  # SciPy has a BLAS of its own
 
+
+@cache
+def _of_loaded_libraries(with_scipy: bool) -> ThreadpoolController:
     return ThreadpoolController()
 
 

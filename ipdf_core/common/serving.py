@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 WORKSPACE_VARIABLE = "IPDF_WORKSPACE"
@@ -31,6 +30,8 @@ def stored_secret() -> str:
     """One for all of this user's servers, so that a browser stays the owner after a restart."""
     path = application_data() / "owner-secret"
     path.parent.mkdir(parents=True, exist_ok=True)
+    from filelock import FileLock
+
     with FileLock(path.with_suffix(".lock")):  # two servers may start at once
         path.touch(0o600)
         path.chmod(0o600)

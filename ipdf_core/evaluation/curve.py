@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
@@ -150,8 +150,8 @@ def _score_at(scores: Array, ranks: Array) -> Array:
 def _probit_sample(scores: Array, size: int) -> Array:
     if len(scores) <= size:
         return scores
-    reach = -ndtri(0.5 / len(scores))
-    return scores[(ndtr(np.linspace(-reach, reach, size)) * len(scores)).astype(int)]
+    reach = -scipy.special.ndtri(0.5 / len(scores))
+    return scores[(scipy.special.ndtr(np.linspace(-reach, reach, size)) * len(scores)).astype(int)]
 
 
 def _mean_softplus(values: Array) -> float:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import xlogy
+import scipy
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.evaluation.costs import Cost
@@ -41,11 +41,9 @@ class OperatingPoints:
     @cached_property
     def hull(self) -> Self:
         """The points on the convex hull: isotonic regression on the runs between points."""
-        from scipy.optimize import isotonic_regression  # slow to import, and not always needed
-
         targets, nontargets = map(np.diff, self.weigh(self.missed, self.rejected))
         trials = np.maximum(targets + nontargets, 1e-300)  # rounding may swallow a tiny weight
-        vertices = isotonic_regression(targets / trials, weights=trials).blocks
+        vertices = scipy.optimize.isotonic_regression(targets / trials, weights=trials).blocks
         return replace(self, missed=self.missed[vertices], rejected=self.rejected[vertices])
 
     @cached_property
@@ -60,7 +58,8 @@ class OperatingPoints:
     def min_cllr(self) -> float:
         """Cllr after the best monotonic calibration, which is constant on each edge of the hull."""
         shares = np.stack([np.diff(self.hull.miss), -np.diff(self.hull.false_alarm)])
-        return abs(float(xlogy(shares, shares / shares.sum(axis=0)).sum() / (2 * np.log(2))))
+        entropy = scipy.special.xlogy(shares, shares / shares.sum(axis=0)).sum()
+        return abs(float(entropy / (2 * np.log(2))))
 
 
 def equal_error_rate(miss: Array, false_alarm: Array) -> Array:

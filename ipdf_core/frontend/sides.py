@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
-import scipy.fft
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+import scipy
 
 from ipdf_core.common.arrays import Array
 
@@ -39,7 +38,7 @@ def band_levels(blocks: Iterable[Array], rate: int, channels: int) -> Array:
         parts.append(np.add.reduceat(np.square(np.abs(spectra)), edges[:-1], axis=-1))
     powers = np.concatenate(parts, axis=1).swapaxes(1, 2)
     # Over three frames, since a room makes a single one's level a matter of chance.
-    return 10 * np.log10(uniform_filter1d(powers, 3).clip(1e-20))
+    return 10 * np.log10(scipy.ndimage.uniform_filter1d(powers, 3).clip(1e-20))
 
 
 def distances(levels: Array) -> dict[tuple[int, int], float]:
@@ -69,4 +68,4 @@ def _lingering(levels: Array) -> Array:
     """The most that a sound could give at another microphone of the same gain, late or echoed."""
     fallen = _DECAY_DB * np.arange(levels.shape[-1])
     echoed = np.maximum.accumulate(levels + fallen, axis=-1) - fallen
-    return maximum_filter1d(echoed, 2 * _DELAY_FRAMES + 1)
+    return scipy.ndimage.maximum_filter1d(echoed, 2 * _DELAY_FRAMES + 1)

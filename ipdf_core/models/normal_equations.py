@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from scipy.linalg import cython_lapack, lapack
+import scipy
 
 from ipdf_core.common.arrays import Array, blocks
 
@@ -69,6 +69,8 @@ def solve(packed: Array, right_sides: Array, ridge: Array, inverses: Array | Non
 @cache
 def _routine(name: str, arguments: int) -> Callable[..., None]:
     """SciPy's LAPACK through its C interface: its Python wrappers keep other threads waiting."""
+    from scipy.linalg import cython_lapack
+
     capsule = cython_lapack.__pyx_capi__[name]
     get_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
     get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
@@ -81,7 +83,7 @@ def _routine(name: str, arguments: int) -> Callable[..., None]:
 def _layout(rank: int) -> tuple[Array, Array]:
     """Each packed entry's flat place in the full matrix, and the reverse, (R, R)."""
     places = np.arange(rank * rank, dtype=np.float64).reshape(rank, rank)
-    forward = lapack.dtrttf(places, uplo="L")[0].astype(np.intp)
+    forward = scipy.linalg.lapack.dtrttf(places, uplo="L")[0].astype(np.intp)
     backward = np.zeros((rank, rank), np.intp)
     backward.flat[forward] = np.arange(len(forward))
     return forward, np.maximum(backward, backward.T)

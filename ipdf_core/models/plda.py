@@ -6,8 +6,7 @@ Everywhere here `vectors` is (n, D), and `speakers` (n,) has codes from 0 with n
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.linalg
-from scipy.sparse import csr_array
+import scipy
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
@@ -23,7 +22,8 @@ def group_means(vectors: Array, groups: Array, rows: Array | None = None) -> Arr
     counts = np.bincount(groups)
     rows = np.arange(len(groups)) if rows is None else rows
     shares = (1 / counts).astype(np.result_type(vectors, np.float32))[groups]
-    return csr_array((shares, (groups, rows)), shape=(len(counts), len(vectors))) @ vectors
+    shape = len(counts), len(vectors)
+    return scipy.sparse.csr_array((shares, (groups, rows)), shape) @ vectors
 
 
 def check_repeats(speakers: Array, method: str) -> None:

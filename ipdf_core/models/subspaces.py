@@ -10,7 +10,7 @@ from functools import cache, partial
 from operator import call
 
 import numpy as np
-import scipy.linalg
+import scipy
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.parallel import in_threads

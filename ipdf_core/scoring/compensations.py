@@ -135,7 +135,7 @@ class Compensator:
     def applied(
         self, vectors: Supervectors, coordinates: Array, room: Array | None = None
     ) -> Supervectors:
-        """Given their `coordinates`. New offsets are written to `room`, (n, C D), if it is given."""
+        """Given their `coordinates`. New offsets go into `room`, (n, C D), if there is one."""
         if not self.definition.subspaces:
             return vectors
         part = np.matmul(coordinates[:, self._used], self._fit.rows[self._used], out=room)

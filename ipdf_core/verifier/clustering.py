@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
+import scipy
 
 from ipdf_core.calibration.ratios import Ratios, pairs_of
 from ipdf_core.common.arrays import Array, blocks
@@ -111,8 +110,8 @@ def tree_of(similarities: Array, calibrated: bool) -> Tree:
     """From a symmetric (n, n) matrix."""
     if len(similarities) < 2:
         raise InputError("Clustering needs at least two recordings.")
-    values = squareform(similarities, checks=False)
-    merges = linkage(values.max() - values, "average")
+    values = scipy.spatial.distance.squareform(similarities, checks=False)
+    merges = scipy.cluster.hierarchy.linkage(values.max() - values, "average")
     return Tree(merges[:, :2].astype(int), values.max() - merges[:, 2], calibrated)
 
 

@@ -82,7 +82,8 @@ class VoiceModel(Cosine):
         self, workspace: Workspace, chosen: StoredRepresentation, progress: Progress = silent
     ) -> None:
         super().__init__(chosen)
-        self.workspace, self._training = workspace, workspace.utterances.query("split == 'train'")
+        self.workspace, table = workspace, chosen.utterances
+        self._training = table[table["split"] == "train"]
         self._training_speakers = set(self._training["speaker"])
         self.ratios, self.why_no_ratios = known_ratios(chosen), ""
         self._fitted_here = self.ratios is None

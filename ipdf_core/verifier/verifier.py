@@ -6,19 +6,17 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from filelock import FileLock
 
 from ipdf_core.common.errors import InputError, as_path
 from ipdf_core.common.memo import file_state
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.io.audio.calls import from_zero, read_voice
-from ipdf_core.io.models.embeddings import LabelsLike, read_embeddings
 from ipdf_core.io.networks.front_ends import FrontEndChoice
-from ipdf_core.verifier import collection, voiceprints
-from ipdf_core.verifier.collection import Collection
+from ipdf_core.verifier import voiceprints
 from ipdf_core.verifier.identification import Ranking, Rule, rank
 from ipdf_core.verifier.model import (
     Reference,
@@ -33,6 +31,10 @@ from ipdf_core.verifier.verification import Verdict, verify
 from ipdf_core.workspace.files import replacing
 from ipdf_core.workspace.outputs import check_output
 from ipdf_core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:  # the readers of corpora load when they are needed, which a pair never does
+    from ipdf_core.io.models.embeddings import LabelsLike
+    from ipdf_core.verifier.collection import Collection
 
 Named = Path | str
 # Recordings, folders, corpora or files of embeddings; or embeddings, as an array or by their ids.
@@ -92,10 +94,9 @@ class Verifier:
         """Are two recordings of one speaker? Each is a file, or an utterance's id."""
         is_pair = isinstance(channel, tuple | list) and len(channel) == 2
         sides: Any = channel if is_pair else [channel] * 2
-        first, second = (
-            named(self.model, str(as_path(name, "A recording")), from_zero(side))
-            for name, side in zip((a, b), sides, strict=True)
-        )
+        model, names = self.model, [str(as_path(name, "A recording")) for name in (a, b)]
+        both = zip(names, map(from_zero, sides), strict=True)
+        first, second = in_threads(lambda each: named(model, *each), both)
         verdict = verify(self.model, first, second, self.reference)
         self.warn(*first.warnings, *second.warnings, *verdict.warnings)
         return verdict
@@ -106,7 +107,7 @@ class Verifier:
         recordings: Given,
         *,
         channel: int | None = None,
-        labels: LabelsLike | None = None,
+        labels: "LabelsLike | None" = None,
     ) -> None:
         """Add recordings to a speaker's voiceprint. With None for a name, they say whose they are.
 
@@ -167,6 +168,8 @@ class Verifier:
 
         It refuses to lose a speaker whom another verifier has saved there.
         """
+        from filelock import FileLock
+
         check_output(folder := as_path(folder, "A folder of voiceprints"))
         content = voiceprints.content(self.model, self._known(), self._reference)
         file = folder / voiceprints.FILE
@@ -207,8 +210,11 @@ class Verifier:
         return saved is not None
 
     def collect(
-        self, given: Given, channel: int | None = None, labels: LabelsLike | None = None
-    ) -> Collection:
+        self, given: Given, channel: int | None = None, labels: "LabelsLike | None" = None
+    ) -> "Collection":
+        from ipdf_core.io.models.embeddings import read_embeddings
+        from ipdf_core.verifier import collection
+
         vectors: Any = given
         if not isinstance(given, np.ndarray | Mapping):
             each = [given] if isinstance(given, str | PathLike) else given
@@ -231,7 +237,9 @@ class Verifier:
     def _reference(self) -> Recordings | None:
         if self._reference_name is None:
             return None
-        found, notes = collection.read_reference(self.model, self._reference_name, self.progress)
+        from ipdf_core.verifier.collection import read_reference
+
+        found, notes = read_reference(self.model, self._reference_name, self.progress)
         self.warn(*notes)
         return found
 

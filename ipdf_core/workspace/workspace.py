@@ -5,9 +5,11 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy, as_path
@@ -17,7 +19,6 @@ from ipdf_core.evaluation.trials import ScoredTrials, session_warnings
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.frontend.features import Cepstra, FrontEnd
-from ipdf_core.io.trial_lists import TrialsLike, read_trials
 from ipdf_core.scoring.fusions import Fusion, SumAcross
 from ipdf_core.scoring.ipdf import shares
 from ipdf_core.scoring.model import AnyModel
@@ -31,11 +32,14 @@ from ipdf_core.scoring.trials.run import held_out, run
 from ipdf_core.workspace.files import read_json, reading
 from ipdf_core.workspace.headers import WORKSPACE, fingerprint_of, read_header
 from ipdf_core.workspace.lengths import with_lengths
-from ipdf_core.workspace.listed import ListedTrials, listed_trials
 from ipdf_core.workspace.locations import DEMO, HEADER, MOVED, UTTERANCES, demo_in, folder_named
 from ipdf_core.workspace.recordings import moved, read_utterance
 from ipdf_core.workspace.representation import StoredRepresentation, added_folders, read_description
 from ipdf_core.workspace.tuned import read_tuned, tuned_path
+
+if TYPE_CHECKING:  # the readers of tables load when a list is given
+    from ipdf_core.io.trial_lists import TrialsLike
+    from ipdf_core.workspace.listed import ListedTrials
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +62,7 @@ class Workspace:
     skipped: dict[str, str]  # utterance id: why it was left out
     credit: str
     fingerprint: str  # differs whenever the table or its own representation does
-    listed: ListedTrials | None = None  # the user's own trials; see `on_trials`
+    listed: "ListedTrials | None" = None  # the user's own trials; see `on_trials`
     untried: tuple[dict, ...] = ()  # the skipped utterances that trials would have had
 
     @classmethod
@@ -75,7 +79,8 @@ class Workspace:
                 ),
             )
         with reading(table := folder / UTTERANCES):
-            utterances = pd.read_parquet(WORKSPACE.checksums(folder, header).checked(table))
+            with ParquetFile(WORKSPACE.checksums(folder, header).checked(table)) as file:
+                utterances = file.read().to_pandas()  # pandas would first load Arrow's datasets
         if (folder / MOVED).exists():
             with reading(folder / MOVED):
                 utterances = moved(utterances, **read_json(folder / MOVED))
@@ -177,12 +182,15 @@ class Workspace:
                 return replace(system, norm=None)
         return system
 
-    def on_trials(self, trials: TrialsLike, enroll_by: str = "id") -> "Workspace":
+    def on_trials(self, trials: "TrialsLike", enroll_by: str = "id") -> "Workspace":
         """The same workspace, with your own trial list in place of all that its splits allow.
 
         `trials` is a file, or a DataFrame with the columns enroll, test and perhaps label. Its
         enrolment ids may name utterances, speakers or sessions, or the values of `enroll_by`.
         """
+        from ipdf_core.io.trial_lists import read_trials
+        from ipdf_core.workspace.listed import listed_trials
+
         listed = listed_trials(self.own.utterances, read_trials(trials), enroll_by, self.skipped)
         return replace(self, listed=listed)
 
@@ -267,7 +275,7 @@ def _trials(own: StoredRepresentation, enroll_by: str, untried: str) -> TrialLis
 
 
 @memoised(1)
-def _listed(listed: ListedTrials, own: StoredRepresentation) -> TrialList:
+def _listed(listed: "ListedTrials", own: StoredRepresentation) -> TrialList:
     """The numbers stay out of `listed`, whose digest saved studies hold."""
     return with_numbers(listed.trials, with_lengths(own))
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
 import pandas as pd
 
 from ipdf_core.common.errors import InputError
@@ -32,6 +31,8 @@ def refuse_demo(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The operating system releases the lock if its holder is killed."""
+    import filelock
+
     refuse_demo(folder)
     lock = filelock.FileLock(folder / LOCK)
     try:

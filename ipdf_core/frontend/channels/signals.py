@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-import scipy.fft
+import scipy
 import soundfile
 
 from ipdf_core.common.arrays import Array, blocks
