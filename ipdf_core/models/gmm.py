@@ -137,7 +137,7 @@ class GMM:
         powers = _padded_zeros(len(frames), 1 + 2 * dimensions)
         powers[:, 0] = 1
         powers[:, 1 : 1 + dimensions] = centred
-        powers[:, 1 + dimensions : 1 + 2 * dimensions] = centred * centred
+        powers[:, 1 + dimensions : 1 + 2 * dimensions] = np.square(centred, out=centred)
         return powers
 
     def _log_densities(self, powers: Array) -> tuple[Array, Array]:

@@ -168,7 +168,7 @@ def _em_iteration(basis: Array, loaders: Sequence[Loader]) -> Array:
         seconds += pack(factors[:, :, None] * factors[:, None, :])
         return counts, seconds, sums.T @ factors
 
-    normals, cross = np.zeros_like(grams), np.zeros(flat.shape)
+    normals, cross = np.zeros_like(grams), np.zeros(flat.shape, np.float32)
     spread, seen = np.zeros(grams.shape[1]), 0
     for counts, seconds, part in in_threads(expect, loaders):
         normals += counts.T @ seconds

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ipdf_core.common.arrays import Array
+from ipdf_core.common.memo import memoised
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.statistics import Statistics
 from ipdf_core.workspace.files import (
@@ -122,6 +123,7 @@ class StoredBlocks:
                     sums[wanted] = self._sums(block, within)
         return Statistics(counts, sums)
 
+    @memoised()
     def lengths(self) -> Array:
         """How many frames each row has, (n,). Each frame's posteriors add up to 1."""
         totals = []

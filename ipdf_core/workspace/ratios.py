@@ -1,6 +1,9 @@
 """A workspace's own likelihood ratios, fitted on held-out training speakers and kept with it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +19,7 @@ from ipdf_core.scoring.trials.cosine import Cosine
 from ipdf_core.scoring.trials.folds import folds
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import cohort_rows, evenly, grouped, rows_of
+from ipdf_core.workspace.blocks import StoredBlocks
 from ipdf_core.workspace.files import read_json, reading, write_json
 from ipdf_core.workspace.representation import StoredRepresentation
 
@@ -34,27 +38,38 @@ def workspace_ratios(
     if path.exists():
         with reading(path):
             return Ratios.of_record(read_json(path))
-    parts = [_trials(fold, own) for fold in folds(representation, progress=progress)]
-    trials = pd.concat(parts, ignore_index=True).assign(weight=1.0)
-    ratios = fit_ratios(trials, pd.concat([trials, _shifted(trials)], ignore_index=True))
-    with suppress(OSError):  # a read-only workspace is fitted again next time
-        write_json(path, ratios.record())
-    return ratios
+    return _fitted(representation, own, folds(representation, progress=progress))
 
 
 def calibrate(
-    representation: StoredRepresentation, own: Representation, progress: Progress
+    representation: StoredRepresentation,
+    own: Representation,
+    progress: Progress,
+    held_out: Sequence[Representation] = (),
 ) -> None:
+    """`held_out` are its folds, if training has made them already."""
     with suppress(InputError):  # too few speakers, as whoever asks for a ratio is told
-        workspace_ratios(representation, own, progress=progress)
+        if not (representation.folder / RATIOS).exists():
+            _fitted(representation, own, held_out or folds(representation, progress=progress))
+
+
+def _fitted(
+    whole: StoredRepresentation, own: Representation, held_out: Sequence[Representation]
+) -> Ratios:
+    as_used = partial(replace, nuisance_rank=whole.nuisance_rank, extractor=whole.extractor)
+    parts = [_trials(as_used(fold), own) for fold in held_out]
+    trials = pd.concat(parts, ignore_index=True).assign(weight=1.0)
+    ratios = fit_ratios(trials, pd.concat([trials, _shifted(trials)], ignore_index=True))
+    with suppress(OSError):  # a read-only workspace is fitted again next time
+        write_json(whole.folder / RATIOS, ratios.record())
+    return ratios
 
 
 def seconds_of(own: Representation, rows: Array) -> Array:
     """Of speech in a workspace's utterances, (n,); NaN where it has only vectors."""
-    if own.holds_vectors:
+    if not isinstance(own.data, StoredBlocks):
         return np.full(len(rows), np.nan)
-    parts = np.array_split(rows, len(rows) // 256 + 1)
-    return np.concatenate([own.data[part].counts.sum(axis=1) for part in parts]) * HOP_SECONDS
+    return own.data.lengths()[rows] * HOP_SECONDS
 
 
 def _trials(fold: Representation, own: Representation) -> pd.DataFrame:

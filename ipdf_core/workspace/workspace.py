@@ -4,6 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,8 +80,8 @@ class Workspace:
                 ),
             )
         with reading(table := folder / UTTERANCES):
-            with ParquetFile(WORKSPACE.checksums(folder, header).checked(table)) as file:
-                utterances = file.read().to_pandas()  # pandas would first load Arrow's datasets
+            content = WORKSPACE.checksums(folder, header).checked(table).read_bytes()
+            utterances = ParquetFile(BytesIO(content)).read().to_pandas()  # pandas loads more code
         if (folder / MOVED).exists():
             with reading(folder / MOVED):
                 utterances = moved(utterances, **read_json(folder / MOVED))

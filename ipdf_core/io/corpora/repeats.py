@@ -1,6 +1,7 @@
 """Recordings that a corpus holds more than once, under other names or in other formats."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ _ALIKE = 0.35  # the correlation of two fingerprints; other takes of the same wo
 def repeats_in(table: pd.DataFrame) -> dict[str, str]:
     """The id of each row that repeats another, with that of the row which is kept."""
     rows = table.filter(["id", "path", "speaker", "start", "end", "channel"])
-    openings = [_digest(row, _OPENING_SECONDS) for row in rows.to_dict("records")]
+    openings = [*in_threads(partial(_digest, seconds=_OPENING_SECONDS), rows.to_dict("records"))]
     rows = rows.join(pd.DataFrame(openings, rows.index, ["rate", "opening"]))
     rows = rows[rows["rate"] > 0]
     alike = rows[rows["opening"].duplicated(keep=False)]

@@ -34,6 +34,14 @@ def folds(
     return [_fold(representation, tuple(speakers), with_speaker) for speakers in stage]
 
 
+def can_hold_out(representation: Representation) -> bool:
+    """Whether it has enough training speakers for folds."""
+    try:
+        return bool(_held_out_speakers(representation))
+    except InputError:
+        return False
+
+
 def held_out_trials(representation: Representation) -> pd.DataFrame:
     """The folds' trials, one fold after another, without scores."""
     tables = [

@@ -48,16 +48,16 @@ def train(
         table, division = with_splits(table, settings.seed)
         table, notes = degraded(table, plan, settings.seed), [*notes, *division, *plan.notes]
         notes = list(dict.fromkeys(notes))
+    job = Pipeline(out, table, settings, fingerprint, progress, notes)
     with claimed(out, fingerprint) as unfinished:
         if unfinished:
             forget_stale(out, table, progress)
             extract_recordings({out: extractor}, table, progress, skipping=True)
-            job = Pipeline(out, table, settings, fingerprint, progress, notes)
             job.from_extracted()
             job.finish(extractor)
             record_checksums(out, np.flatnonzero(table["id"].isin(job.table["id"])))
             job.complete_workspace("audio", repeats)
-    return _calibrated(out, progress)
+    return _calibrated(job)
 
 
 def train_imported(
@@ -87,12 +87,12 @@ def train_imported(
             job.from_statistics(data)
         job.finish()
         job.complete_workspace(kind, left_out or {})
-    return _calibrated(out, progress)
+    return _calibrated(job)
 
 
-def _calibrated(out: Path, progress: Progress) -> Workspace:
-    workspace = Workspace.open(out)
-    calibrate(workspace.own, workspace.own, progress)
+def _calibrated(job: Pipeline) -> Workspace:
+    workspace = Workspace.open(job.folder)
+    calibrate(workspace.own, workspace.own, job.progress, job.folds)
     return workspace
 
 

@@ -22,9 +22,12 @@ from ipdf_core.workspace.training.originals import checksum
 # Frames (T, D) for each folder, of which a vector is one row; and the recording's seconds, if any.
 Extracted = tuple[list[Array], float | None]
 Extract = Callable[[Row], Extracted]
+Start = Callable[[Row], Callable[[], Extracted]]  # it may begin at once; calling gives the result
 
 _WORTH_PROCESSES = 512  # recordings; fewer are done before the processes have started
 _IDLE_SECONDS = 10  # after which a process ends by itself, as it must if training was killed
+# Or glibc would give each recording's memory back, and fetch it anew for the next.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 def extract_recordings(
@@ -34,14 +37,14 @@ def extract_recordings(
     extract = partial(_extracted, list(extractors.values()))
     networks = any(extractor.gives_vectors for extractor in extractors.values())
     apart = not cluster.get() and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
-    with _in_processes(extract) if apart else nullcontext(extract) as chosen:
+    with _in_processes(extract) if apart else nullcontext(in_turn(extract)) as start:
         report = partial(progress, "Vectors" if networks else "Features")
-        store_features(list(extractors), chosen, table, report, skipping)
+        store_features(list(extractors), start, table, report, skipping)
 
 
 def store_features(
     folders: list[Path],
-    extract: Extract,
+    start: Start,
     table: pd.DataFrame,
     report: Callable[[int, int], None],
     skipping: bool,
@@ -56,8 +59,13 @@ def store_features(
         for block, part in enumerate(parts)
         if not all(features_path(folder, block, "json").exists() for folder in folders)
     ]
-    results = on_workers(partial(_store_block, folders, extract, skipping), pending)
+    results = on_workers(partial(_store_block, folders, start, skipping), pending)
     follow(results, len(pending), len(parts), report)
+
+
+def in_turn(extract: Extract) -> Start:
+    """Each row is extracted when its result is wanted."""
+    return partial(partial, extract)
 
 
 def _extracted(extractors: Sequence[Extractor], row: Row) -> Extracted:
@@ -66,14 +74,14 @@ def _extracted(extractors: Sequence[Extractor], row: Row) -> Extracted:
 
 
 def _store_block(
-    folders: list[Path], extract: Extract, skipping: bool, task: tuple[int, dict[int, Row]]
+    folders: list[Path], start: Start, skipping: bool, task: tuple[int, dict[int, Row]]
 ) -> None:
     block, rows = task
-    utterances, skipped, checksums = [], {}, {}
-    for number, row in rows.items():
-        checksums[number] = checksum(path := row.get("path", ""))
+    checksums = {number: checksum(row.get("path", "")) for number, row in rows.items()}
+    utterances, skipped, results = [], {}, [*map(start, rows.values())]
+    for (number, row), result in zip(rows.items(), results, strict=True):
         try:
-            utterances.append(extract(row))
+            utterances.append(result())
         except InputError as error:
             if not skipping:
                 raise InputError(
@@ -81,7 +89,7 @@ def _store_block(
                     error.remedy if Path(row["path"]).exists() else IF_MOVED,
                 ) from error
             skipped[row["id"]] = str(error)
-        if checksum(path) != checksums[number]:
+        if checksum(path := row.get("path", "")) != checksums[number]:
             raise InputError(
                 f"{shown(Path(path))} changed while it was being read. Train again once it is "
                 "fully saved."
@@ -93,16 +101,17 @@ def _store_block(
 
 
 @contextmanager
-def _in_processes(extract: Extract) -> Iterator[Extract]:
+def _in_processes(extract: Extract) -> Iterator[Start]:
     """Decoding and the front end return to Python so often that threads wait for one another.
 
     The processes only compute, so one that outlives a killed run cannot touch the workspace.
     """
     import loky  # unlike multiprocessing, it never runs the user's script again
 
+    pool = loky.ProcessPoolExecutor(cores(), timeout=_IDLE_SECONDS, initializer=_start, env=_MALLOC)
     try:
-        with loky.ProcessPoolExecutor(cores(), timeout=_IDLE_SECONDS, initializer=_start) as pool:
-            yield lambda row: pool.submit(extract, row).result()
+        with pool:
+            yield lambda row: pool.submit(extract, row).result
     except loky.BrokenProcessPool as error:
         raise InputError(
             "A process that analysed the recordings was stopped, perhaps for lack of memory. Run "

@@ -21,6 +21,7 @@ from ipdf_core.models.vectors import Vectors
 from ipdf_core.scoring.model import AnyModel, Model, VectorModel
 from ipdf_core.scoring.parameters import glds_diagonal, rank, utterance_diagonals
 from ipdf_core.scoring.supervectors import adapt
+from ipdf_core.scoring.trials.folds import can_hold_out, folds
 from ipdf_core.scoring.trials.lists import DURATION, skipped_records
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.splits import evenly, grouped, rows_of, with_splits
@@ -37,7 +38,7 @@ from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import VECTORS
 from ipdf_core.workspace.representation import model_path, read_ubm, write_ubm
 from ipdf_core.workspace.training import stages
-from ipdf_core.workspace.training.extraction import store_features
+from ipdf_core.workspace.training.extraction import in_turn, store_features
 from ipdf_core.workspace.training.ranks import cross_validated_rank
 from ipdf_core.workspace.training.screening import Bounds, Screen, check_usable
 from ipdf_core.workspace.training.settings import (
@@ -65,6 +66,7 @@ class Pipeline:
     given: Model | None = None  # parts that are kept, not trained
     settled: bool = False  # the table is a finished workspace's, so its rows and splits stay
     skipped: dict[str, str] = field(default_factory=dict)  # utterance id: why
+    folds: list[Representation] = field(default_factory=list)  # that chose the rank of U
     _untried: list[dict] = field(default_factory=list)  # the skipped rows that trials would have
     _sizes: list[int] = field(default_factory=list)  # of the blocks
 
@@ -100,7 +102,8 @@ class Pipeline:
         """`frames_of(id)` gives (T, D), which are finite."""
         screen = Screen(frames_of, self.table["id"].to_numpy())
         report = partial(self.progress, "Features")
-        store_features([self.folder], lambda row: ([screen(row)], None), self.table, report, True)
+        start = in_turn(lambda row: ([screen(row)], None))
+        store_features([self.folder], start, self.table, report, True)
         self.from_extracted()
         self.notes += screen.notes
 
@@ -119,10 +122,10 @@ class Pipeline:
             self._store(np.concatenate([np.concatenate(block) for block in rows if block]))
             return
         lengths = np.concatenate([index["lengths"] for index in indices]).astype(int)
-        lengths[self.table["split"] != "train"] = 0
-        frames = stages.TrainingFrames(self.folder, np.split(lengths, np.cumsum(self._sizes))[:-1])
+        training = (self.table["split"] == "train").to_numpy()
+        frames = stages.TrainingFrames(self.folder, self._sizes, lengths, training)
         if self.given is None:
-            size = choose_components(self.settings.components, lengths.sum(), self.notes)
+            size = choose_components(self.settings.components, lengths[training].sum(), self.notes)
             if not model_path(self.folder, "variances").exists():
                 write_ubm(self.folder, frames.train_ubm(size, self.settings.seed, self.progress))
         ubm = read_ubm(self.folder)
@@ -211,10 +214,11 @@ class Pipeline:
         if given.nuisance is not None or settings.nuisance_rank is not None or not nuisance.size:
             return rank(nuisance)
         model = replace(given, nuisance=nuisance, speaker=None)
-        chosen = cross_validated_rank(Representation(model, self.table, data), self.progress)
-        why = "as cross-validation on the training speakers chose"
-        if chosen is None:
-            chosen, why = 1, "as there are too few training speakers to choose by"
+        chosen, why = 1, "as there are too few training speakers to choose by"
+        if can_hold_out(whole := Representation(model, self.table, data)):
+            self.folds = folds(whole, progress=self.progress)
+            chosen = cross_validated_rank(self.folds, self.progress)
+            why = "as cross-validation on the training speakers chose"
         self.notes.append(f"Systems use {chosen} of the {rank(nuisance)} columns of U, {why}.")
         return chosen
 

@@ -1,44 +1,44 @@
 """Choosing how much of U to remove, by cross-validation on the training speakers."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from ipdf_core.calibration.selection import loss_after_fusion
-from ipdf_core.common.arrays import blocks
-from ipdf_core.common.errors import InputError
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.progress import Progress
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import System
-from ipdf_core.scoring.trials.folds import folds, held_out_targets
 from ipdf_core.scoring.trials.representation import Representation
-from ipdf_core.scoring.trials.run import held_out
+from ipdf_core.scoring.trials.run import run
+from ipdf_core.scoring.trials.splits import evenly
 
 _RANKS = (1, 2, 5, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 _TIED = 1.05  # a cost within this factor of the least differs from it by chance
 _PATIENCE = 2  # ranks in a row that may be worse than that before the search ends
 _TOGETHER = 3  # ranks that share one reading of each fold
+_COHORT = 200  # utterances; more take longer, and order the ranks in the same way
 
 
-def cross_validated_rank(representation: Representation, progress: Progress) -> int | None:
-    """The middle one of the ranks whose held-out scores cost least. None with too few speakers.
+def cross_validated_rank(folds: Sequence[Representation], progress: Progress) -> int:
+    """The middle one of the ranks whose held-out scores cost least.
 
     Too low a rank leaves nuisance in, and too high a one takes the speaker out with it, so the
     search goes upwards until the cost has turned. On clean speech the cost is nearly flat, and the
     very least is chance.
     """
-    try:
-        target = held_out_targets(representation)
-    except InputError:
-        return None
-    most = rank(representation.model.nuisance)
+    most = rank(folds[0].model.nuisance)
     ranks = [value for value in _RANKS if value < most] + [most]
     # Raw cosines also rise and fall with how much of the vectors' mean each column takes away.
-    name, norm = ("cosine/nap/nap", "s") if representation.holds_vectors else ("gm/nap/nap", "zt")
-    if not all(fold.has_cohort for fold in folds(representation, progress=progress)):
+    name, norm = ("cosine/nap/nap", "s") if folds[0].holds_vectors else ("gm/nap/nap", "zt")
+    if not all(fold.has_cohort for fold in folds):
         norm = "none"
     systems, losses = [System(name, norm, nuisance_rank=value) for value in ranks], []
-    batches = (held_out(representation, systems[part]) for part in blocks(len(ranks), _TOGETHER))
+    samples = [*map(_with_small_cohort, folds)]
+    target = np.concatenate([fold.trials_by().table["target"] for fold in samples])
+    batches = (_scores(samples, systems[part]) for part in blocks(len(ranks), _TOGETHER))
     progress("Choosing the rank of U", 0, len(ranks))
     for done, scores in enumerate(chain.from_iterable(batches)):
         progress("Choosing the rank of U", done, len(ranks))
@@ -48,3 +48,13 @@ def cross_validated_rank(representation: Representation, progress: Progress) -> 
             break
     progress("Choosing the rank of U", len(ranks), len(ranks))
     return ranks[tied[(len(tied) - 1) // 2]]
+
+
+def _with_small_cohort(fold: Representation) -> Representation:
+    members = evenly(np.arange(len(fold.cohort.speakers)), _COHORT)
+    return replace(fold, given_cohort=fold.cohort[members])
+
+
+def _scores(folds: Sequence[Representation], systems: Sequence[System]) -> Array:
+    """(systems, the trials of one fold after another)"""
+    return np.hstack([[run(fold, system).table["score"] for system in systems] for fold in folds])

@@ -101,8 +101,9 @@ def add_representations(
             job.finish(extractor, for_tuning)
             if not keep_features:
                 shutil.rmtree(job.folder / "features")
+    made = {job.folder.name: job.folds for job, _ in jobs}
     for name in () if for_tuning else extractors:
-        calibrate(workspace.representation(name), workspace.own, progress)
+        calibrate(workspace.representation(name), workspace.own, progress, made.get(name, ()))
 
 
 def _check(workspace: Workspace, names: Iterable[str]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
-from itertools import compress
 from operator import add
 from pathlib import Path
 
@@ -14,15 +13,20 @@ from ipdf_core.common.progress import Progress, follow
 from ipdf_core.models.gmm import GMM
 from ipdf_core.models.ubm import Moments, e_step, grown, m_step, one_gaussian, schedule
 from ipdf_core.scoring.trials.splits import evenly
-from ipdf_core.workspace.blocks import read_features, statistics_path, write_statistics
-from ipdf_core.workspace.files import reading, replacing
+from ipdf_core.workspace.blocks import (
+    features_path,
+    read_features,
+    statistics_path,
+    write_statistics,
+)
+from ipdf_core.workspace.files import map_array, reading, replacing
 from ipdf_core.workspace.representation import read_ubm
 
 _UBM_FRAMES = 4000  # a component; more cost time and change nothing
 _ROUGH_FRAMES, _FINE_ITERATIONS = 1000, 3  # all but the last few iterations make do with fewer
 _UBM_BLOCKS = 128
 
-_Task = tuple[int, Array]  # a block, and which of its utterances are for training
+_Task = tuple[int, Array]  # a block, and where each of its training utterances begins and ends
 
 
 def collect_statistics(folder: Path, blocks: int, progress: Progress) -> None:
@@ -32,13 +36,20 @@ def collect_statistics(folder: Path, blocks: int, progress: Progress) -> None:
 
 
 class TrainingFrames:
-    """The training utterances' frames, left on disk. `lengths` is 0 for other utterances."""
+    """The training utterances' frames, left on disk.
 
-    def __init__(self, folder: Path, lengths: Sequence[Array]) -> None:
-        self._folder = folder
-        blocks = np.flatnonzero([block.any() for block in lengths])
-        self._tasks = [(int(b), lengths[b] > 0) for b in evenly(blocks, _UBM_BLOCKS)]
-        self._frames = sum(int(lengths[block].sum()) for block, _ in self._tasks)
+    `sizes` are of the blocks. `lengths` (n,) counts each utterance's frames, and `training` (n,)
+    says which are used.
+    """
+
+    def __init__(self, folder: Path, sizes: Sequence[int], lengths: Array, training: Array) -> None:
+        self._folder, tasks = folder, []
+        for block, rows in enumerate(np.split(np.arange(len(lengths)), np.cumsum(sizes))):
+            ends = lengths[rows].cumsum()
+            tasks.append((block, np.column_stack([ends - lengths[rows], ends])[training[rows]]))
+        used = np.flatnonzero([len(spans) for _, spans in tasks])
+        self._tasks = [tasks[block] for block in evenly(used, _UBM_BLOCKS)]
+        self._frames = sum(int(np.diff(spans).sum()) for _, spans in self._tasks)
 
     def train_ubm(self, components: int, seed: int, progress: Progress) -> GMM:
         """EM with a checkpoint after each iteration; a resumed run ends with the same model."""
@@ -59,7 +70,7 @@ class TrainingFrames:
         progress("UBM", len(sizes), len(sizes))
         return gmm
 
-    def moments(self, gmm: GMM, each: int = _UBM_FRAMES, squared: bool = False) -> Moments:
+    def moments(self, gmm: GMM, each: int = _ROUGH_FRAMES, squared: bool = False) -> Moments:
         """An E step on about `each` frames a component, perhaps with `squared` posteriors."""
         share = min(each * max(len(gmm.weights), 16) / self._frames, 1)
         expect = partial(_expect_block, self._folder, gmm, share, squared)
@@ -72,12 +83,10 @@ def _expect_block(folder: Path, gmm: GMM, share: float, squared: bool, task: _Ta
 
 def _sample(folder: Path, share: float, task: _Task) -> Array:
     """The middle `share` of each training utterance in a block, (T, D)."""
-    block, training = task
-    middles = []
-    for frames in compress(read_features(folder, block), training):
-        margin = int(len(frames) * (1 - share) / 2)
-        middles.append(frames[margin : len(frames) - margin])
-    return np.concatenate(middles)
+    block, spans = task
+    frames = np.asarray(map_array(features_path(folder, block)))
+    margins = (np.diff(spans) * (1 - share) / 2).astype(int)
+    return np.concatenate([frames[a:b] for a, b in (spans + margins * [1, -1]).tolist()])
 
 
 def _statistics_block(folder: Path, block: int) -> None:
