@@ -9,26 +9,27 @@ import numpy as np
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.compiled import compiled
 
-REACH = 16.0  # nats below a frame's best component; a posterior beyond is under float32's step
 
-
-def accumulate(joint: Array, best: Array, values: Array, squared: bool, sums: Array) -> float:
+def accumulate(
+    joint: Array, best: Array, reach: float, values: Array, squared: bool, sums: Array
+) -> float:
     """Add `posterior * values[t, :K]` into `sums` (C, K), and return the total log-likelihood.
 
     `joint` (T, C) is log(w N(x)), and `best` (T,) each frame's largest, which must be finite.
+    Components more than `reach` nats below that are left out.
     """
-    near, relative, ends = _shortlists(joint, best)
+    near, relative, ends = _shortlists(joint, best, reach)
     densities = np.exp(relative, out=relative)  # NumPy's is ten times as quick as Numba's
     return best.sum(dtype=np.float64) + _add(near, densities, ends, values, squared, sums)
 
 
 @compiled(fastmath=True)
-def _shortlists(joint: Array, best: Array) -> tuple[Array, Array, Array]:
+def _shortlists(joint: Array, best: Array, reach: float) -> tuple[Array, Array, Array]:
     """The frames' components end to end, their logs less the best, and each frame's end (T,)."""
     near, relative = np.empty(joint.size, np.uint32), np.empty(joint.size, np.float32)
     ends, count = np.empty(len(joint), np.uint64), np.uint64(0)
     for t in range(len(joint)):
-        row, least, first = joint[t], best[t] - np.float32(REACH), count
+        row, least, first = joint[t], best[t] - np.float32(reach), count
         for component in range(len(row)):  # without a branch, which could not be predicted
             near[count] = component
             count += np.uint64(row[component] >= least)

@@ -16,6 +16,7 @@ PARTS = ("weights", "means", "variances")
 _BLOCK = 512  # frames whose posteriors stay in cache
 _TASK = 8 * _BLOCK
 _LANES = 32  # numbers that a compiled loop takes in one stride
+_REACH = 16.0  # nats below a frame's best component; a posterior beyond is under float32's step
 _LOG_FLOOR = np.float32(-40)  # below the frame's best; denormal posteriors are very slow
 
 
@@ -102,7 +103,7 @@ class GMM:
         return relative / relative.sum(axis=1, keepdims=True)
 
     def _moments(
-        self, frames: Array, order: int, squared_posteriors: bool = False
+        self, frames: Array, order: int, reach: float = _REACH, squared_posteriors: bool = False
     ) -> tuple[Array, float]:
         """Posterior-weighted sums of [1, x, x^2] about `_centre`, (C, 1 + order D), and the
         total log-likelihood. They add up in float32, so give a few thousand frames at most."""
@@ -115,7 +116,7 @@ class GMM:
             joint, best = self._log_densities(powers)
             if not np.isfinite(best).all():
                 raise InputError("The frames have values that are not finite, or far too large.")
-            log_likelihood += accumulate(joint, best, powers, squared_posteriors, moments)
+            log_likelihood += accumulate(joint, best, reach, powers, squared_posteriors, moments)
         return moments[:, :width].astype(np.float64), log_likelihood
 
     def _checked(self, frames: Array) -> Array:

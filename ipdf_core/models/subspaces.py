@@ -35,6 +35,7 @@ def train_nuisance(
     speakers: Sequence[Array],
     rank: int,
     progress: Progress = silent,
+    iterations: int = ITERATIONS,
 ) -> Array:
     """U, (C D, rank): how utterances differ from their own speaker. `speakers` lists rows."""
 
@@ -55,7 +56,7 @@ def train_nuisance(
         for start in range(step)
     ]
     loaders = [partial(load, batch) for batch in _batches(parts)]
-    return _train(reference, loaders, rank, partial(progress, "Nuisance subspace"))
+    return _train(reference, loaders, rank, partial(progress, "Nuisance subspace"), iterations)
 
 
 def train_speaker(
@@ -99,12 +100,13 @@ def _train(
     loaders: Sequence[Loader],
     rank: int,
     report: Callable[[int, int], None],
+    iterations: int = ITERATIONS,
 ) -> Array:
     """The rank is lowered where the data cannot fill it."""
     if not loaders or not rank:
         return np.zeros((reference.variances.size, 0), np.float32)
     # EM allows for each offset's uncertainty. Where there is none, PCA is the answer.
-    iterations = ITERATIONS if reference.offsets_are_estimates else 0
+    iterations = iterations if reference.offsets_are_estimates else 0
     report(0, iterations + 1)
     cached = _CACHED_BYTES // (4 * _BATCH * reference.variances.size) if iterations else 0
     loaders = [*map(cache, loaders[:cached]), *loaders[cached:]]

@@ -5,6 +5,7 @@ and a component with under 3 frames is replaced by half of a heavy one.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from operator import add
 
 import numpy as np
@@ -16,6 +17,7 @@ from ipdf_core.models.gmm import GMM
 
 VARIANCE_FLOOR = 0.01  # of the data's own variance
 _FEWEST_FRAMES = 3.0  # a component with fewer is empty
+_REACH = 10.0  # nats below a frame's best component; those beyond hold 0.01% of its posterior
 _WILD = 50  # times the squared distance from the centre within which nine tenths of the data lie
 
 
@@ -37,9 +39,8 @@ def e_step(gmm: GMM, frames: Array, squared_posteriors: bool = False) -> Moments
     """The moments of frames (T, D). Squared posteriors give those of the GLDS expansion."""
     dimensions = gmm.means.shape[1]
     total, log_likelihood = np.zeros((len(gmm.weights), 1 + 2 * dimensions)), 0.0
-    for moments, part in in_threads(
-        lambda block: gmm._moments(frames[block], 2, squared_posteriors), blocks(len(frames), 4096)
-    ):
+    expect = partial(gmm._moments, order=2, reach=_REACH, squared_posteriors=squared_posteriors)
+    for moments, part in in_threads(expect, (frames[block] for block in blocks(len(frames), 4096))):
         total += moments
         log_likelihood += part
     counts, sums, squares = np.split(total, [1, 1 + dimensions], axis=1)
@@ -100,7 +101,7 @@ def grown(gmm: GMM, components: int, rng: np.random.Generator) -> GMM:
 def schedule(components: int) -> list[int]:
     """The number of components at each EM iteration."""
     doublings = [2**power for power in range(1, (components - 1).bit_length())]
-    return [size for size in doublings for _ in range(4)] + [components] * 12
+    return [size for size in doublings for _ in range(4)] + [components] * 14
 
 
 def one_gaussian(frames: Array) -> GMM:

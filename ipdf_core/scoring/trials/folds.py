@@ -15,7 +15,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.statistics import ChosenRows, RowSource
-from ipdf_core.models.subspaces import train_nuisance, train_speaker
+from ipdf_core.models.subspaces import ITERATIONS, train_nuisance, train_speaker
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.representation import Representation
@@ -23,6 +23,7 @@ from ipdf_core.scoring.trials.splits import grouped, rows_of, with_splits
 
 FOLDS = 4
 _MAX_HELD_OUT = 1500  # utterances in a fold
+_ITERATIONS = 1  # of EM for a fold's U; more take twice as long, and give the same held-out cost
 
 
 def folds(
@@ -85,15 +86,22 @@ def _fold(
     representation: Representation, held_out: tuple[str, ...], with_speaker: bool
 ) -> Representation:
     table, rows = _fold_table(representation, held_out), rows_of(representation.utterances, "train")
-    return retrained(representation, table, ChosenRows(representation.data, rows), with_speaker)
+    data = ChosenRows(representation.data, rows)
+    return retrained(representation, table, data, with_speaker, _ITERATIONS)
 
 
 def retrained(
-    representation: Representation, table: pd.DataFrame, statistics: RowSource, with_speaker: bool
+    representation: Representation,
+    table: pd.DataFrame,
+    statistics: RowSource,
+    with_speaker: bool,
+    iterations: int = ITERATIONS,
 ) -> Representation:
     """On another table, with U, and V if asked, learnt from that table's training rows."""
     model, speakers = representation.model, grouped(table, rows_of(table, "train"))
-    nuisance = train_nuisance(model.reference, statistics, speakers, rank(model.nuisance))
+    nuisance = train_nuisance(
+        model.reference, statistics, speakers, rank(model.nuisance), iterations=iterations
+    )
     speaker = train_speaker(
         model.reference, statistics, speakers, rank(model.speaker) * with_speaker
     )

@@ -9,17 +9,20 @@ import numpy as np
 from ipdf_core.calibration.selection import loss_after_fusion
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.progress import Progress
+from ipdf_core.models.statistics import ChosenRows
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.representation import Representation
 from ipdf_core.scoring.trials.run import run
-from ipdf_core.scoring.trials.splits import evenly
+from ipdf_core.scoring.trials.splits import cohort_rows, evenly
 
 _RANKS = (1, 2, 5, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 _TIED = 1.05  # a cost within this factor of the least differs from it by chance
 _PATIENCE = 2  # ranks in a row that may be worse than that before the search ends
 _TOGETHER = 3  # ranks that share one reading of each fold
-_COHORT = 200  # utterances; more take longer, and order the ranks in the same way
+# Utterances in a fold's cohort and trials, and the fewest that a speaker keeps on each side. More
+# take longer, and order the ranks in the same way.
+_COHORT, _HELD_OUT, _OF_A_SIDE = 200, 300, 6
 
 
 def cross_validated_rank(folds: Sequence[Representation], progress: Progress) -> int:
@@ -33,10 +36,10 @@ def cross_validated_rank(folds: Sequence[Representation], progress: Progress) ->
     ranks = [value for value in _RANKS if value < most] + [most]
     # Raw cosines also rise and fall with how much of the vectors' mean each column takes away.
     name, norm = ("cosine/nap/nap", "s") if folds[0].holds_vectors else ("gm/nap/nap", "zt")
-    if not all(fold.has_cohort for fold in folds):
+    samples = [*map(_sampled, folds)]
+    if not all(fold.has_cohort for fold in samples):
         norm = "none"
     systems, losses = [System(name, norm, nuisance_rank=value) for value in ranks], []
-    samples = [*map(_with_small_cohort, folds)]
     target = np.concatenate([fold.trials_by().table["target"] for fold in samples])
     batches = (_scores(samples, systems[part]) for part in blocks(len(ranks), _TOGETHER))
     progress("Choosing the rank of U", 0, len(ranks))
@@ -50,9 +53,15 @@ def cross_validated_rank(folds: Sequence[Representation], progress: Progress) ->
     return ranks[tied[(len(tied) - 1) // 2]]
 
 
-def _with_small_cohort(fold: Representation) -> Representation:
-    members = evenly(np.arange(len(fold.cohort.speakers)), _COHORT)
-    return replace(fold, given_cohort=fold.cohort[members])
+def _sampled(fold: Representation) -> Representation:
+    """With every held-out speaker, but only some of their utterances and of the cohort."""
+    table = fold.utterances
+    shuffled = table[table["split"] != "train"].sample(frac=1, random_state=0)
+    sides = shuffled.groupby(["speaker", "split"])
+    tried = sides.head(max(_HELD_OUT // sides.ngroups, _OF_A_SIDE)).index
+    rows = np.union1d(tried, evenly(cohort_rows(table), _COHORT))
+    kept = table.iloc[rows].reset_index(drop=True)
+    return replace(fold, utterances=kept, data=ChosenRows(fold.data, rows))
 
 
 def _scores(folds: Sequence[Representation], systems: Sequence[System]) -> Array:

@@ -23,8 +23,10 @@ from ipdf_core.workspace.files import map_array, reading, replacing
 from ipdf_core.workspace.representation import read_ubm
 
 _UBM_FRAMES = 4000  # a component; more cost time and change nothing
-_ROUGH_FRAMES, _FINE_ITERATIONS = 1000, 3  # all but the last few iterations make do with fewer
+_ROUGH_FRAMES = 250  # in all iterations but the last; many small steps do better than a few large
+_GLDS_FRAMES = 1000
 _UBM_BLOCKS = 128
+_GOLDEN = 0.618  # its multiples spread evenly between 0 and 1
 
 _Task = tuple[int, Array]  # a block, and where each of its training utterances begins and ends
 
@@ -58,35 +60,42 @@ class TrainingFrames:
             with reading(checkpoint), np.load(checkpoint, allow_pickle=False) as saved:
                 done, gmm = int(saved["done"]), GMM(saved["w"], saved["m"], saved["v"])
         else:
-            done, gmm = 0, one_gaussian(_sample(self._folder, 1, self._tasks[0]))
+            done, gmm = 0, one_gaussian(_sample(self._folder, 1, 0, self._tasks[0]))
         for iteration in range(done, len(sizes)):
             progress("UBM", iteration, len(sizes))
             rng = np.random.default_rng([seed, iteration])
             gmm = grown(gmm, sizes[iteration], rng)
-            each = _ROUGH_FRAMES if iteration < len(sizes) - _FINE_ITERATIONS else _UBM_FRAMES
-            gmm = m_step(gmm, self.moments(gmm, each), rng)
+            each = _ROUGH_FRAMES if iteration < len(sizes) - 1 else _UBM_FRAMES
+            gmm = m_step(gmm, self.moments(gmm, each, turn=iteration), rng)
             with replacing(checkpoint) as file:
                 np.savez(file, done=iteration + 1, w=gmm.weights, m=gmm.means, v=gmm.variances)
         progress("UBM", len(sizes), len(sizes))
         return gmm
 
-    def moments(self, gmm: GMM, each: int = _ROUGH_FRAMES, squared: bool = False) -> Moments:
-        """An E step on about `each` frames a component, perhaps with `squared` posteriors."""
+    def moments(
+        self, gmm: GMM, each: int = _GLDS_FRAMES, squared: bool = False, turn: int = 0
+    ) -> Moments:
+        """An E step on about `each` frames a component, perhaps with `squared` posteriors.
+
+        Each `turn` takes another stretch of the utterances, so that EM sees all of them in time.
+        """
         share = min(each * max(len(gmm.weights), 16) / self._frames, 1)
-        expect = partial(_expect_block, self._folder, gmm, share, squared)
+        expect = partial(_expect_block, self._folder, gmm, share, turn * _GOLDEN % 1, squared)
         return reduce(add, on_workers(expect, self._tasks))
 
 
-def _expect_block(folder: Path, gmm: GMM, share: float, squared: bool, task: _Task) -> Moments:
-    return e_step(gmm, _sample(folder, share, task), squared)
+def _expect_block(
+    folder: Path, gmm: GMM, share: float, place: float, squared: bool, task: _Task
+) -> Moments:
+    return e_step(gmm, _sample(folder, share, place, task), squared)
 
 
-def _sample(folder: Path, share: float, task: _Task) -> Array:
-    """The middle `share` of each training utterance in a block, (T, D)."""
+def _sample(folder: Path, share: float, place: float, task: _Task) -> Array:
+    """A `share` of each training utterance in a block, (T, D). `place` is from 0 to 1."""
     block, spans = task
     frames = np.asarray(map_array(features_path(folder, block)))
-    margins = (np.diff(spans) * (1 - share) / 2).astype(int)
-    return np.concatenate([frames[a:b] for a, b in (spans + margins * [1, -1]).tolist()])
+    margins = (np.diff(spans) * (1 - share) * [place, place - 1]).astype(int)
+    return np.concatenate([frames[a:b] for a, b in (spans + margins).tolist()])
 
 
 def _statistics_block(folder: Path, block: int) -> None:
