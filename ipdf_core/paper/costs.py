@@ -18,7 +18,7 @@ from ipdf_core.common.memo import memoised
 from ipdf_core.common.parallel import alone
 from ipdf_core.frontend.synthetic import synthetic_voice
 from ipdf_core.scoring.method import Context, Method
-from ipdf_core.scoring.operations import Operations
+from ipdf_core.scoring.operations import Operations, total
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.scoring.trials.representation import Representation
@@ -33,40 +33,42 @@ _LEAST_SECONDS = 0.02  # of each measurement
 
 @dataclass(frozen=True)
 class UnitCost:
-    utterance: float  # the mean of an enrolment's and a test's
+    utterance: float  # the mean over a list's enrolments and tests, which may differ in cost
     trial: float
 
     @classmethod
-    def of(cls, count: Operations) -> "UnitCost":
-        return cls((count.enroll + count.test) / 2, count.trial)
+    def of(cls, each: Operations, enrolments: int, tests: int) -> "UnitCost":
+        return cls(
+            (enrolments * each.enroll + tests * each.test) / (enrolments + tests), each.trial
+        )
 
 
-def operations(workspace: Workspace, system: System | str) -> UnitCost | None:
+def operations(
+    workspace: Workspace, system: System | str, enroll_by: str = "id"
+) -> UnitCost | None:
     """Floating-point operations, from shapes alone. None where they cannot be counted."""
-    costs = []
-    for part in workspace.parts(workspace.system(system)):
-        count = part.method.operations(workspace.representation(part.on).model_for(part))
-        if count is None:
-            return None
-        costs.append(UnitCost.of(count))
-    return _total(costs)
+    count = total(
+        part.method.operations(workspace.representation(part.on).model_for(part))
+        for part in workspace.parts(workspace.system(system))
+    )
+    return count and UnitCost.of(count, *_sides(workspace.trials(enroll_by)))
 
 
-def seconds(workspace: Workspace, system: System | str) -> UnitCost:
+def seconds(workspace: Workspace, system: System | str, enroll_by: str = "id") -> UnitCost | None:
     """On one core, by the processor's time, so that other work hardly disturbs it.
 
     Trials are timed as one matrix product. A sparse list costs more for each.
     """
-    parts = workspace.parts(workspace.system(system))
-    return _total(
+    times = total(
         _measured(workspace.representation(part.on), replace(part, norm=None, top=None))
-        for part in parts
+        for part in workspace.parts(workspace.system(system))
     )
+    return times and UnitCost.of(times, *_sides(workspace.trials(enroll_by)))
 
 
 def size_of(trials: TrialList) -> tuple[int, int]:
     """How many utterances are mapped, and how many products are taken."""
-    return len(trials.models) + len(np.unique(trials.test_rows)), len(trials.test_rows)
+    return sum(_sides(trials)), len(trials.test_rows)
 
 
 def extraction_seconds(representation: Representation) -> float | None:
@@ -90,13 +92,13 @@ def unweighted(context: Context) -> Context:
     return replace(context, weights=equal)
 
 
-def _total(costs: Iterable[UnitCost]) -> UnitCost:
-    terms = list(costs)
-    return UnitCost(sum(term.utterance for term in terms), sum(term.trial for term in terms))
+def _sides(trials: TrialList) -> tuple[int, int]:
+    return len(trials.models), int(np.count_nonzero(np.bincount(trials.test_rows)))
 
 
 @memoised()
-def _measured(representation: Representation, system: System) -> UnitCost:
+def _measured(representation: Representation, system: System) -> Operations:
+    """With seconds in place of counts."""
     context = unweighted(context_for(representation, system))
     scorer = system.method.build(context)
     rows = evenly(np.arange(len(representation.data)), _UTTERANCES)
@@ -105,8 +107,9 @@ def _measured(representation: Representation, system: System) -> UnitCost:
     sides = partial(scorer.left, enroll), partial(scorer.right, test)
     left, right = (side()[np.arange(_SQUARE) % len(rows)] for side in sides)
     right = right[:2] if scorer.needs_frames else right  # each of these is many rows already
-    return UnitCost(
-        sum(map(_cpu_seconds, sides)) / (2 * len(rows)),
+    return Operations(
+        _cpu_seconds(sides[0]) / len(rows),
+        _cpu_seconds(sides[1]) / len(rows),
         _cpu_seconds(partial(scorer.product, left, right)) / (len(left) * len(right)),
     )
 

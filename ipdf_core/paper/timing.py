@@ -73,7 +73,7 @@ class Timing:
     # Floating-point additions and multiplications; None where they cannot be counted.
     operations: float | None
     relative_operations: float | None
-    utterance_seconds: float  # the mean of an enrolment's and a test's
+    utterance_seconds: float  # the mean over the enrolments and tests
     trial_seconds: float
     utterance_operations: float | None
     trial_operations: float | None
@@ -161,21 +161,23 @@ def time_systems(
     for turn, column in counting([*np.ndindex(seconds.shape[:2])], "Timing", progress):
         seconds[turn, column] = job.scores(ready[column].scorer)[1]
 
-    sizes = np.array([len(job.enroll), len(job.test), len(job.rows)])
+    sides = len(job.enroll), len(job.test)
+    sizes = np.array([*sides, len(job.rows)])
     low, middle, high = np.percentile(seconds[1:].sum(axis=2), [0, 50, 100], axis=0).tolist()
     units = (np.median(seconds[1:], axis=0) / sizes).tolist()
     totals = [None if each.count is None else float(sizes @ each.count) for each in ready]
     timings = []
     for i, (each, total) in enumerate(zip(ready, totals, strict=True)):
-        count, (enroll, test, trial) = each.count and UnitCost.of(each.count), units[i]
+        count = each.count and UnitCost.of(each.count, *sides)
+        taken = UnitCost.of(Operations(*units[i]), *sides)
         timings.append(
             Timing(
                 *(each.name, middle[i], low[i], high[i], middle[i] / middle[0]),
                 each.precompute_seconds,
                 total,
                 total and total / (totals[0] or 1),
-                (enroll + test) / 2,
-                trial,
+                taken.utterance,
+                taken.trial,
                 count.utterance if count else None,
                 count.trial if count else None,
             )

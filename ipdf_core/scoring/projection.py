@@ -23,7 +23,7 @@ class Projection:
             self._weighted = weighted
         else:
             # One normal matrix serves all. In its eigenvectors even the ridge is a division.
-            normal = weighted.T.astype(np.float64) @ self.basis
+            normal = weighted.astype(np.float64).T @ self.basis.astype(np.float64)
             scale = 1 / np.sqrt(np.diag(normal).clip(1e-300))
             scaled = np.linalg.eigvalsh(normal * scale * scale[:, None])
             values, vectors = np.linalg.eigh(normal)

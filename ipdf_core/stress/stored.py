@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.arrays import Array
 from ipdf_core.common.progress import Progress, counting
 from ipdf_core.evaluation.curve import Curve
-from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.frontend.channels.kinds import KINDS
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.splits import SIMULATED_CHANNEL
+from ipdf_core.workspace.ratios import seconds_of
 from ipdf_core.workspace.score_store import score_store
 from ipdf_core.workspace.workspace import Workspace
 
@@ -67,8 +67,7 @@ def by_duration(workspace: Workspace) -> Division:
     """Five equally large bands of tests. `speech_seconds` is a band's median."""
     representation = workspace.own
     tests, place = np.unique(representation.trials_by().test_rows, return_inverse=True)
-    parts = (representation.data[tests[block]] for block in blocks(len(tests), 256))
-    seconds = HOP_SECONDS * np.concatenate([part.counts.sum(axis=1) for part in parts])
+    seconds = seconds_of(representation, tests)
     edges = np.quantile(seconds, np.arange(1, _DURATION_BANDS) / _DURATION_BANDS)
     bands, band = np.unique(np.digitize(seconds, edges), return_inverse=True)
     cells = [

@@ -26,7 +26,7 @@ def warm_up() -> None:
 
 def score_if_quick(workspace: Workspace, system: System, enroll_by: str) -> None:
     """Into the store, on the chance that it will be wanted. Other methods train something first."""
-    if isinstance(system.method, Product) and (cost := operations(workspace, system)):
+    if isinstance(system.method, Product) and (cost := operations(workspace, system, enroll_by)):
         utterances, _ = size_of(workspace.trials(enroll_by))
         sides = utterances + 2 * len(workspace.representation(system.on).cohort.speakers)
         if sides * cost.utterance + (sides / 2) ** 2 * cost.trial < _QUICK:

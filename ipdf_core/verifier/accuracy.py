@@ -1,7 +1,7 @@
 """How well identification does on a workspace's own trial speakers."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ def trial_speakers(model: VoiceModel) -> Recordings:
     for block in blocks(len(groups), _SPEAKERS):  # one reading for each speaker would be slow
         read = model.representation.data[np.concatenate(groups[block])]
         ends = np.cumsum([0, *map(len, groups[block])])
-        data += [read[start:stop].pooled() for start, stop in pairwise(ends)]
+        data.append(read.pooled(starmap(range, pairwise(ends))))
     starts = np.cumsum([0, *map(len, groups[:-1])])
     seconds = np.add.reduceat(seconds_of(own, np.concatenate(groups)), starts)
     return Recordings.plain(names, data[0].joined(data), seconds, speakers=names)

@@ -6,7 +6,7 @@ import os
 import shutil
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +17,7 @@ import numpy as np
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, is_shortage
+from ipdf_core.common.parallel import in_threads
 
 PARTIAL = ".partial"
 _DEEPEST = 32  # levels of JSON; far more could be parsed, but then neither copied nor written
@@ -101,9 +102,10 @@ def changed(path: Path) -> InputError:
     )
 
 
-def write_checksums(listing: Path, files: Iterable[Path]) -> str:
+def write_checksums(listing: Path, files: Sequence[Path]) -> str:
     """List files that lie beside or below `listing`, as sha256sum does. Gives its own checksum."""
-    lines = (f"{digest(path)}  {path.relative_to(listing.parent).as_posix()}\n" for path in files)
+    names = (path.relative_to(listing.parent).as_posix() for path in files)
+    lines = map("{}  {}\n".format, in_threads(digest, files), names)
     with replacing(listing) as file:
         file.write("".join(lines).encode())
     return digest(listing)

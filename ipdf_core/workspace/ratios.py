@@ -12,6 +12,7 @@ from ipdf_core.calibration.ratios import Ratios, closeness, fit_ratios, trials_a
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.models.statistics import ChosenRows
@@ -57,7 +58,7 @@ def _fitted(
     whole: StoredRepresentation, own: Representation, held_out: Sequence[Representation]
 ) -> Ratios:
     as_used = partial(replace, nuisance_rank=whole.nuisance_rank, extractor=whole.extractor)
-    parts = [_trials(as_used(fold), own) for fold in held_out]
+    parts = list(in_threads(lambda fold: _trials(as_used(fold), own), held_out))
     trials = pd.concat(parts, ignore_index=True).assign(weight=1.0)
     ratios = fit_ratios(trials, pd.concat([trials, _shifted(trials)], ignore_index=True))
     with suppress(OSError):  # a read-only workspace is fitted again next time

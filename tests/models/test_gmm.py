@@ -68,7 +68,9 @@ def test_glds_moments_square_the_posteriors():
 
 def trained_on(frames, folder):
     write_features(folder, 0, [frames], {}, {})
-    return TrainingFrames(folder, [np.array([len(frames)])]).train_ubm(3, 1, silent)
+    return TrainingFrames(folder, [1], np.array([len(frames)]), np.array([True])).train_ubm(
+        3, 1, silent
+    )
 
 
 def test_training_finds_the_clusters_and_repeats(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from ipdf_core import System, Workspace
 from ipdf_core.scoring.system import System
 from ipdf_core.study import ahead
 from ipdf_core.workspace.locations import APP_FOLDER
@@ -53,8 +54,10 @@ def test_the_cost_lines_cross_where_the_sentence_says():
     app = page("compare", workspace=":channels", shown="Compute cost")
     costs, size = table(app)[["Utterance cost", "Trial cost"]].astype(float), 128 * 60
     assert costs.loc["gm/nap/nap", "Trial cost"] == 2 * size  # a product and a sum for each
-    saved, extra = (costs.loc["q/jfa/fa"] - costs.loc["gm/nap/nap"]).abs()
-    crossing = round((521 + 1037) * saved / extra, -4)
+    model = Workspace.open(":channels").model
+    jfa, nap = (System(name).method.operations(model) for name in ("q/jfa/fa", "gm/nap/nap"))
+    saved = 521 * (jfa.enroll - nap.enroll) + 1037 * (jfa.test - nap.test)
+    crossing = round(saved / (nap.trial - jfa.trial), -4)
     assert text(f"cross at {crossing:,.0f} trials") in app.tabs[1].markdown[0].value
 
 

@@ -42,7 +42,8 @@ def test_a_count_follows_ranks_and_metrics_and_adds_a_fusions_terms():
     assert low.utterance < nap.utterance < fa.utterance
     assert costs.operations(demo, "gm/matched/matched") == fa
     both = costs.operations(demo, "gm/nap/nap+gm/fa/fa@own")
-    assert both == costs.UnitCost(nap.utterance + fa.utterance, nap.trial + fa.trial)
+    assert both.utterance == pytest.approx(nap.utterance + fa.utterance)
+    assert both.trial == nap.trial + fa.trial
     assert costs.operations(demo, "gm/nap/nap+svm/nap/nap@own") is None
 
 

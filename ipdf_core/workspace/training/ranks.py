@@ -8,6 +8,7 @@ import numpy as np
 
 from ipdf_core.calibration.selection import loss_after_fusion
 from ipdf_core.common.arrays import Array, blocks
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress
 from ipdf_core.models.statistics import ChosenRows
 from ipdf_core.scoring.parameters import rank
@@ -19,7 +20,7 @@ from ipdf_core.scoring.trials.splits import cohort_rows, evenly
 _RANKS = (1, 2, 5, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000)
 _TIED = 1.05  # a cost within this factor of the least differs from it by chance
 _PATIENCE = 2  # ranks in a row that may be worse than that before the search ends
-_TOGETHER = 3  # ranks that share one reading of each fold
+_TOGETHER = 4  # ranks that share one reading of each fold
 # Utterances in a fold's cohort and trials, and the fewest that a speaker keeps on each side. More
 # take longer, and order the ranks in the same way.
 _COHORT, _HELD_OUT, _OF_A_SIDE = 200, 300, 6
@@ -66,4 +67,9 @@ def _sampled(fold: Representation) -> Representation:
 
 def _scores(folds: Sequence[Representation], systems: Sequence[System]) -> Array:
     """(systems, the trials of one fold after another)"""
-    return np.hstack([[run(fold, system).table["score"] for system in systems] for fold in folds])
+
+    def of_fold(fold: Representation) -> list[Array]:
+        """A thread a system, since products this small leave threads waiting for one another."""
+        return [*in_threads(lambda system: run(fold, system).table["score"].to_numpy(), systems)]
+
+    return np.hstack([*map(of_fold, folds)])

@@ -68,4 +68,5 @@ def _unit_costs(
 ) -> dict[str, UnitCost | None]:
     """Of the computed systems, by name."""
     workspace, systems = session.workspace(), session.systems()
-    return {s.text(): count(workspace, s) for s in systems if s.text() in analysis.names}
+    unit = address.view().enroll_by
+    return {s.text(): count(workspace, s, unit) for s in systems if s.text() in analysis.names}
