@@ -1,7 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ipdf_core import System, Workspace
+from ipdf_core import Workspace
 from ipdf_core.scoring.system import System
 from ipdf_core.study import ahead
 from ipdf_core.workspace.locations import APP_FOLDER

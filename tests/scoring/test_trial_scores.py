@@ -9,7 +9,7 @@ from ipdf_core.scoring.scorer import Scorer, Side
 from ipdf_core.scoring.sparse import paired_products
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.trials import scores as trial_scores
-from ipdf_core.scoring.trials.scores import Cohort, score_trials
+from ipdf_core.scoring.trials.scores import Cohort, in_groups, score_trials
 
 
 class Dot(Scorer):
@@ -79,6 +79,39 @@ def test_an_asymmetric_system_has_other_moments_on_each_side(rng):
         for x, y in zip(rows, columns, strict=True)
     ]
     assert ours == pytest.approx(right, abs=1e-4)
+
+
+@pytest.mark.parametrize("comparison", ["kl", "gm", "q", "kl-kernel", "kl-cosine"])
+@pytest.mark.parametrize("sides", ["fa/fa", "jfa/jfa", "jfa/fa", "nap/jfa", "nap/none"])
+def test_the_shortcuts_of_symmetry_leave_zt_norm_as_defined(comparison, sides, model, statistics):
+    scorer, everyone = build_ipdf(f"{comparison}/{sides}", model), model.side(statistics)
+    rows, columns = np.array([0, 1, 2]), np.array([3, 3, 1])
+    cohort = Cohort(*[everyone[4:]] * 2)
+    ours = score_trials(scorer, everyone, everyone, rows, columns, NORMS["zt"], cohort)
+
+    vectors, (first, second) = model.supervectors(statistics), np.indices((12, 12)).reshape(2, -1)
+    raw = scorer.terms(vectors[first], vectors[second]).sum(axis=(1, 2)).reshape(12, 12)
+    z = (raw - raw[:, 4:].mean(axis=1)[:, None]) / raw[:, 4:].std(axis=1, ddof=1)[:, None]
+    right = [standardised(z[x, y], z[4:, y]) for x, y in zip(rows, columns, strict=True)]
+    assert ours == pytest.approx(right, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_grouping_keeps_every_trial_and_sets_the_sexes_apart(seed):
+    rng = np.random.default_rng(seed)
+    sex = rng.integers(0, 2, 40)
+    rows, columns = np.nonzero((sex[:15, None] == sex[15:]) & (rng.random((15, 25)) < 0.8))
+    sides = side(np.arange(15)), side(np.arange(15, 40))
+    enroll, test, new_rows, new_columns = in_groups(*sides, rows, columns)
+    models, tests = (each.load(slice(None)).astype(int) for each in (enroll, test))
+    assert np.array_equal([models[new_rows], tests[new_columns]], [rows, columns + 15])
+    assert [np.count_nonzero(np.diff(sex[each])) for each in (models, tests)] == [1, 1]
+
+
+def test_long_rows_are_multiplied_in_stretches(rng):
+    left, right = rng.normal(size=(3, 300_001)), rng.normal(size=(2, 300_001))
+    ours = Dot().product(left.astype(np.float32), right.astype(np.float32))
+    assert ours == pytest.approx(left @ right.T, abs=0.05)
 
 
 def test_a_constant_cohort_gives_finite_scores():
