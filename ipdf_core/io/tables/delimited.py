@@ -3,8 +3,9 @@
 from array import array
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +20,12 @@ from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.table import TOP, Table, check_shape
 from ipdf_core.io.tables.vocabulary import NUMBER
 
+if TYPE_CHECKING:
+    from ipdf_core.io.tables.codebook import Codebook
+
 MAX_LINE = 100_000
 _BLOCK = 1 << 21  # characters that are cut into cells at one time
-_BATCH = 600_000  # rows that are held as plain text, before they are encoded
+_BATCH = 600_000  # rows that are held as plain text. Fewer would not repay loading a codebook
 
 
 def text_lines(source: Source) -> Iterator[str]:
@@ -59,9 +63,8 @@ def read_delimited(
         commented += comments
         for column, cells in zip(columns, parsed, strict=True):
             column.waiting.append(cells)
-        if full := [column for column in columns if column.is_full(len(numbers))]:
-            for_each(_Column.encode, full)
-            pa.default_memory_pool().release_unused()  # or each thread keeps what it freed
+        for_each(_Column.encode, [column for column in columns if column.is_full(len(numbers))])
+    pa.default_memory_pool().release_unused()  # or each thread keeps what it freed
 
     warnings = []
     if layout.skipped_row:
@@ -88,38 +91,33 @@ class _Column:
 
     def __init__(self) -> None:
         self.waiting: list[pa.Array] = []
-        self.texts, self.codes = pa.array([], pa.string()), array("i")
+        self.codes = array("i")
+
+    @cached_property
+    def holds_scores(self) -> bool:
+        top = self.waiting[0][:20].to_pylist()
+        return any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in top)
+
+    @cached_property
+    def codebook(self) -> "Codebook":
+        from ipdf_core.io.tables.codebook import Codebook
+
+        return Codebook()
 
     def is_full(self, rows: int) -> bool:
-        """Known texts are hashed again with each batch, so batches outgrow them."""
-        if rows - len(self.codes) < max(_BATCH, 8 * len(self.texts)):
-            return False
-        top = self.waiting[0][:20].to_pylist()
-        are_scores = any(NUMBER.fullmatch(cell) and not cell.isdigit() for cell in top)
-        return bool(self.codes) or not are_scores
+        return rows - len(self.codes) >= _BATCH and not self.holds_scores
 
     def encode(self) -> None:
-        """As `dictionary_encode` does, but Arrow's grouping waits less for memory on shuffled ids.
-
-        The known texts go first, and so keep their codes.
-        """
-        parts = [self.texts, *self.waiting]
-        kind = pa.string() if sum(part.nbytes for part in parts) < 1 << 31 else pa.large_string()
-        cells = pa.chunked_array([part.cast(kind) for part in parts])
-        codes = np.arange(len(cells), dtype=np.int32)
-        groups = pa.table({"text": cells, "row": codes}).group_by("text", use_threads=False)
-        found = groups.aggregate([("row", "list"), ("row", "min")]).sort_by("row_min")
-        rows = found["row_list"].combine_chunks()
-        codes[rows.flatten()] = rows.value_parent_indices()
-        self.codes.frombytes(codes[len(self.texts) :].data.cast("B"))
-        self.texts, self.waiting = found["text"].combine_chunks(), []
+        for cells in self.waiting:
+            self.codes.frombytes(self.codebook.codes(cells).tobytes())
+        self.waiting.clear()
 
     def whole(self) -> pa.ChunkedArray:
         if not self.codes:
             return pa.chunked_array(self.waiting, pa.string())
         self.encode()
-        codes = np.frombuffer(self.codes, np.int32)
-        return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, self.texts, safe=False)])
+        codes, texts = np.frombuffer(self.codes, np.int32), self.codebook.texts
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, texts, safe=False)])
 
 
 def _top(block: str, source: Source, reading: Reading) -> list[str]:

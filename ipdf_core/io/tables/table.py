@@ -77,7 +77,10 @@ class Table:
         return self.columns[column].cast(pa.large_string()).to_pandas()
 
     def text(self, column: int) -> pd.Categorical:
-        return self.columns[column].dictionary_encode().to_pandas().array
+        """Arrow's own `to_pandas` would make a Python string of each distinct text."""
+        parts = self.columns[column].dictionary_encode().chunks  # they share one dictionary
+        codes = pa.chunked_array(part.indices for part in parts).to_numpy()
+        return pd.Categorical.from_codes(codes, pd.Index(parts[0].dictionary.to_pandas()))
 
     def numbers(self, column: int) -> Array:
         """(rows,) floats, with NaN for an empty cell. Decimal commas are understood."""
