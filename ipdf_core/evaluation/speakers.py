@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.memo import memoised
-from ipdf_core.evaluation.trials import ScoredTrials
+from ipdf_core.evaluation.trials import ScoredTrials, occurring
 
 _EXTENSION = r"(?i)\.(wav|flac|sph|mp3|mp4|m4a|ogg|opus|npy)$"
 _MOST_CONTRADICTED = 0.01  # share of non-targets inside a group; past it, groups are not people
@@ -69,7 +69,7 @@ def enrolled_speakers(result: ScoredTrials) -> int | None:
     speakers = independent_units(result) if len(result.table) else None
     if speakers is None or "speaker" not in speakers.unit:
         return None
-    return int(np.count_nonzero(np.bincount(speakers.enroll)))
+    return int(occurring(speakers.enroll, len(speakers.names)).sum())
 
 
 def linked_speakers(result: ScoredTrials) -> Speakers:
@@ -106,8 +106,8 @@ def trials_naming(table: pd.DataFrame, known: Collection[str]) -> tuple[Array, l
 
 def _numbered(unit: str, columns: list[pd.Series]) -> Speakers:
     """Only names that occur, sorted, so that the numbers do not depend on the order of rows."""
-    sides = [(column.cat.categories, column.cat.codes.to_numpy()) for column in columns]
-    used = [known[np.bincount(codes, minlength=len(known)) > 0] for known, codes in sides]
+    sides = [(column.cat.categories, column.array.codes) for column in columns]
+    used = [known[occurring(codes, len(known))] for known, codes in sides]
     names = used[0].union(used[-1]).sort_values()
     numbers = (names.get_indexer(known).astype(np.int32)[codes] for known, codes in sides)
     return Speakers(unit, names, *numbers)

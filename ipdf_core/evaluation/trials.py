@@ -178,5 +178,12 @@ def weights_in(table: pd.DataFrame) -> Array:
     return table[WEIGHT].to_numpy() if WEIGHT in table else np.ones(len(table))
 
 
+def occurring(codes: Array, count: int) -> Array:
+    """(count,) whether `codes`, (n,), has each. `bincount` would first copy them all as int64."""
+    found = np.zeros(count + 1, bool)  # the last is for an empty cell's -1
+    found[codes] = True
+    return found[:-1]
+
+
 def _rows(table: pd.DataFrame, keep: Array | pd.Series) -> pd.DataFrame:
     return table[np.asarray(keep)].reset_index(drop=True)

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ipdf_core.io.tables import cells, delimited
+from ipdf_core.io.tables import cells, codebook, delimited, matching
 from ipdf_core.io.tables.layout import Layout
-from ipdf_core.io.tables.matching import combined, repeats_of
+from ipdf_core.io.tables.listing import Listing
 from tests.io.test_score_lists import KEY, SCORES, file, load_scores, written
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None)
@@ -25,15 +25,50 @@ def test_a_column_is_encoded_in_batches_as_arrow_encodes_it_whole(blocks):
     for block in blocks:
         column.waiting.append(pa.array(["cut off", *block])[1:])
         column.encode()
-    assert column.whole().chunk(0) == pa.array([*chain(*blocks)]).dictionary_encode()
+    whole = pa.array([*chain(*blocks)], pa.large_string())
+    assert column.whole().chunk(0) == whole.dictionary_encode()
+
+
+def test_texts_that_share_a_hash_keep_their_own_codes():
+    rng = np.random.default_rng(0)
+    ids = pa.array(rng.integers(1 << 60, size=200_000)).cast(pa.string())
+    book, rows = codebook.Codebook(), rng.integers(len(ids), size=(8, 50_000))
+    codes = np.concatenate([book.codes(ids.take(block)) for block in rows])
+    assert np.array_equal(codes, pd.factorize(rows.ravel())[0])
+    assert book.texts.take(codes) == ids.take(rows.ravel()).cast(pa.large_string())
+    hashes = book._slots[book._slots >= 0] >> 32
+    assert len(np.unique(hashes)) < len(hashes)
 
 
 @pytest.mark.parametrize("count", [3, 1 << 30])
 def test_repeats_are_found_however_many_values_the_columns_have(count):
     codes = np.random.default_rng(0).choice([0, 1, count - 1], (60, 3))
-    earlier, later = repeats_of(combined([(column, count) for column in codes.T], len(codes)))
+    [trials] = matching.sorted_by([([column], count) for column in codes.T], [len(codes)])
+    earlier, later = trials.pairs(trials.again)
     assert sorted(later) == np.flatnonzero(pd.DataFrame(codes).duplicated()).tolist()
     assert (codes[earlier] == codes[later]).all() and (earlier < later).all()
+
+
+def listing(trials, **columns):
+    ids = pd.DataFrame(trials, columns=["enroll", "test"]).astype("category")
+    return Listing("file", ids.assign(**columns), None, "")
+
+
+TRIALS = st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from("wxyz")), max_size=20)
+
+
+@settings(seeded, max_examples=50)
+@given(TRIALS, TRIALS, TRIALS.filter(bool), st.randoms(use_true_random=False))
+def test_trials_are_matched_as_a_search_of_the_lists_finds_them(wanted, listed, both, random):
+    wanted, listed = (random.sample(own + both, len(own + both)) for own in (wanted, listed))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matching, "_BLOCK", 3)
+        match = matching.match(listing(listed, score=0.5), listing(wanted, label=1))
+    assert list(match.rows) == [listed.index(t) if t in listed else -1 for t in wanted]
+    assert list(match.unused) == [row for row, t in enumerate(listed) if t not in wanted]
+    assert list(match.repeated) == [row for row, t in enumerate(wanted) if t in wanted[:row]]
+    again = [row for row, t in enumerate(listed) if t in listed[:row] and wanted.count(t) == 1]
+    assert sorted(match.relisted) == again
 
 
 CELLS = st.sampled_from(["a", "b1", "0.5", "x", "y", "title"] * 4 + ["", " a", "a b", "#", "a\tb"])

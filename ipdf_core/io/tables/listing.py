@@ -40,7 +40,7 @@ class Listing:
 def prefixes(ids: pd.Series, mark: str) -> pd.Series:
     """Of categorical ids, the part before `mark`, which may name the speaker."""
     found = pd.Categorical(ids.cat.categories.str.replace(f"{mark}.*", "", regex=True))
-    return pd.Series(found[ids.cat.codes.to_numpy()])
+    return pd.Series(found[ids.array.codes], copy=False)
 
 
 def same_text(left: pd.Series, right: pd.Series) -> Array:

@@ -8,10 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import for_each, in_threads
 from ipdf_core.io.tables.listing import IDS, Listing
 from ipdf_core.io.tables.vocabulary import AUDIO
+
+_BLOCK = 1 << 15  # trials whose search stays in the cache
 
 
 class OtherTrials(InputError):
@@ -24,6 +27,31 @@ class Match:
     unused: Array  # the rows of the score list that are not in the key
     repeated: Array  # the rows of the key that are the same as an earlier one
     relisted: Array  # the rows of the score list that repeat a trial which the key has once
+
+
+class Sorted:
+    """Rows in the order of their `codes`, (rows,), which are sorted in place. Ties keep theirs.
+
+    Sorting is five times as fast here as the hash tables behind pandas' `duplicated` and `merge`.
+    """
+
+    def __init__(self, codes: Array) -> None:
+        self.codes, self.rows = codes, np.arange(len(codes), dtype=np.int32)
+        bits = len(codes).bit_length()
+        if int(codes.max(initial=0)).bit_length() + bits > 62:
+            self.rows[:] = np.argsort(codes, kind="stable")
+            codes.sort()
+        else:
+            codes <<= bits  # with its row in the low bits: sort is far quicker than argsort
+            codes |= self.rows
+            codes.sort()
+            np.bitwise_and(codes, (1 << bits) - 1, out=self.rows, casting="unsafe")
+            codes >>= bits
+        self.again = np.flatnonzero(codes[1:] == codes[:-1]) + 1  # places that repeat the last
+
+    def pairs(self, places: Array) -> tuple[Array, Array]:
+        """The rows just before these places, and those at them."""
+        return self.rows[places - 1], self.rows[places]
 
 
 def find_ids(ids: pd.Index, known: pd.Index) -> Array:
@@ -48,82 +76,72 @@ def _stems(ids: pd.Index) -> pd.Index:
 
 
 def match(scores: Listing, key: Listing) -> Match:
-    """The key's rows and then the list's are taken as one table, in which a match is a repeat."""
-    count, roles = len(key.frame), [*IDS, "channel"]
+    """Both files are sorted by trial, so that a repeat is a neighbour, and a search is short."""
+    roles = [*IDS, "channel"]
     texts = [listing.frame.select_dtypes("category").columns for listing in (key, scores)]
     shared = [name for name in texts[0] if name in texts[1]]
-    earlier, later = repeats_of(_joint_codes(key, scores, [n for n in roles if n in shared]))
-    if set(shared) - set(roles) and (later < count).any():
+    wanted, listed = _by_trial(key, scores, [name for name in roles if name in shared])
+    if set(shared) - set(roles) and wanted.again.size:
         # What else both files say of a trial, such as its phrase, may tell two apart.
-        earlier, later = repeats_of(_joint_codes(key, scores, shared))
-    twice, found = later < count, (earlier < count) & (later >= count)
-    _refuse_conflicts(key, "label", earlier[twice], later[twice])
-    if not found.any():
+        wanted, listed = _by_trial(key, scores, shared)
+    _refuse_conflicts(key, "label", *wanted.pairs(wanted.again))
+    rows, used = _search(wanted, listed)
+    if not used.any():
         raise OtherTrials(
             f"{scores.name}: none of its trials is in the key {key.name}. It starts with "
             f"{scores.trial(0)} and the key with {key.trial(0)}. Give the key of this list, with "
             "the same ids in the same order."
         )
 
-    # A trial's rows make a chain, whose first link is in the key if the trial is.
-    starts = np.append(True, earlier[1:] != later[:-1])
-    first = earlier[starts][np.cumsum(starts, dtype=np.int32) - 1]
-    again = (first < count) & (earlier >= count)
-    _refuse_conflicts(scores, "score", earlier[again] - count, later[again] - count)
-    rows, unused = np.full(count, -1, np.int32), np.ones(len(scores.frame), bool)
-    rows[first[found]] = later[found] - count
-    rows[later[twice]] = rows[first[twice]]
-    unused[later[found | again] - count] = False
-
-    suspects = np.union1d(earlier[twice], later[twice])  # under two conditions, they are two trials
+    again = listed.again[used[np.searchsorted(listed.codes, listed.codes[listed.again])]]
+    used[again] = True
+    _refuse_conflicts(scores, "score", *listed.pairs(again))
+    suspects = np.union1d(*wanted.pairs(wanted.again))  # under two conditions, they are two trials
     repeated = suspects[key.frame.iloc[suspects].duplicated().to_numpy()]
-    relisted = later[again][~np.isin(first[again], first[twice])] - count
-    return Match(rows, np.flatnonzero(unused), repeated, relisted)
+    relisted = again[~np.isin(listed.codes[again], wanted.codes[wanted.again])]
+    return Match(rows, np.sort(listed.rows[~used]), repeated, listed.rows[relisted])
 
 
-def combined(columns: Iterable[tuple[Array, int]], rows: int) -> Array:
-    """(rows,) a number for each combination of values, from each column's codes and their count."""
-    codes, size = np.zeros(rows, np.int64), 1
-    for own, count in columns:
+def _search(wanted: Sorted, listed: Sorted) -> tuple[Array, Array]:
+    """For each wanted row, the first listed one with its code, or -1; and the places so used."""
+    rows, used = np.empty(len(wanted.rows), np.int32), np.zeros(len(listed.rows), bool)
+
+    def search(block: slice) -> None:
+        codes = wanted.codes[block]
+        low, high = np.searchsorted(listed.codes, codes[[0, -1]])
+        places = low + np.searchsorted(listed.codes[low:high], codes)
+        found = listed.codes.take(places, mode="clip") == codes
+        rows[wanted.rows[block]] = np.where(found, listed.rows.take(places, mode="clip"), -1)
+        used[places[found]] = True
+
+    for_each(search, blocks(len(rows), _BLOCK))
+    return rows, used
+
+
+def sorted_by(columns: Iterable[tuple[list[Array], int]], rows: list[int]) -> list[Sorted]:
+    """Tables of so many `rows`, coded alike. A column is its codes in each, and their count."""
+    codes, size, ends = np.zeros(sum(rows), np.int64), 1, np.cumsum(rows[:-1], dtype=int)
+    for parts, count in columns:
         if size * count >= 1 << 62:
-            codes, size = pd.factorize(codes)[0], rows
+            codes, size = pd.factorize(codes)[0], len(codes)
         codes *= count
-        codes += own
+        for table, own in zip(np.split(codes, ends), parts, strict=True):
+            table += own
         size *= count
-    return codes
+    return list(in_threads(Sorted, np.split(codes, ends)))
 
 
-def repeats_of(codes: Array) -> tuple[Array, Array]:
-    """The pairs of an earlier row and the next one with the same code. `codes` is used up.
-
-    Sorting is five times as fast here as the hash tables behind pandas' `duplicated` and `merge`.
-    """
-    rows, bits = np.arange(len(codes), dtype=np.int32), len(codes).bit_length()
-    if int(codes.max()).bit_length() + bits > 62:
-        rows = np.argsort(codes, kind="stable").astype(np.int32)
-        codes = codes[rows]
-    else:
-        codes <<= bits  # with its row in the low bits: sort is far quicker than argsort
-        codes |= rows
-        codes.sort()
-        np.bitwise_and(codes, (1 << bits) - 1, out=rows, casting="unsafe")
-        codes >>= bits
-    again = codes[1:] == codes[:-1]
-    del codes  # the largest array of all
-    return rows[:-1][again], rows[1:][again]
-
-
-def _joint_codes(key: Listing, scores: Listing, names: list[str]) -> Array:
-    def coded(name: str) -> tuple[Array, int]:
+def _by_trial(key: Listing, scores: Listing, names: list[str]) -> list[Sorted]:
+    def coded(name: str) -> tuple[list[Array], int]:
         theirs, ours = key.frame[name], scores.frame[name]
         if name in ("side", "channel"):
             theirs, ours = (c.str.lower().astype("category") for c in (theirs, ours))
         known = theirs.cat.categories
         places = find_ids(ours.cat.categories, known).astype(np.int32)
         places[places < 0] = len(known)  # a code that the key lacks
-        return np.concatenate([theirs.array.codes, places[ours.array.codes]]), len(known) + 1
+        return [theirs.array.codes, places[ours.array.codes]], len(known) + 1
 
-    return combined(map(coded, names), len(key.frame) + len(scores.frame))
+    return sorted_by(in_threads(coded, names), [len(key.frame), len(scores.frame)])
 
 
 def _refuse_conflicts(listing: Listing, role: str, earlier: Array, later: Array) -> None:

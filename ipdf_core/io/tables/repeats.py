@@ -11,7 +11,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.io.tables.listing import IDS, Listing, same_text
-from ipdf_core.io.tables.matching import combined, repeats_of
+from ipdf_core.io.tables.matching import sorted_by
 from ipdf_core.io.tables.table import Table
 from ipdf_core.io.tables.vocabulary import CONDITION, IGNORE, ROLES, SYSTEM_TITLES, TARGET, word
 
@@ -124,7 +124,8 @@ def _each_has_both_classes(frame: pd.DataFrame, name: str) -> bool:
 
 def _repeats(frame: pd.DataFrame, names: Collection[str]) -> tuple[Array, Array]:
     columns = (frame[name].array for name in names if name in frame)
-    return repeats_of(combined(((c.codes, len(c.categories)) for c in columns), len(frame)))
+    [trials] = sorted_by((([c.codes], len(c.categories)) for c in columns), [len(frame)])
+    return trials.pairs(trials.again)
 
 
 def _distinct(frame: pd.DataFrame, names: Collection[str]) -> int:

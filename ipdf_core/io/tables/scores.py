@@ -10,7 +10,7 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.common.wording import agreeing, counted
-from ipdf_core.evaluation.trials import ScoredTrials, weights_in
+from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, occurring
 from ipdf_core.io.source import Source, SourceLike
 from ipdf_core.io.tables.joining import join
 from ipdf_core.io.tables.labels import HOW_TO_LABEL, is_countermeasure
@@ -127,7 +127,8 @@ def _finish(
     frame: pd.DataFrame, file: str, name: str, flip: bool, warnings: list[str], *, keyed: bool
 ) -> ScoredTrials:
     kinds = frame["label"].to_numpy()
-    counted, scored = (kinds >= 0) & (weights_in(frame) > 0), frame["score"].notna().to_numpy()
+    counted = (kinds >= 0) & np.asarray(frame.get(WEIGHT, 1) > 0)
+    scored = frame["score"].notna().to_numpy()
     countermeasure = is_countermeasure(kinds)
     spoof = (kinds == SPOOF) & (not countermeasure)
     frame = frame.assign(target=kinds == TARGET).drop(columns="label")
@@ -135,27 +136,27 @@ def _finish(
         frame["score"] = -frame["score"]
     if not countermeasure:
         frame = with_speakers(frame, counted & ~spoof)
-    spoofs, unscored = _rows(frame, counted & scored & spoof), _rows(frame, counted & ~scored)
+    spoofs, unscored = counted & scored & spoof, counted & ~scored
     trials = ScoredTrials(
         name or PurePath(file).name,
         _rows(frame, counted & scored & ~spoof),
-        spoofs=spoofs if len(spoofs) else None,
-        unscored=unscored if len(unscored) else None,
+        spoofs=_rows(frame, spoofs) if spoofs.any() else None,
+        unscored=_rows(frame, unscored) if unscored.any() else None,
         countermeasure=countermeasure,
     )
-    if len(spoofs):
+    if spoofs.any():
         warnings.append(
-            f"{file}: its {len(spoofs):,} spoof trials are left out of the EER and minDCF. They "
+            f"{file}: its {spoofs.sum():,} spoof trials are left out of the EER and minDCF. They "
             "count in the spoof EER and the a-DCF."
         )
-    targets, nontargets = trials.targets, trials.nontargets
-    if not (len(targets) and len(nontargets)):
+    if not trials.has_both_classes:
+        targets, nontargets = trials.targets, trials.nontargets
         raise InputError(
             f"{file}: it gives {len(targets):,} target and {len(nontargets):,} non-target trials "
             "with a score. Error rates need both kinds. Check the labels.",
             TARGETS_ONLY if keyed and len(targets) else None,
         )
-    if not keyed and len(frame) >= 20 and targets.min() > nontargets.max():
+    if not keyed and len(frame) >= 20 and trials.targets.min() > trials.nontargets.max():
         warnings.append(
             f"{file}: its labels follow its scores exactly. If they are the system's own "
             "decisions, give a key."
@@ -167,11 +168,9 @@ def _rows(frame: pd.DataFrame, kept: Array) -> pd.DataFrame:
     """These rows, with only the ids and values that they use."""
     frame = frame if kept.all() else frame[kept].reset_index(drop=True)
     for name in frame.select_dtypes("category"):
-        column = frame[name].cat
-        used = np.zeros(len(column.categories) + 1, bool)  # the last is for an empty cell's -1
-        used[column.codes.to_numpy()] = True
-        if not used[:-1].all():
-            frame = frame.assign(**{name: column.set_categories(column.categories[used[:-1]])})
+        column = frame[name].array
+        if not (used := occurring(column.codes, len(column.categories))).all():
+            frame = frame.assign(**{name: column.set_categories(column.categories[used])})
     return frame
 
 
