@@ -34,9 +34,13 @@ def on_one_core(repeats, *functions):
 
 
 def run_ipdf(*arguments):
+    return run(*IPDF, *arguments)
+
+
+def run(*words):
     """A command's seconds, its peak resident memory in GB (on Linux) and its output."""
     started = perf_counter()
-    command = [sys.executable, "-c", _METER, *IPDF, *map(str, arguments)]
+    command = [sys.executable, "-c", _METER, *map(str, words)]
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     output, _, kilobytes = printed.rstrip().rpartition("\n")
     return perf_counter() - started, int(kilobytes) * 1024 / 1e9, output

@@ -2,6 +2,7 @@
 
 python -m benchmarks.score_lists [FOLDER]
 
+The peer is polars_eer.py. The commands take turns, and each is given its median run.
 FOLDER is a checkout of another version, which is then timed on the same files.
 """
 
@@ -17,11 +18,13 @@ import pyarrow as pa
 from pyarrow import csv
 from scipy.special import ndtr
 
-from benchmarks.measure import run_ipdf
+from benchmarks.measure import IPDF, run
 
 SIZES = (1_000_000, 10_000_000)
 UTTERANCES, SPEAKERS = 150_000, 1_250  # about as many as VoxCeleb1
 SEPARATION = 4.0
+TURNS = 3
+PEER = Path(__file__).with_name("polars_eer.py")
 IDS = {
     "short ids": "s{speaker}-{number}",
     "VoxCeleb ids": "id1{speaker:04}/{number:011}/00001.wav",
@@ -46,15 +49,28 @@ def write_lists(folder: Path, lines: int, pattern: str) -> None:
         csv.write_csv(pa.table(columns, names=["e", "t", "v"]), folder / name, options)
 
 
-def measured(folder: Path, checkout: Path) -> str:
-    """Processor time is given too, since other work on the machine hardly changes it."""
+def measured(command: list, checkout: str) -> tuple[float, float, float, float]:
+    """Seconds, processor time (which other work on the machine changes less), GB and the EER."""
     with chdir(checkout):
         before = sum(os.times()[2:4])
-        seconds, memory, output = run_ipdf(
-            "eval", folder / "scores", "--key", folder / "key", "--json"
+        seconds, memory, output = run(*command)
+    return seconds, sum(os.times()[2:4]) - before, memory, json.loads(output)[0]["eer"]
+
+
+def compare(folder: Path, checkouts: list[str]) -> None:
+    scores, key = folder / "scores", folder / "key"
+    ours = [*IPDF, "eval", scores, "--key", key, "--json"]
+    commands = {"Polars": ([sys.executable, PEER, scores, key], ".")}
+    commands |= {f"ipdf in {checkout}": (ours, checkout) for checkout in checkouts}
+    turns = [[measured(*command) for command in commands.values()] for _ in range(TURNS)]
+    medians = np.median(turns, axis=0)  # (commands, 4)
+    for name, (seconds, busy, memory, eer) in zip(commands, medians, strict=True):
+        # The peer takes the nearest point, where we interpolate.
+        assert abs(eer - medians[0, 3]) < 2e-5, f"{name} and Polars disagree on the EER"
+        print(
+            f"{seconds:5.1f} s  {seconds / medians[0, 0]:.2f} of Polars'  busy {busy:5.1f} s  "
+            f"peak {memory:.2f} GB  EER {eer:.3%}  {name}"
         )
-    busy, eer = sum(os.times()[2:4]) - before, json.loads(output)[0]["eer"]
-    return f"{seconds:5.1f} s  busy {busy:5.1f} s  peak {memory:.2f} GB  EER {eer:.2%}  {checkout}"
 
 
 def main() -> None:
@@ -65,8 +81,7 @@ def main() -> None:
                 write_lists(Path(name), lines, pattern)
                 size = sum(file.stat().st_size for file in Path(name).iterdir()) / 1e9
                 print(f"{title}, {lines:,} lines, {size:.2f} GB")
-                for checkout in (".", *sys.argv[1:]):
-                    print(measured(Path(name), Path(checkout)))
+                compare(Path(name), [".", *sys.argv[1:]])
 
 
 if __name__ == "__main__":
