@@ -227,7 +227,7 @@ def test_two_possible_scores_are_put_to_the_user():
         ("a b 984 target\na c 1,002 nontarget\n", "thousands"),
         (CLEAN + 'a "b 0.5 target\n' + CLEAN, "line 7: a quotation mark"),
         (b"\x01\x02\x03\x04\x05\x00\x07", "not a text table"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
         ("x" * 200_000, "longer than"),
     ],
     ids=lambda value: repr(value)[:20],
