@@ -7,6 +7,7 @@ starts with an empty cache. With `tune`, this takes as long as ten trainings.
 """
 
 import os
+import shutil
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -16,12 +17,14 @@ from benchmarks.measure import run_ipdf
 from ipdf_core.io.corpora.corpus import read_corpus
 
 
-def side_by_side(title, sides, arguments, repeats=1):
+def side_by_side(title, sides, arguments, repeats=1, afresh=False):
     """`sides` has a scratch folder for each checkout. The least of the times counts."""
     runs = {checkout: [] for checkout in sides}
     for _ in range(repeats):
         for checkout, scratch in sides.items():
             os.environ["IPDF_HOME"] = scratch
+            if afresh:
+                shutil.rmtree(Path(scratch, "cache"), ignore_errors=True)
             with chdir(checkout):
                 runs[checkout].append(run_ipdf(*arguments(Path(scratch, "workspace")))[:2])
     (ours, our_peak), (theirs, their_peak) = map(min, runs.values())
@@ -39,10 +42,10 @@ def main(manifest, checkout, *chosen):
         sides = {Path.cwd(): ours, Path(checkout).resolve(): theirs}
         side_by_side("train", sides, lambda folder: ("train", manifest, "--out", folder))
         if "table" in chosen:
-            for title in ("table", "table, again"):
-                side_by_side(title, sides, lambda folder: ("table", folder))
+            for title, afresh in (("table", True), ("table, again", False)):
+                side_by_side(title, sides, lambda folder: ("table", folder), 3, afresh)
         if "compare" in chosen:
-            side_by_side("compare", sides, lambda _: ("compare", *pair), repeats=5)
+            side_by_side("compare", sides, lambda _: ("compare", *pair), repeats=10)
         if "tune" in chosen:
             side_by_side("tune", sides, lambda folder: ("tune", folder))
 

@@ -55,7 +55,7 @@ _PLUGIN = Annotated[
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # Searching the libraries' objects for garbage took a fifth of a short command's time.
-        gc.set_threshold(20_000, 20)
+        gc.set_threshold(500_000)
         # OpenBLAS's idle threads would spin for a tenth of a second, on cores that ours need.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
         atexit.register(gc.freeze)

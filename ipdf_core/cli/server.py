@@ -149,6 +149,7 @@ def _warm_up(done: Future[None]) -> None:
             warm_up()
         gc.freeze()  # no later search for garbage need look at the libraries
     finally:
+        gc.set_threshold(20_000)  # a server leaves more garbage than a command does
         done.set_result(None)
 
 

@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_FEWEST_ROWS = 16
 _thread = threading.local()
 _lock = threading.Lock()
 _limit = ExitStack()
@@ -42,6 +43,12 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def equal_share(length: int, most: int) -> int:
+    """A size of blocks, `most` or fewer, that gives every core as many of `length` rows."""
+    rounds = max(-(-length // (most * cores())), 1)
+    return min(max(-(-length // (rounds * cores())), _FEWEST_ROWS), most)
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,22 +1,22 @@
-"""A clock for compute times, which stands still while something starts up."""
+"""A clock for compute times, which stands still while any thread waits for a start-up."""
 
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_thread = threading.local()
+_stopped = 0.0
 
 
 def now() -> float:
-    """Seconds, of which only differences within one thread mean anything."""
-    return time.perf_counter() - getattr(_thread, "stopped", 0.0)
+    """Seconds, of which only differences mean anything."""
+    return time.perf_counter() - _stopped
 
 
 @contextmanager
 def stopped() -> Iterator[None]:
+    global _stopped
     reading = now()
     try:
         yield
     finally:
-        _thread.stopped = time.perf_counter() - reading
+        _stopped = time.perf_counter() - reading

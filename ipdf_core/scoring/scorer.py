@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.parallel import cores, for_each, in_threads
+from ipdf_core.common.parallel import cores, equal_share, for_each, in_threads
 from ipdf_core.scoring import clock
 from ipdf_core.scoring.projection import Fit
 
@@ -135,8 +135,7 @@ class Side:
 
     def written(self, write: Callable[[Any, Array], object], result: Array) -> Array:
         """The same, where `write(utterances, out)` fills their rows of `result` without a copy."""
-        rounds = max(-(-self.length // (_BLOCK * cores())), 1)  # equal shares for every core
-        parts = blocks(self.length, max(-(-self.length // (rounds * cores())), 16))
+        parts = blocks(self.length, equal_share(self.length, _BLOCK))
         for_each(lambda block: write(self.load(block), result[block]), parts)
         return result
 

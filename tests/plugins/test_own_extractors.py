@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from ipdf_core import InputError, Workspace, train
+from ipdf_core.common import processes
 from ipdf_core.common.plugins import load_plugins
 from ipdf_core.verifier.model import model_of
 from ipdf_core.workspace.extractors import EXTRACTORS
-from ipdf_core.workspace.training import extraction
 from tests.conftest import forget_plugins
 
 PLUGIN = """
@@ -107,8 +107,8 @@ def test_a_fault_gives_one_message(old, new, message, add, folder):
 def test_the_library_takes_settings_and_sends_the_class_to_processes(
     manifest, folder, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(extraction, "_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(extraction, "cores", lambda: 2)
+    monkeypatch.setattr(processes, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
     (tmp_path / "its_helper.py").write_text("FLOOR = 1e-6")
     code = "import its_helper" + FRAMES.replace("1e-6", "its_helper.FLOOR")
     (plugin := tmp_path / "mine.py").write_text(code)
@@ -122,8 +122,8 @@ def test_the_library_takes_settings_and_sends_the_class_to_processes(
 
 @pytest.mark.slow
 def test_one_that_cannot_go_to_a_process_says_so(add, monkeypatch):
-    monkeypatch.setattr(extraction, "_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(extraction, "cores", lambda: 2)
+    monkeypatch.setattr(processes, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
     status, _, said = add(FRAMES + "import threading; Bands.lock = threading.Lock()")
     assert status == 1 and "must be copied to other processes" in said and "--jobs 1" in said
 

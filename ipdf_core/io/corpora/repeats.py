@@ -11,6 +11,7 @@ import pandas as pd
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.processes import for_recordings
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.io.audio.reading import read_audio
 
@@ -26,7 +27,8 @@ _ALIKE = 0.35  # the correlation of two fingerprints; other takes of the same wo
 def repeats_in(table: pd.DataFrame) -> dict[str, str]:
     """The id of each row that repeats another, with that of the row which is kept."""
     rows = table.filter(["id", "path", "speaker", "start", "end", "channel"])
-    openings = [*in_threads(partial(_digest, seconds=_OPENING_SECONDS), rows.to_dict("records"))]
+    of_opening = partial(_digest, seconds=_OPENING_SECONDS)
+    openings = list(for_recordings(of_opening, rows.to_dict("records")))
     rows = rows.join(pd.DataFrame(openings, rows.index, ["rate", "opening"]))
     rows = rows[rows["rate"] > 0]
     alike = rows[rows["opening"].duplicated(keep=False)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.processes import for_recordings
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.io.audio.calls import SeveralSides, sides_of
 from ipdf_core.io.audio.reading import Header, read_header
@@ -42,7 +42,7 @@ def calls_in(
     """The path of each call that some row names no side of. A file is judged as a whole."""
     rows = table.reindex(columns=["path", "channel"])
     paths = list(rows["path"][rows["channel"].isna()].dropna().unique())
-    for done, sides in enumerate(in_threads(sides_of, map(Path, paths))):
+    for done, sides in enumerate(for_recordings(sides_of, [*map(Path, paths)])):
         progress("Looking for calls", done + 1, len(paths))
         if sides:
             yield paths[done], SeveralSides(shown(Path(paths[done])), sides)

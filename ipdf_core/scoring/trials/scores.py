@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy
 
 from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.parallel import in_threads
+from ipdf_core.common.parallel import equal_share, in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.scoring.normalisation import NORMS, Norm
 from ipdf_core.scoring.scorer import Scorer, Side
 
 _PANEL_BYTES = 2**30  # enrolment vectors held at once; the test side is mapped again for each
 _TEST_BLOCK = 1024
-_LONG_ROW, _LONG_BLOCK = 2**15, 256  # a row of more bytes is in a smaller block
+_LONG_ROW, _LONG_BLOCK = 2**15, 288  # a row of more bytes is in a smaller block
 _COHORT_SCORES = 2**21  # held at once by each core
 
 
@@ -48,34 +49,36 @@ def score_trials(
         test, columns = only_used(test, columns)
     row_bytes = max(scorer.left(enroll.load(slice(0, 1))).nbytes, 1)
     panel_size = max(_PANEL_BYTES // row_bytes, 1)
-    block_size = _LONG_BLOCK if row_bytes > _LONG_ROW else _TEST_BLOCK
+    block_size = equal_share(test.length, _LONG_BLOCK if row_bytes > _LONG_ROW else _TEST_BLOCK)
     panels, test_blocks = blocks(enroll.length, panel_size), blocks(test.length, block_size)
 
     tiles = rows // panel_size * len(test_blocks) + columns // block_size
     tiles = tiles.astype(np.min_scalar_type(len(panels) * len(test_blocks)))  # sorts by radix
     sizes = np.bincount(tiles, minlength=len(panels) * len(test_blocks))
-    trials_of_tile = iter(enumerate(np.split(np.argsort(tiles, kind="stable"), sizes.cumsum())))
+    trials_of_tile = np.split(np.argsort(tiles, kind="stable"), sizes.cumsum())
 
     scores = np.empty(len(rows))
     enroll_moments = np.full((enroll.length, 2), np.nan)
     test_moments = enroll_moments if shared else np.full((test.length, 2), np.nan)
-    for panel in panels:
+
+    def score(left: Array, start: int, tile: int) -> int:
+        trials, block = trials_of_tile[tile], test_blocks[tile % len(test_blocks)]
+        right, moments = scorer.all_right(test[block]), test_moments[block]
+        if (unknown := np.isnan(moments)).any():
+            np.copyto(moments, normaliser.of_test(right, test[block]), where=unknown)
+        row, column = rows[trials], columns[trials]
+        first, last = int(row.min()), int(row.max())
+        used = left[first - start : last + 1 - start]
+        raw = scorer.pairs(used, right, row - first, column - block.start)
+        scores[trials] = norm.apply(raw, enroll_moments[row], test_moments[column])
+        return tile
+
+    for panel, own in zip(panels, blocks(len(sizes), len(test_blocks) or 1), strict=True):
         left = scorer.all_left(enroll[panel])
         enroll_moments[panel] = normaliser.of_enroll(left, enroll[panel], progress)
-        for block in test_blocks:
-            tile, trials = next(trials_of_tile)
+        wanted = own.start + np.flatnonzero(sizes[own])
+        for tile in in_threads(partial(score, left, panel.start), wanted.tolist()):
             progress("Scoring", tile, len(sizes))
-            if not len(trials):
-                continue
-            right = scorer.all_right(test[block])
-            if np.isnan(test_moments[block]).any():
-                test_moments[block] = normaliser.of_test(right, test[block])
-            row, column = rows[trials], columns[trials]
-            first, last = int(row.min()), int(row.max())
-            used = left[first - panel.start : last + 1 - panel.start]
-            raw = scorer.pairs(used, right, row - first, column - block.start)
-            scores[trials] = norm.apply(raw, enroll_moments[row], test_moments[column])
-            del right, used
         del left
     progress("Scoring", len(sizes), len(sizes))
     return scores

@@ -1,6 +1,5 @@
 """The first stage of training: from a table's rows to features on disk, a block a task."""
 
-import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -11,7 +10,8 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
-from ipdf_core.common.parallel import cluster, cores, on_workers, use_cores
+from ipdf_core.common.parallel import cluster, on_workers
+from ipdf_core.common.processes import processes, worth_processes
 from ipdf_core.common.progress import Progress, follow
 from ipdf_core.frontend.extractor import Extractor
 from ipdf_core.io.source import shown
@@ -24,11 +24,6 @@ Extracted = tuple[list[Array], float | None]
 Extract = Callable[[Row], Extracted]
 Start = Callable[[Row], Callable[[], Extracted]]  # it may begin at once; calling gives the result
 
-_WORTH_PROCESSES = 512  # recordings; fewer are done before the processes have started
-_IDLE_SECONDS = 10  # after which a process ends by itself, as it must if training was killed
-# Or glibc would give each recording's memory back, and fetch it anew for the next.
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
-
 
 def extract_recordings(
     extractors: Mapping[Path, Extractor], table: pd.DataFrame, progress: Progress, skipping: bool
@@ -36,7 +31,7 @@ def extract_recordings(
     """Decode each recording once, and fill each folder with what its extractor makes of it."""
     extract = partial(_extracted, list(extractors.values()))
     networks = any(extractor.gives_vectors for extractor in extractors.values())
-    apart = not cluster.get() and cores() > 1 and len(table) >= _WORTH_PROCESSES and not networks
+    apart = not cluster.get() and worth_processes(len(table)) and not networks
     with _in_processes(extract) if apart else nullcontext(in_turn(extract)) as start:
         report = partial(progress, "Vectors" if networks else "Features")
         store_features(list(extractors), start, table, report, skipping)
@@ -102,23 +97,5 @@ def _store_block(
 
 @contextmanager
 def _in_processes(extract: Extract) -> Iterator[Start]:
-    """Decoding and the front end return to Python so often that threads wait for one another.
-
-    The processes only compute, so one that outlives a killed run cannot touch the workspace.
-    """
-    import loky  # unlike multiprocessing, it never runs the user's script again
-
-    pool = loky.ProcessPoolExecutor(cores(), timeout=_IDLE_SECONDS, initializer=_start, env=_MALLOC)
-    try:
-        with pool:
-            yield lambda row: pool.submit(extract, row).result
-    except loky.BrokenProcessPool as error:
-        raise InputError(
-            "A process that analysed the recordings was stopped, perhaps for lack of memory. Run "
-            "this again to go on where it was."
-        ) from error
-
-
-def _start() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
-    use_cores(1)
+    with processes() as pool:
+        yield lambda row: pool.submit(extract, row).result

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ipdf_core import InputError
+from ipdf_core.common import processes
 from ipdf_core.common.progress import silent
 from ipdf_core.frontend.features import Cepstra, FrontEnd
 from ipdf_core.io.corpora.corpus import read_corpus
@@ -16,8 +17,8 @@ from ipdf_core.workspace.training import extraction
 
 @pytest.fixture
 def _in_processes(monkeypatch):
-    monkeypatch.setattr(extraction, "_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(extraction, "cores", lambda: 2)
+    monkeypatch.setattr(processes, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
 
 
 @pytest.mark.slow
@@ -48,3 +49,14 @@ def test_a_process_that_dies_ends_the_stage_and_skips_nothing(manifest, tmp_path
     with pytest.raises(InputError, match="was stopped"):
         extraction.extract_recordings({tmp_path: Fatal(FrontEnd())}, table, silent, True)
     assert not features_path(tmp_path, 0, "json").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_in_processes")
+def test_processes_keep_the_order_and_follow_the_working_folder(tmp_path, monkeypatch):
+    names = [str(number) for number in range(70)]
+    for folder in (tmp_path / "a", tmp_path / "b"):
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        found = processes.for_recordings(os.path.abspath, names)
+        assert list(found) == [str(folder / name) for name in names]
