@@ -4,6 +4,7 @@ Decoding returns to Python so often that threads wait for one another. The proce
 so one that outlives a killed run cannot touch a workspace.
 """
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -62,4 +63,5 @@ def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Res
 def _start(folder: Path) -> None:
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    gc.set_threshold(20_000)
     use_cores(1)

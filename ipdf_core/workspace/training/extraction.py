@@ -1,9 +1,10 @@
 """The first stage of training: from a table's rows to features on disk, a block a task."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,9 @@ from ipdf_core.workspace.training.originals import checksum
 # Frames (T, D) for each folder, of which a vector is one row; and the recording's seconds, if any.
 Extracted = tuple[list[Array], float | None]
 Extract = Callable[[Row], Extracted]
-Start = Callable[[Row], Callable[[], Extracted]]  # it may begin at once; calling gives the result
+Each = Callable[..., Iterable[Any]]  # `map`, or one that works elsewhere
+
+_TOGETHER = 8  # recordings that are sent to a process at once
 
 
 def extract_recordings(
@@ -32,17 +35,19 @@ def extract_recordings(
     extract = partial(_extracted, list(extractors.values()))
     networks = any(extractor.gives_vectors for extractor in extractors.values())
     apart = not cluster.get() and worth_processes(len(table)) and not networks
-    with _in_processes(extract) if apart else nullcontext(in_turn(extract)) as start:
-        report = partial(progress, "Vectors" if networks else "Features")
-        store_features(list(extractors), start, table, report, skipping)
+    report = partial(progress, "Vectors" if networks else "Features")
+    with processes() if apart else nullcontext() as pool:
+        each: Each = partial(pool.map, chunksize=_TOGETHER) if pool else map
+        store_features(list(extractors), extract, table, report, skipping, each)
 
 
 def store_features(
     folders: list[Path],
-    start: Start,
+    extract: Extract,
     table: pd.DataFrame,
     report: Callable[[int, int], None],
     skipping: bool,
+    each: Each = map,
 ) -> None:
     """Blocks that are there already stay. Without `skipping`, a bad utterance ends the stage."""
     folders = [folder.resolve() for folder in folders]  # workers have working folders of their own
@@ -54,13 +59,8 @@ def store_features(
         for block, part in enumerate(parts)
         if not all(features_path(folder, block, "json").exists() for folder in folders)
     ]
-    results = on_workers(partial(_store_block, folders, start, skipping), pending)
+    results = on_workers(partial(_store_block, folders, each, extract, skipping), pending)
     follow(results, len(pending), len(parts), report)
-
-
-def in_turn(extract: Extract) -> Start:
-    """Each row is extracted when its result is wanted."""
-    return partial(partial, extract)
 
 
 def _extracted(extractors: Sequence[Extractor], row: Row) -> Extracted:
@@ -69,21 +69,25 @@ def _extracted(extractors: Sequence[Extractor], row: Row) -> Extracted:
 
 
 def _store_block(
-    folders: list[Path], start: Start, skipping: bool, task: tuple[int, dict[int, Row]]
+    folders: list[Path],
+    each: Each,
+    extract: Extract,
+    skipping: bool,
+    task: tuple[int, dict[int, Row]],
 ) -> None:
     block, rows = task
     checksums = {number: checksum(row.get("path", "")) for number, row in rows.items()}
-    utterances, skipped, results = [], {}, [*map(start, rows.values())]
-    for (number, row), result in zip(rows.items(), results, strict=True):
-        try:
-            utterances.append(result())
-        except InputError as error:
-            if not skipping:
-                raise InputError(
-                    f"A representation needs every recording that training used. {error.cause}",
-                    error.remedy if Path(row["path"]).exists() else IF_MOVED,
-                ) from error
-            skipped[row["id"]] = str(error)
+    utterances, skipped, results = [], {}, each(partial(_or_refusal, extract), rows.values())
+    for (number, row), found in zip(rows.items(), results, strict=True):
+        if not isinstance(found, InputError):
+            utterances.append(found)
+        elif skipping:
+            skipped[row["id"]] = str(found)
+        else:
+            raise InputError(
+                f"A representation needs every recording that training used. {found.cause}",
+                found.remedy if Path(row["path"]).exists() else IF_MOVED,
+            ) from found
         if checksum(path := row.get("path", "")) != checksums[number]:
             raise InputError(
                 f"{shown(Path(path))} changed while it was being read. Train again once it is "
@@ -91,11 +95,12 @@ def _store_block(
             )
     durations = [seconds for _, seconds in utterances]
     for at, folder in enumerate(folders):
-        features = [each[at] for each, _ in utterances]
+        features = [own[at] for own, _ in utterances]
         write_features(folder, block, features, skipped, checksums, durations)
 
 
-@contextmanager
-def _in_processes(extract: Extract) -> Iterator[Start]:
-    with processes() as pool:
-        yield lambda row: pool.submit(extract, row).result
+def _or_refusal(extract: Extract, row: Row) -> Extracted | InputError:
+    try:
+        return extract(row)
+    except InputError as error:
+        return error

@@ -38,7 +38,7 @@ from ipdf_core.workspace.headers import REPRESENTATION
 from ipdf_core.workspace.locations import VECTORS
 from ipdf_core.workspace.representation import model_path, read_ubm, write_ubm
 from ipdf_core.workspace.training import stages
-from ipdf_core.workspace.training.extraction import in_turn, store_features
+from ipdf_core.workspace.training.extraction import store_features
 from ipdf_core.workspace.training.ranks import cross_validated_rank
 from ipdf_core.workspace.training.screening import Bounds, Screen, check_usable
 from ipdf_core.workspace.training.settings import (
@@ -102,8 +102,7 @@ class Pipeline:
         """`frames_of(id)` gives (T, D), which are finite."""
         screen = Screen(frames_of, self.table["id"].to_numpy())
         report = partial(self.progress, "Features")
-        start = in_turn(lambda row: ([screen(row)], None))
-        store_features([self.folder], start, self.table, report, True)
+        store_features([self.folder], lambda row: ([screen(row)], None), self.table, report, True)
         self.from_extracted()
         self.notes += screen.notes
 
