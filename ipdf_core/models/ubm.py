@@ -1,6 +1,6 @@
 """Train a universal background model by EM, doubling the components as it goes.
 
-There are 4 iterations at each size and 12 at the last. No variance may fall below 1% of the data's,
+There are 4 iterations at each size and 14 at the last. No variance may fall below 1% of the data's,
 and a component with under 3 frames is replaced by half of a heavy one.
 """
 

@@ -107,3 +107,15 @@ def test_bad_input_is_explained():
         gmm.statistics([np.full((3, 4), np.nan)])
     with pytest.raises(InputError, match="positive"):
         GMM([1], [[0]], [[0]])
+
+
+def test_a_sample_of_frames_is_of_the_training_utterances_middles(tmp_path):
+    """Onsets are unlike the rest of speech, and would bias the GLDS diagonal."""
+    ramp = np.linspace(-1, 1, 1600, dtype=np.float32)[:, None]
+    write_features(tmp_path, 0, [ramp + 50, ramp], {}, {})
+    frames = TrainingFrames(tmp_path, [2], np.array([1600, 1600]), np.array([False, True]))
+    origin = GMM([1.0], [[0.0]], [[1.0]])
+    samples = [frames.moments(origin, 10, **given) for given in ({}, {"place": 0}, {"place": 1})]
+    assert [sample.frames for sample in samples] == pytest.approx([160] * 3, abs=2)
+    means = [sample.sums.item() / sample.frames for sample in samples]
+    assert means == pytest.approx([0, -0.9, 0.9], abs=0.01)

@@ -66,21 +66,22 @@ class TrainingFrames:
             rng = np.random.default_rng([seed, iteration])
             gmm = grown(gmm, sizes[iteration], rng)
             each = _ROUGH_FRAMES if iteration < len(sizes) - 1 else _UBM_FRAMES
-            gmm = m_step(gmm, self.moments(gmm, each, turn=iteration), rng)
+            place = iteration * _GOLDEN % 1  # so that EM sees all of each utterance in time
+            gmm = m_step(gmm, self.moments(gmm, each, place=place), rng)
             with replacing(checkpoint) as file:
                 np.savez(file, done=iteration + 1, w=gmm.weights, m=gmm.means, v=gmm.variances)
         progress("UBM", len(sizes), len(sizes))
         return gmm
 
     def moments(
-        self, gmm: GMM, each: int = _GLDS_FRAMES, squared: bool = False, turn: int = 0
+        self, gmm: GMM, each: int = _GLDS_FRAMES, squared: bool = False, place: float = 0.5
     ) -> Moments:
         """An E step on about `each` frames a component, perhaps with `squared` posteriors.
 
-        Each `turn` takes another stretch of the utterances, so that EM sees all of them in time.
+        They are a stretch of each utterance, at its start if `place` is 0 and its end if it is 1.
         """
         share = min(each * max(len(gmm.weights), 16) / self._frames, 1)
-        expect = partial(_expect_block, self._folder, gmm, share, turn * _GOLDEN % 1, squared)
+        expect = partial(_expect_block, self._folder, gmm, share, place, squared)
         return reduce(add, on_workers(expect, self._tasks))
 
 
