@@ -24,7 +24,6 @@ from ipdf_core.workspace.representation import read_ubm
 
 _UBM_FRAMES = 4000  # a component; more cost time and change nothing
 _ROUGH_FRAMES = 250  # in all iterations but the last; many small steps do better than a few large
-_GLDS_FRAMES = 1000
 _UBM_BLOCKS = 128
 _GOLDEN = 0.618  # its multiples spread evenly between 0 and 1
 
@@ -74,7 +73,7 @@ class TrainingFrames:
         return gmm
 
     def moments(
-        self, gmm: GMM, each: int = _GLDS_FRAMES, squared: bool = False, place: float = 0.5
+        self, gmm: GMM, each: int = _UBM_FRAMES, squared: bool = False, place: float = 0.5
     ) -> Moments:
         """An E step on about `each` frames a component, perhaps with `squared` posteriors.
 
