@@ -36,7 +36,7 @@ class Ipdf(LongScorer):
         self.compensate_enroll = Compensator(enroll, model, comparison, ridge)
         self.compensate_test = Compensator(test, model, comparison, ridge)
         self.left_fits, self.right_fits = self.compensate_enroll.fits, self.compensate_test.fits
-        mirrored = {powers[::-1] for powers in comparison.powers} == set(comparison.powers)
+        mirrored = sorted(pair[::-1] for pair in comparison.powers) == sorted(comparison.powers)
         self._cosine, self.symmetric = cosine, mirrored and enroll == test
         self._diagonal = comparison.diagonal(model).astype(np.float32).ravel()
         self._share = self._diagonal / len(comparison.powers)
@@ -51,11 +51,11 @@ class Ipdf(LongScorer):
             if side is not None
         ]
         self.is_kernel = comparison.is_kernel and enroll == test
-        self._diagonals = (self._diagonal**0.5,) * 2 if self.is_kernel else (self._share, None)
+        self._diagonals = (self._share**0.5,) * 2 if self.is_kernel else (self._share, None)
         self.width = len(self._full) * model.size + sum(v.shape[1] for *_, v in self._short)
 
     def among(self, left: Array, right: Array) -> Array:
-        if self.is_kernel or not self.symmetric:
+        if not self.symmetric or len(self.comparison.powers) != 2:
             return self.product(left, right)
         first = self.product(left[:, : self.width // 2], right[:, : self.width // 2])
         return first + first.T  # the second product is the first with its sides exchanged

@@ -16,7 +16,7 @@ class Svm(LongScorer):
     """`kernel` has a comparison that is a kernel, and the same compensation on both sides."""
 
     def __init__(self, kernel: Ipdf, background: Supervectors) -> None:
-        self._kernel, self.width = kernel, background.flat.shape[1] + 1
+        self._kernel, self.width = kernel, kernel.width + 1
         self.left_fits = self.right_fits = kernel.left_fits
         self._background = self.all_right(Side(len(background), background.__getitem__))[:, :-1]
         self._gram = self._background @ self._background.T

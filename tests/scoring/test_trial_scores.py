@@ -4,8 +4,10 @@ import pytest
 
 from ipdf_core.paper.timing import TimedTrials, time_systems
 from ipdf_core.scoring.catalogue import build_ipdf
+from ipdf_core.scoring.comparisons import Comparison
+from ipdf_core.scoring.ipdf import Ipdf
 from ipdf_core.scoring.normalisation import NORMS, Norm
-from ipdf_core.scoring.scorer import Scorer, Side
+from ipdf_core.scoring.scorer import Scorer, Side, score_matrix
 from ipdf_core.scoring.sparse import paired_products
 from ipdf_core.scoring.supervectors import adapt
 from ipdf_core.scoring.trials import scores as trial_scores
@@ -81,10 +83,23 @@ def test_an_asymmetric_system_has_other_moments_on_each_side(rng):
     assert ours == pytest.approx(right, abs=1e-4)
 
 
-@pytest.mark.parametrize("comparison", ["kl", "gm", "q", "kl-kernel", "kl-cosine"])
+@pytest.mark.parametrize(
+    "powers",
+    [
+        [(0, 0)],
+        [(0, 1)],
+        [(0.5, 0.5)],
+        [(1, 0), (0, 1)],
+        [(0.5, 0.5), (0.5, 0.5)],
+        [(1, 0), (1, 0), (0, 1)],
+        [(1, 0), (0.5, 0.5), (0, 1)],
+        [(1, 0), (0, 1), (0.25, 0.75), (0.75, 0.25)],
+    ],
+)
 @pytest.mark.parametrize("sides", ["fa/fa", "jfa/jfa", "jfa/fa", "nap/jfa", "nap/none"])
-def test_the_shortcuts_of_symmetry_leave_zt_norm_as_defined(comparison, sides, model, statistics):
-    scorer, everyone = build_ipdf(f"{comparison}/{sides}", model), model.side(statistics)
+def test_the_shortcuts_of_symmetry_leave_zt_norm_as_defined(powers, sides, model, statistics):
+    comparison = Comparison(tuple(powers), lambda model: 1 / model.ubm.variances, "", "")
+    scorer, everyone = Ipdf(model, comparison, *sides.split("/")), model.side(statistics)
     rows, columns = np.array([0, 1, 2]), np.array([3, 3, 1])
     cohort = Cohort(*[everyone[4:]] * 2)
     ours = score_trials(scorer, everyone, everyone, rows, columns, NORMS["zt"], cohort)
@@ -92,6 +107,7 @@ def test_the_shortcuts_of_symmetry_leave_zt_norm_as_defined(comparison, sides, m
     vectors, (first, second) = model.supervectors(statistics), np.indices((12, 12)).reshape(2, -1)
     raw = scorer.terms(vectors[first], vectors[second]).sum(axis=(1, 2)).reshape(12, 12)
     z = (raw - raw[:, 4:].mean(axis=1)[:, None]) / raw[:, 4:].std(axis=1, ddof=1)[:, None]
+    assert score_matrix(scorer, everyone, everyone) == pytest.approx(raw, abs=1e-4)
     right = [standardised(z[x, y], z[4:, y]) for x, y in zip(rows, columns, strict=True)]
     assert ours == pytest.approx(right, abs=1e-3)
 
