@@ -2,7 +2,7 @@
 
 python -m benchmarks.accuracy MANIFEST
 
-MANIFEST is that of the 11 hours of LibriSpeech. This takes about 6 minutes of processor time.
+MANIFEST is that of the 11 hours of LibriSpeech. This takes about 3 minutes of processor time.
 """
 
 import sys

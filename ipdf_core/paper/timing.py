@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.linalg  # noqa: F401  or loading it would count as precomputation
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
