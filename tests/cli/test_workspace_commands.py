@@ -102,6 +102,6 @@ def test_a_part_of_the_real_speech_reaches_its_error_rate(ipdf, shared, tmp_path
     assert ipdf("train", tmp_path / "part.csv", "--out", out, "--components", 128)[0] == 0
     rows = {row["name"]: row for row in json.loads(ipdf("table", out, "--json")[1])}
     assert [(row["targets"], row["nontargets"]) for row in rows.values()] == [(297, 14_263)] * 15
-    assert rows["gm/nap/nap"]["eer"] <= 0.046  # it is 4.15%, and one more miss adds 0.34
+    assert rows["gm/nap/nap"]["eer"] <= 0.05  # six seeds give 4.0% to 4.7%; a miss adds 0.34
     assert rows["gm/nap/nap"]["min_dcf"] < rows["kl-kernel/nap/nap"]["min_dcf"]
     shutil.rmtree(out)  # over 100 MB, which pytest would keep
