@@ -111,12 +111,10 @@ class GMM:
 
         width = 1 + order * frames.shape[1]
         moments, log_likelihood = _padded_zeros(len(self.weights), width), 0.0
-        for block in blocks(len(frames), _BLOCK):
-            powers = self._powers(frames[block])
-            joint, best = self._log_densities(powers)
-            if not np.isfinite(best).all():
-                raise InputError("The frames have values that are not finite, or far too large.")
-            log_likelihood += accumulate(joint, best, reach, powers, squared_posteriors, moments)
+        every = self._powers(frames)
+        for powers in (every[block] for block in blocks(len(frames), _BLOCK)):
+            joint = self._log_densities(powers)
+            log_likelihood += accumulate(joint, reach, powers, squared_posteriors, moments)
         return moments[:, :width].astype(np.float64), log_likelihood
 
     def _checked(self, frames: Array) -> Array:
@@ -141,14 +139,14 @@ class GMM:
         powers[:, 1 + dimensions : 1 + 2 * dimensions] = np.square(centred, out=centred)
         return powers
 
-    def _log_densities(self, powers: Array) -> tuple[Array, Array]:
-        """log(w N(x)), (T, C), and each frame's best, (T,)."""
-        joint = powers[:, : len(self._coefficients)] @ self._coefficients
-        return joint, joint[np.arange(len(joint)), joint.argmax(axis=1)]  # thrice as quick as max
+    def _log_densities(self, powers: Array) -> Array:
+        """log(w N(x)), (T, C)."""
+        return powers[:, : len(self._coefficients)] @ self._coefficients
 
     def _relative_densities(self, powers: Array) -> tuple[Array, Array]:
         """Weighted densities over each frame's best (T, C), and the log of that best (T,)."""
-        joint, best = self._log_densities(powers)
+        joint = self._log_densities(powers)
+        best = joint[np.arange(len(joint)), joint.argmax(axis=1)]  # thrice as quick as max
         joint -= best[:, None]
         joint.clip(_LOG_FLOOR, np.float32(0), out=joint)
         return np.exp(joint, out=joint), best

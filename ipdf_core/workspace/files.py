@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.lib.format import open_memmap
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, is_shortage
@@ -60,7 +61,7 @@ def write_json(path: Path, value: Any) -> None:
 def map_array(path: Path) -> Array:
     """Memory-mapped. Callers copy what they need and let go, so that the pages are released."""
     with reading(path), _header_lock:
-        return np.load(path, mmap_mode="r", allow_pickle=False)
+        return open_memmap(os.fspath(path), "r")  # given a Path, it would resolve each folder
 
 
 def read_json(path: Path) -> Any:
