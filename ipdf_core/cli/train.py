@@ -78,6 +78,7 @@ def train(
     from ipdf_core.workspace.training.settings import TrainingSettings
     from ipdf_core.workspace.workspace import Workspace
 
+    use_cores(jobs)
     side = from_zero(channel)
     if check:
         seen = look_at(corpus, side)
@@ -107,7 +108,6 @@ def train(
         warn(recordings.understood.warnings)
     choice = FrontEndChoice(network_front_end, network_rate)
     opened = None if network is None else Network.open(network, choice, networks.network_in(out))
-    use_cores(jobs)
     workers = dask_workers(scheduler) if scheduler else nullcontext()
     with workers, progress_bars() as progress:
         if recordings is None or (only_adding and networks.holds(out, recordings)):

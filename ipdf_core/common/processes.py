@@ -32,13 +32,7 @@ def for_recordings(function: Callable[[Item], Result], items: Sequence[Item]) ->
         yield from in_threads(function, items)
         return
     with processes() as pool:
-
-        def of_part(part: Sequence[Item]) -> list[Result]:
-            return pool.submit(_each, function, part).result()
-
-        parts = (items[start : start + _TOGETHER] for start in range(0, len(items), _TOGETHER))
-        for results in in_threads(of_part, parts):
-            yield from results
+        yield from pool.map(function, items, chunksize=_TOGETHER)
 
 
 @contextmanager
@@ -54,10 +48,6 @@ def processes() -> Iterator[Executor]:
             "A process that analysed the recordings was stopped, perhaps for lack of memory. Run "
             "this again to go on where it was."
         ) from error
-
-
-def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return [*map(function, items)]
 
 
 def _start(folder: Path) -> None:

@@ -18,6 +18,11 @@ MAX_SECONDS = 2 * 3600
 _LATEST_SECONDS = 10**7
 
 
+@dataclass(frozen=True, eq=False)
+class Decoded(Audio):
+    channels: int  # that its file has
+
+
 def read_audio(
     source: Path | BinaryIO,
     *,
@@ -25,7 +30,7 @@ def read_audio(
     start: float | None = None,
     end: float | None = None,
     name: str = "",
-) -> Audio:
+) -> Decoded:
     """Read `start` to `end` seconds of `channel` (from 0), or of the mean of all channels.
 
     A file of one channel is read whichever is named. Only `calls` knows whether several may be
@@ -55,7 +60,7 @@ def read_audio(
     # Unrelated channels add up to the sum of their energies.
     if mixed and len(energies) ** 2 * np.dot(samples, samples) < energies.sum() / 2:
         return read_audio(source, channel=int(energies.argmax()), start=start, end=end, name=name)
-    return Audio(samples, decoder.rate)
+    return Decoded(samples, decoder.rate, decoder.channels)
 
 
 def decodes(source: Path | BinaryIO) -> bool:

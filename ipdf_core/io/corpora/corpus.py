@@ -16,7 +16,7 @@ from ipdf_core.io.corpora import lhotse
 from ipdf_core.io.corpora.folders import is_recording, read_folders, visible
 from ipdf_core.io.corpora.kaldi_data import read_data_folder
 from ipdf_core.io.corpora.manifests import read_manifest
-from ipdf_core.io.corpora.repeats import repeats_in
+from ipdf_core.io.corpora.repeats import openings_of, repeats_in
 from ipdf_core.io.corpora.sides import calls_in, on_channel
 from ipdf_core.io.shards import shards_in
 from ipdf_core.io.source import Source, shown
@@ -46,11 +46,13 @@ class Corpus:
     table: pd.DataFrame
     warnings: tuple[str, ...] = ()
     repeats: Mapping[str, str] = field(default_factory=dict)  # id left out: the id that it repeats
+    mono: frozenset[str] = frozenset()  # paths that are known to have only one channel
 
     @cached_property
     def understood(self) -> "Corpus":
         """As training takes it: each recording once, and with the sessions that can be told."""
-        repeats, warnings = repeats_in(self.table), list(self.warnings)
+        openings = openings_of(self.table)
+        repeats, warnings = repeats_in(openings), list(self.warnings)
         if repeats:
             again, first = next(iter(repeats.items()))
             warnings.append(
@@ -59,7 +61,13 @@ class Corpus:
             )
         distinct = self.table[~self.table["id"].isin(list(repeats))].reset_index(drop=True)
         table, notes = with_sessions(distinct)
-        return Corpus(table, (*warnings, *notes), repeats)
+        mono = frozenset(openings["path"][openings["channels"] == 1])
+        return Corpus(table, (*warnings, *notes), repeats, mono)
+
+    @property
+    def possible_calls(self) -> pd.DataFrame:
+        """The rows whose files may have a person on each side."""
+        return self.table[~self.table["path"].isin(self.mono)]
 
     def on_side(self, channel: int | None) -> "Corpus":
         """Rows that name no channel get this one. Call it first: sides decide what is a repeat."""
@@ -150,7 +158,7 @@ def look_at(path: Path, channel: int | None = None) -> Corpus:
     with unpacked([Source.of(path)], limited=False) if is_packed(path) else nullcontext() as folder:
         corpus = _unpacked_corpus(folder) if folder else read_corpus(path)
         corpus = corpus.on_side(channel).understood
-        calls = [str(refusal) for _, refusal in islice(calls_in(corpus.table), 1)]
+        calls = [str(refusal) for _, refusal in islice(calls_in(corpus.possible_calls), 1)]
     return replace(corpus, warnings=(*corpus.warnings, *calls))
 
 

@@ -13,7 +13,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.processes import for_recordings
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.io.audio.reading import read_audio
+from ipdf_core.io.audio.reading import Decoded, read_audio
 
 Row = dict[Any, Any]
 
@@ -24,15 +24,18 @@ _PADDING_SECONDS = 0.3  # that a codec may add
 _ALIKE = 0.35  # the correlation of two fingerprints; other takes of the same word stay below 0.15
 
 
-def repeats_in(table: pd.DataFrame) -> dict[str, str]:
-    """The id of each row that repeats another, with that of the row which is kept."""
+def openings_of(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that can be read, with their `rate`, `channels` and a hash of their `opening`."""
     rows = table.filter(["id", "path", "speaker", "start", "end", "channel"])
-    of_opening = partial(_digest, seconds=_OPENING_SECONDS)
-    openings = list(for_recordings(of_opening, rows.to_dict("records")))
-    rows = rows.join(pd.DataFrame(openings, rows.index, ["rate", "opening"]))
-    rows = rows[rows["rate"] > 0]
+    found = for_recordings(partial(_digest, seconds=_OPENING_SECONDS), rows.to_dict("records"))
+    rows = rows.join(pd.DataFrame([*found], rows.index, ["rate", "channels", "opening"]))
+    return rows[rows["rate"] > 0]
+
+
+def repeats_in(rows: pd.DataFrame) -> dict[str, str]:
+    """Of `openings_of`: the id of each row that repeats another, with that of the row kept."""
     alike = rows[rows["opening"].duplicated(keep=False)]
-    whole = [digest for _, digest in in_threads(_digest, alike.to_dict("records"))]
+    whole = [digest for *_, digest in in_threads(_digest, alike.to_dict("records"))]
     found, firsts = {}, dict[bytes, str]()
     for name, digest in zip(alike["id"], whole, strict=True):
         if digest and (first := firsts.setdefault(digest, name)) != name:
@@ -67,11 +70,11 @@ def _size(path: str) -> int:
     return Path(path).stat().st_size
 
 
-def _digest(row: Row, seconds: float = np.inf) -> tuple[int, bytes | None]:
-    """The rate, and a hash of the samples."""
+def _digest(row: Row, seconds: float = np.inf) -> tuple[int, int, bytes | None]:
+    """The file's rate and channels, and a hash of the samples."""
     if (audio := _audio(row, seconds)) is None:
-        return 0, None
-    return audio.rate, hashlib.sha256(audio.samples.tobytes()).digest()
+        return 0, 0, None
+    return audio.rate, audio.channels, hashlib.sha256(audio.samples.tobytes()).digest()
 
 
 def _fingerprint(row: Row) -> tuple[float, Array]:
@@ -84,7 +87,7 @@ def _fingerprint(row: Row) -> tuple[float, Array]:
     return audio.seconds, ripple / (np.linalg.norm(ripple) or 1)
 
 
-def _audio(row: Row, seconds: float = np.inf) -> Audio | None:
+def _audio(row: Row, seconds: float = np.inf) -> Decoded | None:
     """None for a file that cannot be read, which training lists with its cause."""
     known = {name: value for name, value in row.items() if not pd.isna(value)}
     start, side = known.get("start", 0), known.get("channel")

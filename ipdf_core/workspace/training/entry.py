@@ -41,7 +41,7 @@ def train(
         name: f"It is the same recording as {kept}." for name, kept in corpus.repeats.items()
     }
     check_usable(table, settings.seed)
-    refuse_calls(table, progress)
+    refuse_calls(corpus.possible_calls, progress)
     extractor = Cepstra(settings.front_end or choose_front_end(list(table["path"]), notes))
     fingerprint = _fingerprint(table, settings)
     if plan := settings.degradation:
