@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.models.normal_equations import component_grams, solve
 from ipdf_core.scoring.supervectors import Supervectors
+
+_ROWS = 1024  # that are in double precision at once
 
 
 class Projection:
@@ -23,7 +25,8 @@ class Projection:
             self._weighted = weighted
         else:
             # One normal matrix serves all. In its eigenvectors even the ridge is a division.
-            normal = weighted.astype(np.float64).T @ self.basis.astype(np.float64)
+            parts = blocks(len(basis), _ROWS)
+            normal = sum(weighted[p].T.astype(float) @ self.basis[p].astype(float) for p in parts)
             scale = 1 / np.sqrt(np.diag(normal).clip(1e-300))
             scaled = np.linalg.eigvalsh(normal * scale * scale[:, None])
             values, vectors = np.linalg.eigh(normal)

@@ -15,7 +15,7 @@ from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
 from ipdf_core.common.progress import Progress, counting, silent
 from ipdf_core.models.statistics import ChosenRows, RowSource
-from ipdf_core.models.subspaces import ITERATIONS, train_nuisance, train_speaker
+from ipdf_core.models.subspaces import nuisance_of_subsets, train_nuisance, train_speaker
 from ipdf_core.scoring.parameters import rank
 from ipdf_core.scoring.trials.lists import all_trials
 from ipdf_core.scoring.trials.representation import Representation
@@ -23,16 +23,14 @@ from ipdf_core.scoring.trials.splits import grouped, rows_of, with_splits
 
 FOLDS = 4
 _MAX_HELD_OUT = 1500  # utterances in a fold
-_ITERATIONS = 1  # of EM for a fold's U; more take twice as long, and give the same held-out cost
 
 
 def folds(
     representation: Representation, with_speaker: bool = False, progress: Progress = silent
 ) -> list[Representation]:
     """Each fold retrains U, and V if asked, without its speakers. The UBM is shared."""
-    groups = _held_out_speakers(representation)
-    stage = counting(groups, "Holding out training speakers", progress)
-    return [_fold(representation, tuple(speakers), with_speaker) for speakers in stage]
+    found = _folds(representation, progress=progress)
+    return [_with_speaker(fold) for fold in found] if with_speaker else found
 
 
 def can_hold_out(representation: Representation) -> bool:
@@ -43,17 +41,17 @@ def can_hold_out(representation: Representation) -> bool:
         return False
 
 
-def held_out_trials(representation: Representation) -> pd.DataFrame:
-    """The folds' trials, one fold after another, without scores."""
-    tables = [
-        _fold_table(representation, speakers) for speakers in _held_out_speakers(representation)
-    ]
-    return pd.concat(all_trials(table).table for table in tables)
-
-
 def held_out_targets(representation: Representation) -> Array:
-    """Which of those are targets: (n_trials,) bool."""
-    return held_out_trials(representation)["target"].to_numpy()
+    """Which of the folds' trials are targets, one fold after another: (n_trials,) bool."""
+    tables = (_fold_table(representation, hand) for hand in _held_out_speakers(representation))
+    return np.concatenate([all_trials(table).table["target"] for table in tables])
+
+
+def retrained(representation: Representation, table: pd.DataFrame) -> Representation:
+    """With other splits, and with U and V learnt from the training rows of those."""
+    model, speakers = representation.model, grouped(table, rows_of(table, "train"))
+    nuisance = train_nuisance(model.reference, representation.data, speakers, rank(model.nuisance))
+    return _with_speaker(_with_nuisance(representation, table, representation.data, nuisance))
 
 
 @memoised()
@@ -82,35 +80,39 @@ def _fold_table(representation: Representation, held_out: Sequence[str]) -> pd.D
 
 
 @memoised()
-def _fold(
-    representation: Representation, held_out: tuple[str, ...], with_speaker: bool
+def _folds(representation: Representation, *, progress: Progress) -> list[Representation]:
+    model, hands = representation.model, _held_out_speakers(representation)
+    tables = [_fold_table(representation, hand) for hand in hands]
+    data = ChosenRows(representation.data, rows_of(representation.utterances, "train"))
+    held_out = np.array([table["split"] != "train" for table in tables])
+    groups = [grouped(tables[0], np.flatnonzero(own)) for own in (*held_out, ~held_out.any(axis=0))]
+    subsets = ~np.eye(len(hands), len(groups), dtype=bool)
+    trained = nuisance_of_subsets(model.reference, data, groups, subsets, rank(model.nuisance))
+    stage = counting(trained, "Holding out training speakers", progress, len(hands))
+    return [
+        _with_nuisance(representation, table, data, nuisance)
+        for nuisance, table in zip(stage, tables, strict=True)
+    ]
+
+
+def _with_nuisance(
+    representation: Representation, table: pd.DataFrame, data: RowSource, nuisance: Array
 ) -> Representation:
-    table, rows = _fold_table(representation, held_out), rows_of(representation.utterances, "train")
-    data = ChosenRows(representation.data, rows)
-    return retrained(representation, table, data, with_speaker, _ITERATIONS)
+    """Its V is zero, since the representation's own has seen speakers who are now in trials."""
+    model = representation.model
+    speaker = np.zeros((model.size, rank(model.speaker)), np.float32)
+    model = replace(model, nuisance=_padded(nuisance, rank(model.nuisance)), speaker=speaker)
+    return replace(representation, model=model, utterances=table, data=data, frames=None)
 
 
-def retrained(
-    representation: Representation,
-    table: pd.DataFrame,
-    statistics: RowSource,
-    with_speaker: bool,
-    iterations: int = ITERATIONS,
-) -> Representation:
-    """On another table, with U, and V if asked, learnt from that table's training rows."""
-    model, speakers = representation.model, grouped(table, rows_of(table, "train"))
-    nuisance = train_nuisance(
-        model.reference, statistics, speakers, rank(model.nuisance), iterations=iterations
-    )
-    speaker = train_speaker(
-        model.reference, statistics, speakers, rank(model.speaker) * with_speaker
-    )
+@memoised()
+def _with_speaker(fold: Representation) -> Representation:
+    model, table, wanted = fold.model, fold.utterances, rank(fold.model.speaker)
+    speakers = grouped(table, rows_of(table, "train"))
+    speaker = train_speaker(model.reference, fold.data, speakers, wanted)
+    return replace(fold, model=replace(model, speaker=_padded(speaker, wanted)))
 
-    def padded(subspace: Array, wanted: Array | None) -> Array:
-        """Zero columns keep every rank on offer, where a fold has too little data to fill it."""
-        return np.pad(subspace, ((0, 0), (0, rank(wanted) - rank(subspace))))
 
-    model = replace(
-        model, nuisance=padded(nuisance, model.nuisance), speaker=padded(speaker, model.speaker)
-    )
-    return replace(representation, model=model, utterances=table, data=statistics, frames=None)
+def _padded(subspace: Array, wanted: int) -> Array:
+    """Zero columns keep every rank on offer, where a fold has too little data to fill it."""
+    return np.pad(subspace, ((0, 0), (0, wanted - rank(subspace))))

@@ -94,7 +94,7 @@ def _treatment(
 def _relearnt(representation: Representation, tried: frozenset[str]) -> Representation:
     table = representation.utterances
     split = np.where(table["speaker"].isin(tried), table["split"].replace("train", "test"), "train")
-    return retrained(representation, table.assign(split=split), representation.data, True)
+    return retrained(representation, table.assign(split=split))
 
 
 @dataclass(frozen=True, eq=False)
