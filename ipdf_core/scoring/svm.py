@@ -1,15 +1,15 @@
 """A linear SVM for each enrolment model, collapsed to one weight vector and a bias."""
 
 import numpy as np
-import sklearn
 from sklearn.svm import SVC
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.scoring.ipdf import Ipdf
 from ipdf_core.scoring.scorer import LongScorer, Side
 from ipdf_core.scoring.supervectors import Supervectors
 
 _PENALTY = 100.0  # on a kernel of mean length 1: a hard margin wherever one exists
+_BACKGROUND_A_CLASS = 16  # utterances for each enrolment that shares a fit
 
 
 class Svm(LongScorer):
@@ -33,18 +33,20 @@ class Svm(LongScorer):
 
     def _trained(self, points: Array) -> tuple[Array, Array]:
         """Each one's weights on the background and on itself (n, size + 1), and its bias (n,)."""
-        size = len(self._background)
-        gram = np.empty((size + 1, size + 1))
-        gram[:size, :size] = self._gram * self._scale
-        labels = np.arange(size + 1) == size
+        size, crossed = len(self._background), points @ self._background.T
+        squares = np.vecdot(points, points)
         duals = np.zeros((len(points), size + 1), np.float32)
         biases = np.empty(len(points), np.float32)
-        for row, crossed in enumerate(points @ self._background.T):
-            gram[size, :size] = gram[:size, size] = crossed * self._scale
-            gram[size, size] = points[row] @ points[row] * self._scale
-            with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-                machine = SVC(C=_PENALTY, kernel="precomputed", shrinking=False, random_state=0)
-                machine.fit(gram, labels)
-            duals[row, machine.support_] = machine.dual_coef_[0] * self._scale
-            biases[row] = machine.intercept_[0]
+        # A fit's checks take longer than its work. So several points share one, as a class each,
+        # and of its machines for every pair of classes we keep those against the background.
+        for part in blocks(len(points), max(size // _BACKGROUND_A_CLASS, 1)):
+            count, own = part.stop - part.start, crossed[part]
+            gram = np.block([[self._gram, own.T], [own, np.diag(squares[part])]])
+            machine = SVC(C=_PENALTY, kernel="precomputed", shrinking=False, random_state=0)
+            machine.fit(gram.astype(float) * self._scale, np.arange(1 - size, count + 1).clip(0))
+            sign = 1 if count == 1 else -1  # scikit-learn favours the second class only of two
+            weights = np.zeros((count, size + count))
+            weights[:, machine.support_] = sign * self._scale * machine.dual_coef_
+            duals[part, :size], duals[part, size] = weights[:, :size], weights[0, size:]
+            biases[part] = sign * machine.intercept_[:count]
         return duals, biases
