@@ -199,10 +199,12 @@ class Results:
         if MEASURES["min_dcf_raw"] in columns:
             yield explanations.RAW_DCF
         if question.by:
-            yield (
-                f"{split_note(question.by, analysis.results)} Every group's misses and false "
-                f"alarms are at one threshold: {question.rule}, over all of the system's trials."
+            threshold = (
+                f" Every group's misses and false alarms are at one threshold: {question.rule}, "
+                "over all of the system's trials."
             )
+            decides = any(column.role == Role.AT_THRESHOLD for column in columns)
+            yield split_note(question.by, analysis.results) + threshold * decides
             every = dict.fromkeys(row.label for row in self._every_row)
             if absent := [label for label in every if all(r.label != label for r in self.rows)]:
                 yield f"Left out for having no targets: {listed(absent)}."

@@ -51,6 +51,13 @@ def test_the_verdict_and_the_account(run, lists):
     assert "key: 1,152 rows below a header on line 1" in err
 
 
+def test_groups_name_a_threshold_only_beside_errors_at_it(run, lists):
+    def named(*shown):
+        return "at one threshold" in " ".join(run(*lists, "--by", "room", *shown)[1].split())
+
+    assert named() and named("--show", "p_fa") and not named("--show", "eer,min_dcf")
+
+
 def test_conditions_stay_text_in_a_saved_table(run, lists, tmp_path):
     _, out, _ = run(*lists, "--by", "room", "--out", "table.csv")
     assert "<b>x</b>" in out
