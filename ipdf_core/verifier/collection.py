@@ -14,7 +14,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, counting, silent
-from ipdf_core.io.corpora.corpus import is_manifest, read_corpus
+from ipdf_core.io.corpora.corpus import described, is_manifest, read_corpus
 from ipdf_core.io.corpora.folders import check_names, is_recording, speakers_in_names
 from ipdf_core.io.corpora.sides import calls_in, on_channel
 from ipdf_core.io.models.embeddings import Embeddings, LabelsLike, read_embeddings
@@ -85,7 +85,12 @@ def collect(
     from its corpus or from `channel`. A `sample` of so many is spread evenly.
     """
     warnings: list[str] = []
-    entries = [e for name in dict.fromkeys(names) for e in _entries(name, channel, warnings)]
+    listed = {name: _entries(name, channel, warnings) for name in dict.fromkeys(names)}
+    # Of several folders, each may be one speaker's, and then those inside it are only sessions.
+    if len(folders := [name for name in listed if described(Path(name)).is_dir()]) > 1:
+        for name in folders:
+            listed[name] = [e if "session" in e else e | {"speaker": ""} for e in listed[name]]
+    entries = [entry for own in listed.values() for entry in own]
     entries = [entries[at] for at in evenly(np.arange(len(entries)), sample or len(entries))]
     if len(entries) > MAX_RECORDINGS:
         raise InputError(
@@ -172,9 +177,9 @@ def _entries(name: str, channel: int | None, warnings: list[str]) -> list[Entry]
     if path.is_dir():
         visible = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
         loose = [entry for entry in visible if is_recording(entry)]
-        described = any(e.is_dir() or e.name == "wav.scp" or is_manifest(e) for e in visible)
+        is_corpus = any(e.is_dir() or e.name == "wav.scp" or is_manifest(e) for e in visible)
         try:
-            if described or not loose:
+            if is_corpus or not loose:
                 return _corpus(path, channel, warnings)
         except InputError as error:
             if not loose:

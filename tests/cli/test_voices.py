@@ -1,6 +1,7 @@
 """ipdf compare, identify and cluster."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -119,6 +120,16 @@ def test_cluster_needs_no_labels_and_survives_a_bad_file(ipdf, ask, trained, kno
     _, out, messages = ipdf("cluster", tmp_path, "--workspace", trained.folder)
     assert "6 recordings in 3" in out
     assert "Left out" in messages
+
+
+def test_cluster_does_not_take_the_sessions_in_speakers_folders_for_speakers(ask, known):
+    for file in sorted(known.glob("*/*.wav")):
+        os.renames(file, file.parent / f"day {file.stem[-1]}" / file.name)
+    each = ask("cluster", *sorted(known.iterdir()))
+    assert (each["clusters"], each["speakers"], each["purity"]) == (3, None, None)
+    os.renames(known / "s12", known.with_name("more") / "s12")
+    shutil.copytree(known / "s15", known.with_name("more") / "s15")
+    assert ask("cluster", known, known.with_name("more"))["speakers"] == 3
 
 
 def test_a_tiny_workspace_gives_scores_and_says_why_no_more(ipdf, ask, tmp_path):
