@@ -32,6 +32,15 @@ def test_likelihoods_and_statistics_match_scikit_learn(shift):
     assert not statistics.counts[1].any()
 
 
+def test_densities_above_and_below_one_are_compared_alike():
+    """Their logs, whose bits the compiled loop compares, then have both signs."""
+    gmm = GMM([0.3, 0.3, 0.4], [[0], [0.02], [5]], [[1e-4], [1e-3], [1]])
+    frames = np.linspace(-0.2, 0.2, 81)[:, None]
+    found, theirs = e_step(gmm, frames), reference(gmm)
+    assert found.counts == pytest.approx(theirs.predict_proba(frames).sum(axis=0), abs=0.05)
+    assert found.log_likelihood == pytest.approx(theirs.score_samples(frames).sum(), abs=0.3)
+
+
 def test_statistics_add():
     rng = np.random.default_rng(1)
     gmm, frames = random_gmm(rng), rng.normal(size=(700, 4))
@@ -103,8 +112,9 @@ def test_bad_input_is_explained():
     gmm = random_gmm(np.random.default_rng(6))
     with pytest.raises(InputError, match=r"5 dimensions.*has 4"):
         gmm.statistics([np.zeros((3, 5))])
-    with pytest.raises(InputError, match="not finite"):
-        gmm.statistics([np.full((3, 4), np.nan)])
+    for wild in (np.nan, -np.nan, np.inf, -np.inf, 1e30):
+        with pytest.raises(InputError, match="not finite"), np.errstate(all="ignore"):
+            gmm.statistics([np.array([[0, 0, 0, 0], [0, wild, 0, 0]])])
     with pytest.raises(InputError, match="positive"):
         GMM([1], [[0]], [[0]])
 

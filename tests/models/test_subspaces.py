@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 from ipdf_core import GMM, Statistics
 from ipdf_core.models.normal_equations import pack, solve, unpack
 from ipdf_core.models.plda import train_plda
-from ipdf_core.models.subspaces import train_nuisance, train_speaker
+from ipdf_core.models.subspaces import nuisance_of_subsets, train_nuisance, train_speaker
 from ipdf_core.models.vectors import Origin, Vectors
 
 
@@ -31,6 +31,20 @@ def test_em_recovers_known_subspaces_in_order_of_importance():
     # One of a speaker's six takes goes on estimating their mean.
     assert np.square(nuisance).sum() == pytest.approx(np.square(u).sum() * 5 / 6, rel=0.15)
     assert subspace_angles(train_speaker(ubm, statistics, speakers, 3), v).max() < 0.1
+
+
+@pytest.mark.parametrize("count", [90, 900])  # of which the second is sampled for its start
+def test_the_nuisance_of_a_subset_owes_nothing_to_the_other_speakers(count):
+    ubm, statistics, speakers, u, _ = world(count)
+    groups, subsets = [speakers[at::3] for at in range(3)], ~np.eye(3, dtype=bool)
+    before = list(nuisance_of_subsets(ubm, statistics, groups, subsets, 2))
+    rows = np.concatenate(groups[1])
+    statistics.sums[rows, 0, 0] += 1000 * np.random.default_rng(1).normal(size=len(rows))
+    statistics.counts[rows] *= 2
+    after = list(nuisance_of_subsets(ubm, statistics, groups, subsets, 2))
+    assert all(subspace_angles(found, u).max() < 0.2 for found in before)
+    assert after[1] == pytest.approx(before[1], abs=1e-6)
+    assert min(subspace_angles(after[at], u).max() for at in (0, 2)) > 1
 
 
 def test_the_rank_is_lowered_to_what_the_data_can_fill():

@@ -142,6 +142,19 @@ def test_the_collapsed_svm_matches_a_kernel_svm(model, statistics, svm, kernel):
     assert ours[0] == pytest.approx(machine.decision_function(gram[9:, :9]), abs=5e-3)
 
 
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_enrolments_that_share_a_fit_each_get_their_own_svm(model, rng, count):
+    frames = rng.normal(size=(60, 60, 4)) + 0.5 * rng.normal(size=(60, 1, 4))
+    statistics, others = model.ubm.statistics(frames), np.arange(10, 60)
+    gram = model.score("gm/fa/fa", statistics, statistics).astype(float)
+    gram /= gram.diagonal()[others].mean()
+    ours = model.score("svm-gm/fa/fa", statistics[:count], statistics, background=statistics[10:])
+    for row in range(count):
+        own = np.append(others, row)
+        machine = SVC(C=100, kernel="precomputed").fit(gram[np.ix_(own, own)], own == row)
+        assert ours[row] == pytest.approx(machine.decision_function(gram[:, own]), abs=0.02)
+
+
 def test_kl_really_is_not_a_kernel(model):
     model = Model(GMM([0.5, 0.5], [[-50], [50]], [[1], [1]]), relevance=0)
     pair = model.ubm.statistics([[[-49]] * 9 + [[50]], [[-49]] + [[50]] * 9])
