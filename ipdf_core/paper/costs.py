@@ -18,7 +18,7 @@ from ipdf_core.common.memo import memoised
 from ipdf_core.common.parallel import alone
 from ipdf_core.frontend.synthetic import synthetic_voice
 from ipdf_core.scoring.method import Context, Method
-from ipdf_core.scoring.operations import Operations, total
+from ipdf_core.scoring.operations import total
 from ipdf_core.scoring.system import System
 from ipdf_core.scoring.trials.lists import TrialList
 from ipdf_core.scoring.trials.representation import Representation
@@ -37,10 +37,10 @@ class UnitCost:
     trial: float
 
     @classmethod
-    def of(cls, each: Operations, enrolments: int, tests: int) -> "UnitCost":
-        return cls(
-            (enrolments * each.enroll + tests * each.test) / (enrolments + tests), each.trial
-        )
+    def of(cls, each: Iterable[float], enrolments: int, tests: int) -> "UnitCost":
+        """From the costs of an enrolment, a test and a trial."""
+        enroll, test, trial = each
+        return cls((enrolments * enroll + tests * test) / (enrolments + tests), trial)
 
 
 def operations(
@@ -54,16 +54,16 @@ def operations(
     return count and UnitCost.of(count, *_sides(workspace.trials(enroll_by)))
 
 
-def seconds(workspace: Workspace, system: System | str, enroll_by: str = "id") -> UnitCost | None:
+def seconds(workspace: Workspace, system: System | str, enroll_by: str = "id") -> UnitCost:
     """On one core, by the processor's time, so that other work hardly disturbs it.
 
     Trials are timed as one matrix product. A sparse list costs more for each.
     """
-    times = total(
+    times = (
         _measured(workspace.representation(part.on), replace(part, norm=None, top=None))
         for part in workspace.parts(workspace.system(system))
     )
-    return times and UnitCost.of(times, *_sides(workspace.trials(enroll_by)))
+    return UnitCost.of(map(sum, zip(*times, strict=True)), *_sides(workspace.trials(enroll_by)))
 
 
 def size_of(trials: TrialList) -> tuple[int, int]:
@@ -97,8 +97,8 @@ def _sides(trials: TrialList) -> tuple[int, int]:
 
 
 @memoised()
-def _measured(representation: Representation, system: System) -> Operations:
-    """With seconds in place of counts."""
+def _measured(representation: Representation, system: System) -> tuple[float, float, float]:
+    """The seconds of an enrolment, a test and a trial."""
     context = unweighted(context_for(representation, system))
     scorer = system.method.build(context)
     rows = evenly(np.arange(len(representation.data)), _UTTERANCES)
@@ -107,7 +107,7 @@ def _measured(representation: Representation, system: System) -> Operations:
     sides = partial(scorer.left, enroll), partial(scorer.right, test)
     left, right = (side()[np.arange(_SQUARE) % len(rows)] for side in sides)
     right = right[:2] if scorer.needs_frames else right  # each of these is many rows already
-    return Operations(
+    return (
         _cpu_seconds(sides[0]) / len(rows),
         _cpu_seconds(sides[1]) / len(rows),
         _cpu_seconds(partial(scorer.product, left, right)) / (len(left) * len(right)),

@@ -35,11 +35,7 @@ def workspace_ratios(
     representation: StoredRepresentation, own: Representation, *, progress: Progress = silent
 ) -> Ratios:
     """Training saves them. An earlier release's workspace gets them here, from its statistics."""
-    path = representation.folder / RATIOS
-    if path.exists():
-        with reading(path):
-            return Ratios.of_record(read_json(path))
-    return _fitted(representation, own, folds(representation, progress=progress))
+    return _stored(representation, own, progress)
 
 
 def calibrate(
@@ -50,19 +46,25 @@ def calibrate(
 ) -> None:
     """`held_out` are its folds, if training has made them already."""
     with suppress(InputError):  # too few speakers, as whoever asks for a ratio is told
-        if not (representation.folder / RATIOS).exists():
-            _fitted(representation, own, held_out or folds(representation, progress=progress))
+        _stored(representation, own, progress, held_out)
 
 
-def _fitted(
-    whole: StoredRepresentation, own: Representation, held_out: Sequence[Representation]
+def _stored(
+    whole: StoredRepresentation,
+    own: Representation,
+    progress: Progress,
+    held_out: Sequence[Representation] = (),
 ) -> Ratios:
+    if (path := whole.folder / RATIOS).exists():
+        with reading(path):
+            return Ratios.of_record(read_json(path))
+    held_out = held_out or folds(whole, progress=progress)
     as_used = partial(replace, nuisance_rank=whole.nuisance_rank, extractor=whole.extractor)
     parts = list(in_threads(lambda fold: _trials(as_used(fold), own), held_out))
     trials = pd.concat(parts, ignore_index=True).assign(weight=1.0)
     ratios = fit_ratios(trials, pd.concat([trials, _shifted(trials)], ignore_index=True))
     with suppress(OSError):  # a read-only workspace is fitted again next time
-        write_json(whole.folder / RATIOS, ratios.record())
+        write_json(path, ratios.record())
     return ratios
 
 
