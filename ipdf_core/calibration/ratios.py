@@ -57,9 +57,13 @@ class Ratios:
 
     def __call__(self, pairs: pd.DataFrame, people: int) -> Array:
         """Natural logs (n,), NaN where they are withheld. The reference has so many `people`."""
+        return self.bounded(self.unbounded(pairs), people)
+
+    def bounded(self, llrs: Array, people: int) -> Array:
+        """The same, from what `unbounded` gave."""
         # So few people may all happen to be unlike the pair, which would flatter it.
         doubt = np.log(people / (people - 1)) if FEWEST_PEOPLE <= people < ENOUGH_PEOPLE else 0
-        return self._bounded(self.unbounded(pairs) - doubt, people)
+        return self._limited(llrs - doubt, people)
 
     def unbounded(self, pairs: pd.DataFrame) -> Array:
         llrs, alone = np.empty(len(pairs)), pairs["closeness"].isna().to_numpy()
@@ -69,7 +73,7 @@ class Ratios:
         unknown_band = alone & (pairs["narrow"] - self.alone.qualities[2].high > 0.5)
         return np.where(unknown_band | (pairs["shorter"] < self.shortest), np.nan, llrs)
 
-    def _bounded(self, llrs: Array | float, people: int) -> Array:
+    def _limited(self, llrs: Array | float, people: int) -> Array:
         """The bound is smooth, so it keeps the order of the ratios."""
         low, high = np.log(np.minimum(self.most, bound_with(people)))
         with np.errstate(invalid="ignore"):
@@ -98,7 +102,7 @@ class Ratios:
         """
         beyond = max(np.log(_LEVELS[0] / false_alarm), 0)
         llr = np.interp(1 - false_alarm, _LEVELS, self.fitted(people)[1]) + beyond
-        return float(self._bounded(llr, people))
+        return float(self._limited(llr, people))
 
     def record(self) -> dict[str, Any]:
         parts = {name: record_of(getattr(self, name)) for name in _TERMS}

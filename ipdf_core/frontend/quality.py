@@ -3,6 +3,7 @@
 import numpy as np
 
 from ipdf_core.frontend.audio import Audio
+from ipdf_core.frontend.spectra import power_spectra
 
 SHORT_SECONDS = 3.0
 _CLIPPED = 0.001  # the share of samples at the peak
@@ -16,8 +17,8 @@ def narrowness(audio: Audio) -> float:
     if audio.rate < 2 * _ABOVE[1]:
         return 0.0
     frames = np.pad(audio.samples, (0, -len(audio.samples) % _WIDTH)).reshape(-1, _WIDTH)
-    frames = frames[:: len(frames) // _MOST_FRAMES + 1] * np.blackman(_WIDTH)
-    power, hertz = np.abs(np.fft.rfft(frames)) ** 2, np.fft.rfftfreq(_WIDTH, 1 / audio.rate)
+    power = power_spectra(frames[:: len(frames) // _MOST_FRAMES + 1], np.blackman(_WIDTH), _WIDTH)
+    hertz = np.fft.rfftfreq(_WIDTH, 1 / audio.rate)
     within, above = (power[:, (a <= hertz) & (hertz <= b)].mean() for a, b in (_TELEPHONE, _ABOVE))
     level = 10 * np.log10((above + 1e-30) / (within + 1e-30))
     return float(np.interp(level, [_NARROW_DB, _WIDE_DB], [1, 0]))

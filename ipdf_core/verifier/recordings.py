@@ -195,13 +195,14 @@ def named(model: VoiceModel, name: str, channel: int | None = None) -> Recording
 
 def speaker_of(workspace: Workspace, file: Path, channel: float | None) -> str | None:
     """Who speaks on that side of it, if it is one of the workspace's recordings."""
-    rows = _files(workspace.own)
-    rows = rows[rows["path"] == str(file.resolve())]
-    if len(rows) and pd.notna(channel) and read_header(file).channels > 1:
+    if (places := _rows_by_path(workspace.own).get(str(file.resolve()))) is None:
+        return None
+    rows = workspace.own.utterances.iloc[places].reindex(columns=["channel", "speaker"])
+    if pd.notna(channel) and read_header(file).channels > 1:
         rows = rows[rows["channel"].isna() | (rows["channel"] == channel)]
     return rows["speaker"].iloc[0] if rows["speaker"].nunique() == 1 else None
 
 
 @memoised()
-def _files(own: Representation) -> pd.DataFrame:
-    return own.utterances.reindex(columns=["path", "channel", "speaker"]).drop_duplicates()
+def _rows_by_path(own: Representation) -> dict[Any, Array]:
+    return own.utterances.groupby("path").indices if "path" in own.utterances else {}

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ipdf_core.calibration.ratios import ENOUGH_PEOPLE, bound_with, pairs_of
 from ipdf_core.common.errors import InputError, Remedy
 from ipdf_core.verifier.model import Reference, VoiceModel
@@ -65,7 +67,7 @@ def verify(
     warnings = [*map(str, withheld), *model.leakage(voices.speakers)]
     if pair["cosine"][0] > 0.99:
         warnings.append("These seem to be one recording, so the score shows nothing.")
-    bounded = float(ratios(pair, people)[0]) if ratios and not withheld else None
+    bounded = float(ratios.bounded(np.array(llr), people)) if ratios and not withheld else None
     score, name = float(pair["score"][0]), model.representation.name
     return Verdict(score, bounded, people, llr, tuple(warnings), tuple(withheld), name)
 

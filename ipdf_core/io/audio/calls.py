@@ -46,9 +46,10 @@ def from_zero(channel: object) -> int | None:
 
 def read_voice(path: Path, channel: int | None, name: str, end: float | None = None) -> Audio:
     """`read_audio`, except that a call needs its `channel`."""
-    if channel is None and (sides := sides_of(path)):
+    audio = read_audio(path, channel=channel, end=end, name=name)
+    if channel is None and audio.channels > 1 and (sides := sides_of(path)):
         raise SeveralSides(name, sides)
-    return read_audio(path, channel=channel, end=end, name=name)
+    return audio
 
 
 def sides_of(path: Path) -> tuple[int, ...]:
