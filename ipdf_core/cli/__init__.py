@@ -46,6 +46,7 @@ _COMMANDS: dict[str, str] = {
     "import": "train:import_data",
     "report": "report:report",
 }
+_LIBRARIES = ("numpy.", "pandas.", "pyarrow.", "scipy.", "cyclopts.", "av.", "ipdf_core.")
 _PLUGIN = Annotated[
     tuple[str, ...],
     Parameter(help="A Python file or module of yours that registers a method. It is run first."),
@@ -58,7 +59,7 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(500_000)
         # OpenBLAS's idle threads would spin for a tenth of a second, on cores that ours need.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-        atexit.register(gc.freeze)
+        atexit.register(_keep_libraries)
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     arguments = (sys.argv[1:] if arguments is None else arguments) or ["app"]
     try:
@@ -77,6 +78,17 @@ def main(arguments: list[str] | None = None) -> None:
         note(f"Error: {place}{error.strerror or error}")
         sys.exit(1)
     sys.exit(0)
+
+
+def _keep_libraries() -> None:
+    """The system frees their memory at once, where Python would go object by object."""
+    kept: list[object] = [
+        vars(module).copy()
+        for name, module in [*sys.modules.items()]
+        if name.startswith(_LIBRARIES)
+    ]
+    kept.append(kept)
+    gc.freeze()
 
 
 def _run(arguments: list[str]) -> None:
