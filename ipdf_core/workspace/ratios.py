@@ -12,7 +12,6 @@ from ipdf_core.calibration.ratios import Ratios, closeness, fit_ratios, trials_a
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.memo import memoised
-from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.frontend.cepstra import HOP_SECONDS
 from ipdf_core.models.statistics import ChosenRows
@@ -60,7 +59,7 @@ def _stored(
             return Ratios.of_record(read_json(path))
     held_out = held_out or folds(whole, progress=progress)
     as_used = partial(replace, nuisance_rank=whole.nuisance_rank, extractor=whole.extractor)
-    parts = list(in_threads(lambda fold: _trials(as_used(fold), own), held_out))
+    parts = [_trials(as_used(fold), own) for fold in held_out]
     trials = pd.concat(parts, ignore_index=True).assign(weight=1.0)
     ratios = fit_ratios(trials, pd.concat([trials, _shifted(trials)], ignore_index=True))
     with suppress(OSError):  # a read-only workspace is fitted again next time
@@ -77,14 +76,17 @@ def seconds_of(own: Representation, rows: Array) -> Array:
 
 def _trials(fold: Representation, own: Representation) -> pd.DataFrame:
     """Among its held-out speakers, with its training speakers as the reference."""
-    table, cosine, clips, groups = fold.utterances, Cosine(fold), [], []
+    table, cosine, clips, groups, data = fold.utterances, Cosine(fold), [], [], []
     for rows in grouped(table, np.flatnonzero(table["split"] != "train"))[:_MOST_SPEAKERS]:
         halves, first = pd.factorize(table["session"].iloc[rows])[0] % 2, table.iloc[rows[0]]
+        pooled: list[Array] = []
         for half in (0, 1):
             pools = dict.fromkeys(tuple(rows[halves == half][part]) for part in _POOLED)
-            groups += (pooled := [np.array(pool) for pool in pools if pool])
-            clips += [(first["speaker"], first.get("sex", ""), half)] * len(pooled)
-    data = [fold.data[rows].pooled() for rows in groups]
+            pooled += (of_half := [np.array(pool) for pool in pools if pool])
+            clips += [(first["speaker"], first.get("sex", ""), half)] * len(of_half)
+        used = np.unique(np.concatenate(pooled))  # each is read once
+        data.append(fold.data[used].pooled([used.searchsorted(pool) for pool in pooled]))
+        groups += pooled
     points, lengths = cosine.points(data[0].joined(data))
     others = ChosenRows(fold.data, evenly(cohort_rows(table), _REFERENCE))
     cosines, training = points @ cosine.points(others)[0].T, rows_of(own.utterances, "train")
