@@ -5,29 +5,22 @@ Training passes over the statistics a batch at a time, so memory does not follow
 It starts from a weighted PCA, and each iteration includes a minimum-divergence step.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, compress, repeat
-from operator import call
 
 import numpy as np
-import scipy
 
 from ipdf_core.common.arrays import Array, blocks
-from ipdf_core.common.parallel import for_each, in_threads
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.progress import Progress, silent
 from ipdf_core.models.normal_equations import component_grams, pack, solve, unpack
+from ipdf_core.models.pca import BATCH, Batch, Loader, principal_bases
 from ipdf_core.models.reference import Reference
 from ipdf_core.models.statistics import RowSource
 
 _ITERATIONS = 4
-_BATCH = 128
-_PCA_ROWS = 2048
 _CACHED_BYTES = 2**28  # of batches that stay in memory from one pass to the next
-
-# A batch is counts (n, C) and centred sums in units of the reference's deviations (n, C, D).
-Batch = tuple[Array, Array]
-Loader = Callable[[], Batch]
 
 
 def train_nuisance(
@@ -55,15 +48,12 @@ def nuisance_of_subsets(
     long, and give the same cost on held-out speakers.
     """
     loaders = _cached(reference, [_within_speakers(reference, statistics, own) for own in groups])
-
-    def finished(task: tuple[Array, Array]) -> Array:
-        basis, own = task[0], [*chain(*compress(loaders, task[1]))]
+    for basis, kept in zip(
+        principal_bases(reference, loaders, subsets, rank), subsets, strict=True
+    ):
         if reference.offsets_are_estimates and basis.size:
-            basis = _em_iteration(basis, own)
-        return _in_order(reference, basis)
-
-    starts = _pca(reference, loaders, subsets, rank)
-    yield from in_threads(finished, zip(starts, subsets, strict=True))
+            basis = _em_iteration(basis, [*chain(*compress(loaders, kept))])
+        yield _in_order(reference, basis)
 
 
 def train_speaker(
@@ -80,7 +70,7 @@ def train_speaker(
         sums = np.zeros((len(groups), *reference.variances.shape), np.float32)
         rows = np.concatenate(groups)
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        for block in blocks(len(rows), _BATCH):
+        for block in blocks(len(rows), BATCH):
             for owner, *own in zip(
                 owners[block], *reference.whitened(statistics[rows[block]]), strict=True
             ):
@@ -88,7 +78,7 @@ def train_speaker(
                 sums[owner] += own[1]
         return counts, sums
 
-    loaders = [partial(load, speakers[block]) for block in blocks(len(speakers), _BATCH)]
+    loaders = [partial(load, speakers[block]) for block in blocks(len(speakers), BATCH)]
     return _train(reference, loaders, rank, partial(progress, "Speaker subspace"))
 
 
@@ -110,7 +100,7 @@ def _within_speakers(
         rows[start::step]
         for rows in speakers
         if len(rows) > 1
-        for step in [-(-len(rows) // _BATCH)]
+        for step in [-(-len(rows) // BATCH)]
         for start in range(step)
     ]
     return [partial(load, batch) for batch in _batches(parts)]
@@ -120,7 +110,7 @@ def _batches(groups: list[Array]) -> list[list[Array]]:
     """Consecutive groups, gathered until they hold a batch of rows."""
     batches: list[list[Array]] = []
     for rows in groups:
-        if not batches or sum(map(len, batches[-1])) >= _BATCH:
+        if not batches or sum(map(len, batches[-1])) >= BATCH:
             batches.append([])
         batches[-1].append(rows)
     return batches
@@ -128,7 +118,7 @@ def _batches(groups: list[Array]) -> list[list[Array]]:
 
 def _cached(reference: Reference, groups: Sequence[Sequence[Loader]]) -> list[list[Loader]]:
     """The first few keep their batches, for EM."""
-    room = _CACHED_BYTES // (4 * _BATCH * reference.variances.size)
+    room = _CACHED_BYTES // (4 * BATCH * reference.variances.size)
     keeps = chain(repeat(True, room * reference.offsets_are_estimates), repeat(False))
     return [[cache(load) if next(keeps) else load for load in own] for own in groups]
 
@@ -143,7 +133,7 @@ def _train(
     iterations = _ITERATIONS if reference.offsets_are_estimates else 0
     report(0, iterations + 1)
     [loaders] = _cached(reference, [loaders])
-    [basis] = _pca(reference, [loaders], np.ones((1, 1), bool), rank)
+    [basis] = principal_bases(reference, [loaders], np.ones((1, 1), bool), rank)
     for iteration in range(iterations if basis.size else 0):
         report(iteration + 1, iterations + 1)
         basis = _em_iteration(basis, loaders)
@@ -159,63 +149,6 @@ def _in_order(reference: Reference, basis: Array) -> Array:
     rotation = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1]
     in_feature_units = basis * np.sqrt(reference.variances)[:, :, None]
     return (in_feature_units.reshape(shape) @ rotation).astype(np.float32)
-
-
-def _pca(
-    reference: Reference, groups: Sequence[Sequence[Loader]], subsets: Array, rank: int
-) -> list[Array]:
-    """A starting basis, (C, D, at most rank), for each row of `subsets` (n, groups) bool."""
-    if not rank:
-        return [np.zeros((*reference.variances.shape, 0), np.float32)] * len(subsets)
-    if not reference.offsets_are_estimates and reference.variances.size <= _PCA_ROWS:
-        return [_whole_pca(chain(*compress(groups, kept)), rank) for kept in subsets]
-    return _weighted_pca(groups, subsets, rank)
-
-
-def _weighted_pca(groups: Sequence[Sequence[Loader]], subsets: Array, rank: int) -> list[Array]:
-    """From batches spread over the corpus."""
-    step = -(-max(subsets @ [*map(len, groups)]) * _BATCH // _PCA_ROWS)
-    sampled = [own[::step] for own in groups]
-    batches = list(in_threads(call, chain(*sampled)))
-    sizes = [len(counts) for counts, _ in batches]
-    counts = np.concatenate([counts for counts, _ in batches])
-    scaled = np.empty((len(counts), *batches[0][1].shape[1:]), np.float32)
-
-    def fill(task: tuple[Batch, Array]) -> None:
-        (counts, sums), room = task
-        np.divide(sums, np.sqrt(counts + 1)[:, :, None], out=room)
-
-    for_each(fill, zip(batches, np.split(scaled, np.cumsum(sizes)[:-1]), strict=True))
-    rows = scaled.reshape(len(counts), -1)
-    gram = rows @ rows.T
-
-    def basis(kept: Array) -> Array:
-        own = kept.repeat([*map(len, sampled)]).repeat(sizes)
-        leading = _leading(gram[np.ix_(own, own)], rank)[1]
-        shares = np.zeros((len(rows), leading.shape[1]), np.float32)
-        shares[own] = leading
-        scale = np.sqrt(len(leading) * (counts[own].mean(axis=0) + 1))
-        return (rows.T @ shares).reshape(*scaled.shape[1:], shares.shape[1]) / scale[:, None, None]
-
-    return list(in_threads(basis, subsets))
-
-
-def _whole_pca(loaders: Iterable[Loader], rank: int) -> Array:
-    """For short vectors, from the scatter of every batch."""
-    scatter, weight = np.zeros(()), 0.0
-    for counts, sums in (load() for load in loaders):
-        rows = sums[:, 0] / np.sqrt(counts + 1)
-        scatter, weight = scatter + rows.T @ rows, weight + (counts + 1).sum()
-    values, vectors = _leading(scatter, rank)
-    return (vectors * np.sqrt(values / weight))[None]
-
-
-def _leading(gram: Array, rank: int) -> tuple[Array, Array]:
-    """Up to `rank` of the largest eigenvalues and their vectors, without the empty ones."""
-    wanted = max(len(gram) - rank, 0), len(gram) - 1
-    values, vectors = scipy.linalg.eigh(gram, subset_by_index=wanted)
-    real = values > max(1e-5 * values[-1], 1e-10)
-    return values[real], vectors[:, real]
 
 
 def _em_iteration(basis: Array, loaders: Sequence[Loader]) -> Array:
