@@ -46,11 +46,18 @@ class Collection:
     recordings: Recordings
     labels: Array  # each one's speaker, or "" where it is not known
     warnings: list[str]  # of the whole; each recording has its own
+    unclear: Sequence[str] = ()  # folders whose own may be speakers' or sessions'
 
     def speakers(self, source: str) -> tuple[Array, list[str]]:
         """The labels, or else what the names show; and a warning if it is that."""
         if self.labels.all():
             return self.labels, []
+        if self.unclear:
+            raise InputError(
+                f"{self.unclear[0]}: the folders in it could be speakers, or one speaker's "
+                "sessions. Give one folder that holds a folder for each speaker, or enrol one "
+                "speaker at a time by name."
+            )
         names = self.recordings.names
         guessed = np.array(speakers_in_names(list(names)), "O")
         if np.isnan(self.recordings.seconds).all() and len(set(guessed)) == 1:
@@ -86,10 +93,8 @@ def collect(
     """
     warnings: list[str] = []
     listed = {name: _entries(name, channel, warnings) for name in dict.fromkeys(names)}
-    # Of several folders, each may be one speaker's, and then those inside it are only sessions.
-    if len(folders := [name for name in listed if described(Path(name)).is_dir()]) > 1:
-        for name in folders:
-            listed[name] = [e if "session" in e else e | {"speaker": ""} for e in listed[name]]
+    unclear = _speakers_or_sessions(listed)
+    listed |= {name: [e | {"speaker": ""} for e in listed[name]] for name in unclear}
     entries = [entry for own in listed.values() for entry in own]
     entries = [entries[at] for at in evenly(np.arange(len(entries)), sample or len(entries))]
     if len(entries) > MAX_RECORDINGS:
@@ -118,7 +123,7 @@ def collect(
     kept = [(e, r) for e, r in zip(entries, results, strict=True) if isinstance(r, Recording)]
     known = np.array([str(e.get("speaker") or r.speaker or "") for e, r in kept], object)
     warnings += [f"Left out: {error}" for error in errors]
-    return Collection(Recordings.of([recording for _, recording in kept]), known, warnings)
+    return Collection(Recordings.of([r for _, r in kept]), known, warnings, unclear)
 
 
 def of_embeddings(
@@ -170,6 +175,13 @@ def people_in(model: VoiceModel, recordings: Recordings) -> Array:
         groups = tree.cut(tree.likely_speakers() if tree.calibrated else len(tree))
         people = [f"voice {group}" for group in groups]
     return np.array(people, object)
+
+
+def _speakers_or_sessions(listed: dict[str, list[Entry]]) -> list[str]:
+    """Of several folders, each may be one speaker's. These have only one level of folders."""
+    folders = [name for name in listed if described(Path(name)).is_dir()]
+    flat = (n for n in folders if any("speaker" in e and "session" not in e for e in listed[n]))
+    return [*flat] if len(folders) > 1 else []
 
 
 def _entries(name: str, channel: int | None, warnings: list[str]) -> list[Entry]:

@@ -122,11 +122,13 @@ def test_cluster_needs_no_labels_and_survives_a_bad_file(ipdf, ask, trained, kno
     assert "Left out" in messages
 
 
-def test_cluster_does_not_take_the_sessions_in_speakers_folders_for_speakers(ask, known):
+def test_the_sessions_in_several_speakers_folders_are_not_taken_for_speakers(ask, known, tmp_path):
     for file in sorted(known.glob("*/*.wav")):
         os.renames(file, file.parent / f"day {file.stem[-1]}" / file.name)
     each = ask("cluster", *sorted(known.iterdir()))
     assert (each["clusters"], each["speakers"], each["purity"]) == (3, None, None)
+    refusal = ask("enroll", *sorted(known.iterdir()), "--out", tmp_path / "voices")
+    assert "could be speakers, or one" in refusal and not (tmp_path / "voices").exists()
     os.renames(known / "s12", known.with_name("more") / "s12")
     shutil.copytree(known / "s15", known.with_name("more") / "s15")
     assert ask("cluster", known, known.with_name("more"))["speakers"] == 3
