@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import soxr
-
 from ipdf_core.common.arrays import Array
 
 RATES = range(2_000, 384_001)
@@ -21,4 +19,6 @@ class Audio:
     def at_rate(self, rate: int) -> "Audio":
         if rate == self.rate:
             return self
+        import soxr
+
         return Audio(soxr.resample(self.samples, self.rate, rate), rate)

@@ -8,18 +8,18 @@ import json
 import os
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ipdf_core.common.errors import Remedy
 from ipdf_core.frontend.audio import Audio
-from ipdf_core.frontend.channels.simulator import Simulator
-from ipdf_core.frontend.channels.sounds import Sounds
 from ipdf_core.io.audio.reading import read_audio
-from ipdf_core.io.audio.sounds import sounds_in
 from ipdf_core.io.source import shown
 from ipdf_core.scoring.trials.splits import COPY, SIMULATED_CHANNEL, SIMULATION
+
+if TYPE_CHECKING:  # it loads for the first row that needs it
+    from ipdf_core.frontend.channels.simulator import Simulator
 
 Row = dict[Any, Any]
 
@@ -82,8 +82,12 @@ def recipe_of(seed: int, talkers: dict[str, Row], noises: Path | None, rooms: Pa
 
 
 @lru_cache(maxsize=2)
-def simulator_of(recipe: str) -> Simulator:
+def simulator_of(recipe: str) -> "Simulator":
     """Kept, as it holds the talkers and noises that it has decoded."""
+    from ipdf_core.frontend.channels.simulator import Simulator
+    from ipdf_core.frontend.channels.sounds import Sounds
+    from ipdf_core.io.audio.sounds import sounds_in
+
     parts = json.loads(recipe)
     talkers = Sounds({name: partial(read_source, row) for name, row in parts["talkers"].items()})
     noises, rooms = (

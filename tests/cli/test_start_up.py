@@ -24,4 +24,5 @@ def test_compare_loads_no_library_that_it_does_not_use(tmp_path):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert printed[0] == "Score" and "pandas" in printed
     slow = {"scipy.special", "scipy.linalg", "scipy.fft", "numba", "sklearn", "rich", "filelock"}
-    assert not {*slow, "ipdf_core.io.tables"}.intersection(printed)
+    ours = {"ipdf_core.io.tables", "ipdf_core.frontend.channels"}
+    assert not (slow | ours).intersection(printed)

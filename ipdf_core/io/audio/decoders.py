@@ -8,7 +8,6 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO, Protocol
 
 import numpy as np
-import soundfile
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
@@ -80,6 +79,8 @@ def _cause(header: bytes) -> str:
 
 @contextmanager
 def _plain(file: BinaryIO, name: str) -> Iterator[Decoder]:
+    import soundfile
+
     handle = file.fileno() if isinstance(file, io.FileIO) else _nameless(file)
     try:
         with soundfile.SoundFile(handle, closefd=False) as sound:
@@ -89,7 +90,7 @@ def _plain(file: BinaryIO, name: str) -> Iterator[Decoder]:
 
 
 class _Plain:
-    def __init__(self, sound: soundfile.SoundFile) -> None:
+    def __init__(self, sound: Any) -> None:
         self.sound, self.rate, self.channels = sound, sound.samplerate, sound.channels
         self.length = sound.frames
 
