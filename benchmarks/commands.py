@@ -45,7 +45,7 @@ def main(manifest, checkout, *chosen):
             for title, afresh in (("table", True), ("table, again", False)):
                 side_by_side(title, sides, lambda folder: ("table", folder), 3, afresh)
         if "compare" in chosen:
-            side_by_side("compare", sides, lambda _: ("compare", *pair), repeats=10)
+            side_by_side("compare", sides, lambda _: ("compare", *pair), repeats=30)
         if "tune" in chosen:
             side_by_side("tune", sides, lambda folder: ("tune", folder))
 

@@ -7,9 +7,10 @@ from time import perf_counter, process_time, sleep
 IPDF = [sys.executable, "-m", "ipdf_core"]
 # A child's peak memory starts from its parent's, so a small process stands between.
 _METER = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
@@ -39,8 +40,8 @@ def run_ipdf(*arguments):
 
 def run(*words):
     """A command's seconds, its peak resident memory in GB (on Linux) and its output."""
-    started = perf_counter()
     command = [sys.executable, "-c", _METER, *map(str, words)]
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    output, _, kilobytes = printed.rstrip().rpartition("\n")
-    return perf_counter() - started, int(kilobytes) * 1024 / 1e9, output
+    output, _, measured = printed.rstrip().rpartition("\n")
+    seconds, kilobytes = measured.split()
+    return float(seconds), int(kilobytes) * 1024 / 1e9, output
