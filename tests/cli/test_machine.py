@@ -50,7 +50,7 @@ def test_training_goes_on_once_there_is_room(ipdf, manifest, trained, tmp_path):
 
 @pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOMEM, os.strerror(errno.ENOMEM))])
 def test_too_little_memory_is_not_taken_for_damage(ipdf, monkeypatch, error):
-    monkeypatch.setattr(np, "load", MagicMock(side_effect=error))
+    monkeypatch.setattr(np, "memmap", MagicMock(side_effect=error))
     status, _, message = ipdf("table")
     assert (status, message.partition(" Close")[0]) == (
         1,
