@@ -81,7 +81,8 @@ def train(
     use_cores(jobs)
     side = from_zero(channel)
     if check:
-        seen = look_at(corpus, side)
+        with progress_bars() as progress:
+            seen = look_at(corpus, side, progress)
         warn(seen.warnings)
         if as_json:
             print_json({"speakers": seen.speakers().to_dict("records"), "warnings": seen.warnings})
@@ -104,8 +105,10 @@ def train(
         )
     else:
         recordings = corpus_for(out, corpus).on_side(side)
-        note(recordings.understood.summary())
-        warn(recordings.understood.warnings)
+        with progress_bars() as progress:
+            seen = recordings.understood(progress=progress)
+        note(seen.summary())
+        warn(seen.warnings)
     choice = FrontEndChoice(network_front_end, network_rate)
     opened = None if network is None else Network.open(network, choice, networks.network_in(out))
     workers = dask_workers(scheduler) if scheduler else nullcontext()
@@ -121,7 +124,7 @@ def train(
         for plugin in plugins:
             added = representations.add_plugin(workspace, plugin, progress)
             note(f"The representation {added.name} has {added.label}. Use it with on={added.name}.")
-    announce(workspace, out, as_json, recordings.understood.warnings if recordings else ())
+    announce(workspace, out, as_json, seen.warnings if recordings else ())
 
 
 def announce(workspace: "Workspace", out: Path, as_json: bool, said: Sequence[str] = ()) -> None:

@@ -42,7 +42,7 @@ def calibrate_network(
     corpus: Path, network: Network, progress: Progress = silent
 ) -> tuple[Path, int, list[str]]:
     """Keep its ratios among the user's own. Gives their file, the speakers and any warnings."""
-    found, bare = read_corpus(corpus).understood, bare_workspace(network)
+    found, bare = read_corpus(corpus).understood(progress=progress), bare_workspace(network)
     model = VoiceModel(bare, bare.own)
     table = with_sessions(with_sides(found.table, None, progress))[0]
     clips = clips_of(table, [model], progress)

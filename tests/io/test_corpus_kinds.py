@@ -197,7 +197,8 @@ def test_the_speakers_are_shown_before_training_on_a_tar(tmp_path, manifest, ipd
     listed = json.loads(ipdf("train", tar, "--check", "--json")[1])["speakers"]
     assert [speaker["utterances"] for speaker in listed] == [4] * 18
     status, _, messages = ipdf("train", tar, "--out", tmp_path / "ws", "--components", 2)
-    assert status == 0 and messages.startswith("Found 72 utterances of 18 speakers: s00 (4), ")
+    assert status == 0 and messages.count("Looking for duplicates: 72/72") == 1
+    assert "72/72\nFound 72 utterances of 18 speakers: s00 (4), " in messages
     assert "Features" not in ipdf("train", tar, "--out", tmp_path / "ws", "--components", 2)[2]
 
 

@@ -42,7 +42,7 @@ def test_a_person_may_have_a_split_in_their_name(tmp_path):
 
 
 def test_the_summary_counts_recordings_and_sessions(tmp_path):
-    found = corpus(tmp_path, "a/p_1.wav a/p_2.wav a/q_1.wav b/r_1.wav b/s_1.wav").understood
+    found = corpus(tmp_path, "a/p_1.wav a/p_2.wav a/q_1.wav b/r_1.wav b/s_1.wav").understood()
     assert found.summary().endswith("a (3), b (2). They are from 5 recordings in 4 sessions.")
 
 

@@ -127,4 +127,4 @@ def test_a_shared_opening_makes_no_duplicate(tmp_path):
     for take, kind in enumerate(["wav", "wav", "flac"]):
         samples = np.r_[np.zeros(8000), utterance(0, take)[:16_000]]
         soundfile.write(tmp_path / f"ann/{take}.{kind}", samples, 16_000)
-    assert not read_corpus(tmp_path).understood.repeats
+    assert not read_corpus(tmp_path).understood().repeats

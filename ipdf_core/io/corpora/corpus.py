@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.memo import memoised
+from ipdf_core.common.progress import Progress, silent
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.trials import UNKNOWN_SESSIONS
 from ipdf_core.io.corpora import lhotse
@@ -48,10 +49,10 @@ class Corpus:
     repeats: Mapping[str, str] = field(default_factory=dict)  # id left out: the id that it repeats
     mono: frozenset[str] = frozenset()  # paths that are known to have only one channel
 
-    @cached_property
-    def understood(self) -> "Corpus":
+    @memoised()
+    def understood(self, *, progress: Progress = silent) -> "Corpus":
         """As training takes it: each recording once, and with the sessions that can be told."""
-        openings = openings_of(self.table)
+        openings = openings_of(self.table, progress)
         repeats, warnings = repeats_in(openings), list(self.warnings)
         if repeats:
             again, first = next(iter(repeats.items()))
@@ -153,11 +154,11 @@ def corpus_for(workspace: Path, path: Path) -> Corpus:
     return Corpus(corpus.table, (*corpus.warnings, kept))
 
 
-def look_at(path: Path, channel: int | None = None) -> Corpus:
+def look_at(path: Path, channel: int | None = None, progress: Progress = silent) -> Corpus:
     """As training would understand it. It is unpacked only for as long as that takes."""
     with unpacked([Source.of(path)], limited=False) if is_packed(path) else nullcontext() as folder:
         corpus = _unpacked_corpus(folder) if folder else read_corpus(path)
-        corpus = corpus.on_side(channel).understood
+        corpus = corpus.on_side(channel).understood(progress=progress)
         calls = [str(refusal) for _, refusal in islice(calls_in(corpus.possible_calls), 1)]
     return replace(corpus, warnings=(*corpus.warnings, *calls))
 

@@ -12,6 +12,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError
 from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.processes import for_recordings
+from ipdf_core.common.progress import Progress, counting
 from ipdf_core.frontend.audio import Audio
 from ipdf_core.io.audio.reading import Decoded, read_audio
 
@@ -24,10 +25,11 @@ _PADDING_SECONDS = 0.3  # that a codec may add
 _ALIKE = 0.35  # the correlation of two fingerprints; other takes of the same word stay below 0.15
 
 
-def openings_of(table: pd.DataFrame) -> pd.DataFrame:
+def openings_of(table: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     """The rows that can be read, with their `rate`, `channels` and a hash of their `opening`."""
     rows = table.filter(["id", "path", "speaker", "start", "end", "channel"])
     found = for_recordings(partial(_digest, seconds=_OPENING_SECONDS), rows.to_dict("records"))
+    found = counting(found, "Looking for duplicates", progress, len(rows))
     rows = rows.join(pd.DataFrame([*found], rows.index, ["rate", "channels", "opening"]))
     return rows[rows["rate"] > 0]
 

@@ -35,7 +35,7 @@ def train(
     corpus: Corpus, out: Path, settings: TrainingSettings = DEFAULTS, progress: Progress = silent
 ) -> Workspace:
     """Train on recordings. Called again after an interruption, it goes on where it was."""
-    corpus = corpus.on_side(settings.channel).understood
+    corpus = corpus.on_side(settings.channel).understood(progress=progress)
     table, notes = corpus.table, list(corpus.warnings)
     repeats = {
         name: f"It is the same recording as {kept}." for name, kept in corpus.repeats.items()

@@ -76,7 +76,7 @@ def _look(
                 reading = reading or saved
                 if within:  # its folder is about to go
                     table = Told(table.name, file.read_bytes(), saved)
-            corpus = read_corpus(path, within, reading).on_side(channel).understood
+            corpus = read_corpus(path, within, reading).on_side(channel).understood()
             refuse_calls(corpus.table.iloc[:: len(corpus.table) // _SAMPLE + 1])
             check_usable(corpus.table)
         except InputError as error:
