@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+import numba
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -38,6 +39,16 @@ def test_texts_that_share_a_hash_keep_their_own_codes():
     assert book.texts.take(codes) == ids.take(rows.ravel()).cast(pa.large_string())
     hashes = book._slots[book._slots >= 0] >> 32
     assert len(np.unique(hashes)) < len(hashes)
+
+
+def test_every_byte_of_a_text_is_compared():
+    """Called directly, because only texts that share a hash get so far."""
+    same = numba.njit(lambda texts, a, b: codebook._same(texts, a, texts, np.int32(b)))
+    texts = ["a" * size for size in range(26)] * 2
+    texts += ["a" * at + "b" + "a" * (size - at - 1) for size in range(26) for at in range(size)]
+    ends, octets = np.cumsum([0, *map(len, texts)]), np.frombuffer("".join(texts).encode(), "u1")
+    for a, b in np.ndindex(26, len(texts)):
+        assert same(codebook._Texts(ends, octets), a, b) == (texts[a] == texts[b])
 
 
 @pytest.mark.parametrize("count", [3, 1 << 30])

@@ -114,22 +114,28 @@ def _look_up(cells: _Texts, known: _Texts, count: int, slots: Array) -> tuple[Ar
 @_inlined
 def _hash(texts: _Texts, row: int) -> np.int64:
     """31 bits."""
-    mixed, end = np.uint64(0), texts.offsets[row + 1]
-    for at in range(texts.offsets[row], end, _WORD):
-        mixed = (mixed ^ _word(texts.octets, at, end)) * _MIXER
-        mixed ^= mixed >> 32
-    return np.int64((mixed * _MIXER) >> 33)
+    start, end = texts.offsets[row], texts.offsets[row + 1]
+    mixed = _last_word(texts.octets, start, end)
+    while start < end - _WORD:
+        mixed *= _MIXER
+        mixed ^= (mixed >> 32) ^ _word(texts.octets, start)
+        start += _WORD
+    mixed *= _MIXER
+    return np.int64(((mixed ^ (mixed >> 32)) * _MIXER) >> 33)
 
 
 @_inlined
 def _same(cells: _Texts, row: int, known: _Texts, code: np.int32) -> bool:
     start, end = cells.offsets[row], cells.offsets[row + 1]
     shift = known.offsets[code] - start
-    same = known.offsets[code + 1] == end + shift
-    while same and start < end:
-        same = _word(cells.octets, start, end) == _word(known.octets, start + shift, end + shift)
+    if known.offsets[code + 1] != end + shift:
+        return False
+    differ = _last_word(cells.octets, start, end)
+    differ ^= _last_word(known.octets, start + shift, end + shift)
+    while start < end - _WORD:
+        differ |= _word(cells.octets, start) ^ _word(known.octets, start + shift)
         start += _WORD
-    return same
+    return not differ
 
 
 @_inlined
@@ -141,16 +147,22 @@ def _copy(cells: _Texts, row: int, known: _Texts, code: int) -> None:
 
 
 @_inlined
-def _word(octets: Array, at: int, end: int) -> np.uint64:
-    """The bytes from `at`, with those from `end` on shifted out."""
+def _word(octets: Array, at: int) -> np.uint64:
     word = np.uint64(0)
-    if at + _WORD <= len(octets):  # the compiler makes one load of this loop
-        for byte in range(_WORD):
-            word |= np.uint64(octets[np.uint64(at + byte)]) << 8 * byte
-    else:
-        for byte in range(end - at):
-            word |= np.uint64(octets[at + byte]) << 8 * byte
-    return word << 8 * max(at + _WORD - end, 0)
+    for byte in range(_WORD):  # the compiler makes one load of this loop
+        word |= np.uint64(octets[np.uint64(at + byte)]) << 8 * byte
+    return word
+
+
+@_inlined
+def _last_word(octets: Array, start: int, end: int) -> np.uint64:
+    """A text's last 8 bytes, or all of a shorter one."""
+    if end - start >= _WORD:
+        return _word(octets, end - _WORD)
+    word = np.uint64(0)
+    for at in range(start, end):
+        word = word << 8 | octets[np.uint64(at)]
+    return word
 
 
 def _prefetching(_: Any, values: Any, at: Any) -> Any:
