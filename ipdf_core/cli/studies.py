@@ -135,7 +135,7 @@ class ConditionOptions:
     equalise: EqualiseOption = ()
 
 
-def of_lists(paths: Sequence[Path], given: ListOptions) -> "Study":
+def of_lists(paths: Sequence[Path], given: ListOptions, checksums: bool = True) -> "Study":
     """Score lists as the options above describe them, after at most one saved study."""
     from ipdf_core.study.entries import from_lists
     from ipdf_core.study.saving import is_study
@@ -147,7 +147,8 @@ def of_lists(paths: Sequence[Path], given: ListOptions) -> "Study":
     if not lists and given != ListOptions():
         raise InputError("A saved study has been read already. Leave out the options for lists.")
     study = Study.open(saved[0]) if saved else Study()
-    study.extend(announced(from_lists(lists, *dict.fromkeys(given.key), **given.arguments())))
+    keys = dict.fromkeys(given.key)
+    study.extend(announced(from_lists(lists, *keys, checksums=checksums, **given.arguments())))
     return study
 
 

@@ -147,7 +147,7 @@ def evaluate_lists(
 
     chosen, question = costs.chosen(), layout.question(intervals)
     if scores and not (targets or nontargets):
-        study = studies.of_lists(scores, lists)
+        study = studies.of_lists(scores, lists, checksums=output.save is not None)
     elif targets and nontargets and not (scores or lists.key or lists.columns or lists.labels):
         entry = from_classes(targets, nontargets, **lists.arguments())
         study = Study()

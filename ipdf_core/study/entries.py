@@ -109,10 +109,12 @@ def from_lists(
     lower_is_better: bool = False,
     reading: Reading | None = None,
     key_reading: Reading | None = None,
+    checksums: bool = True,
 ) -> list[Entry]:
     """Several systems, under names that differ. The labels of `reading` hold for the keys too.
 
     Several keys are test sets, and each list is judged on those of which it has most trials.
+    The files' `checksums` take a second reading, which only a saved study or a report needs.
     """
     given_keys = [_source(key, "key") for key in keys if key is not None]
     _check_keyed(bool(given_keys), key_reading)
@@ -130,7 +132,7 @@ def from_lists(
         systems = read_systems(
             file, listing, lower_is_better=lower_is_better, name=names[at], several_keys=several
         )
-        words, sums = _words(file, *key), _checksums([file, *key])
+        words, sums = _words(file, *key), _checksums([file, *key]) if checksums else {}
         # A DataFrame brings the warnings of the function that scored it.
         brought = getattr(lists[at], "attrs", {}).get("warnings", ())
         entries: list[Entry] = []

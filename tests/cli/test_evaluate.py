@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import numpy as np
@@ -29,6 +30,13 @@ def lists(tmp_path):
         lines = [f"{ids} {rng.normal() + gap * same}\n" for ids, same, _ in trials]
         (tmp_path / name).write_text("".join(lines))
     return "weak", "strong", "--key", "key"
+
+
+def test_a_saved_study_has_the_checksums_of_its_files(run, lists, tmp_path):
+    assert run(*lists, "--save", "study")[0] == 0
+    saved = (tmp_path / "study/study.json").read_text()
+    for name in ("weak", "strong", "key"):
+        assert hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() in saved
 
 
 def test_every_reference_case(run, shared, monkeypatch):
