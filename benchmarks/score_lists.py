@@ -23,7 +23,7 @@ from benchmarks.measure import IPDF, run
 SIZES = (1_000_000, 10_000_000)
 UTTERANCES, SPEAKERS = 150_000, 1_250  # about as many as VoxCeleb1
 SEPARATION = 4.0
-TURNS = 3
+TURNS = 5
 PEER = Path(__file__).with_name("polars_eer.py")
 IDS = {
     "short ids": "s{speaker}-{number}",

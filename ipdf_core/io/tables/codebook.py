@@ -1,7 +1,7 @@
 """A number for each distinct text. Import this only when it is needed: Numba loads slowly.
 
 The hash tables of Arrow and Polars wait for memory at each id of a shuffled list, and take three
-times as long or more. This one asks for what many cells will need, so that their waits overlap.
+times as long or more. This one asks early for what later cells will need, so the waits overlap.
 """
 
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from ipdf_core.common.arrays import Array
 from ipdf_core.common.compiled import compiled
 
 _FREE = -1  # any other slot has a text's hash in its high half, and its code in the low one
-_STRIDE = 256  # cells that are looked up together
+_AHEAD = 16  # cells between one step of a lookup and its next, while memory answers
 _WORD = 8  # bytes that are hashed or compared in one step
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # Counting references to the arrays at each call would take many times as long as the work.
@@ -79,25 +79,25 @@ def _spread(slots: Array, larger: Array) -> Array:
 @compiled()
 def _look_up(cells: _Texts, known: _Texts, count: int, slots: Array) -> tuple[Array, int]:
     """The codes, and the `count` of known texts once the new ones have been added."""
-    mask, hashes = len(slots) - 1, np.empty(_STRIDE, np.int64)
-    codes = np.empty(len(cells.offsets) - 1, np.int32)
-    for first in range(0, len(codes), _STRIDE):
-        rows = range(first, min(first + _STRIDE, len(codes)))
-        for row in rows:
-            hashes[row - first] = hashed = _hash(cells, row)
+    mask, rows = len(slots) - 1, len(cells.offsets) - 1
+    hashes, codes = np.empty(rows, np.int64), np.empty(rows, np.int32)
+    for newest in range(rows + 3 * _AHEAD):
+        guessed, fetched, row = newest - _AHEAD, newest - 2 * _AHEAD, newest - 3 * _AHEAD
+        if newest < rows:
+            hashes[newest] = hashed = _hash(cells, newest)
             _prefetch(slots, hashed & mask)
-        for row in rows:  # a guess by the hash alone, which says what to fetch
-            hashed = hashes[row - first]
+        if 0 <= guessed < rows:  # by the hash alone, which says what to fetch
+            hashed = hashes[guessed]
             slot = hashed & mask
             while slots[slot] != _FREE and slots[slot] >> 32 != hashed:
                 slot = (slot + 1) & mask
-            codes[row] = np.int32(slots[slot])
-            _prefetch(known.offsets, codes[row])
-        for row in rows:
-            _prefetch(known.octets, known.offsets[codes[row]])
-            _prefetch(known.octets, known.offsets[codes[row] + 1])
-        for row in rows:
-            hashed = hashes[row - first]
+            codes[guessed] = np.int32(slots[slot])
+            _prefetch(known.offsets, codes[guessed])
+        if 0 <= fetched < rows:
+            _prefetch(known.octets, known.offsets[codes[fetched]])
+            _prefetch(known.octets, known.offsets[codes[fetched] + 1])
+        if row >= 0:
+            hashed = hashes[row]
             slot = hashed & mask
             while slots[slot] != _FREE:
                 if slots[slot] >> 32 == hashed and _same(cells, row, known, np.int32(slots[slot])):
