@@ -3,7 +3,9 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import product
+from operator import call
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,6 +17,7 @@ from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.wording import without_folders
 from ipdf_core.evaluation.trials import ScoredTrials, reworded
 from ipdf_core.io.source import Source
+from ipdf_core.io.tables.listing import Listing
 from ipdf_core.io.tables.matching import OtherTrials
 from ipdf_core.io.tables.metadata import joined, read_metadata
 from ipdf_core.io.tables.reading import Reading, ReadingLike, Told, said_of, saved_beside, told
@@ -26,6 +29,7 @@ from ipdf_core.io.tables.scores import (
     read_key,
     read_systems,
 )
+from ipdf_core.io.tables.trials import read_cells
 
 Listed: TypeAlias = Source | PathLike[str] | str | pd.DataFrame  # a score list or a key
 # The fields of a reading for which the commands have a flag.
@@ -123,14 +127,19 @@ def from_lists(
     files = [told(_source(given, "scores"), reading) for given in lists]
     names, several = names_of(files), len(key_files) > 1
     sets = distinct_names([file.name for file in key_files]) if several else [""]
-    listings = [read_key(key) for key in key_files]
+    listings, cells_of = _keys_and_first(key_files, files)
     on_disk = not any(isinstance(each, pd.DataFrame) for each in (*lists, *keys))
 
     def read(at: int, which: int) -> list[Entry]:
         file, key = files[at], key_files[which : which + 1]
         listing = listings[which] if key else None
         systems = read_systems(
-            file, listing, lower_is_better=lower_is_better, name=names[at], several_keys=several
+            file,
+            listing,
+            lower_is_better=lower_is_better,
+            name=names[at],
+            several_keys=several,
+            cells_of=cells_of,
         )
         words, sums = _words(file, *key), _checksums([file, *key]) if checksums else {}
         # A DataFrame brings the warnings of the function that scored it.
@@ -146,6 +155,17 @@ def from_lists(
         return entries
 
     return _each_that_matches(read, len(files), len(sets))
+
+
+def _keys_and_first(keys: list[Source], lists: list[Source]) -> tuple[list[Listing], Callable]:
+    """The keys, and a `read_cells` for the lists in order, which has the first one ready.
+
+    A core for each file is quicker than all cores for one file after another.
+    """
+    tasks: list[Callable] = [partial(read_key, key) for key in keys]
+    found = [*in_threads(call, tasks + [partial(read_cells, file) for file in lists[:1]])]
+    ready = found[len(keys) :]
+    return found[: len(keys)], lambda file: ready.pop() if ready else read_cells(file)
 
 
 def _each_that_matches(

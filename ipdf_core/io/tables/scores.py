@@ -1,11 +1,12 @@
 """Score lists, with their own labels or with a key, as scored trials."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
@@ -18,7 +19,14 @@ from ipdf_core.io.tables.listing import MARKS, Listing, prefixes, same_text
 from ipdf_core.io.tables.loading import read_table
 from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.rules import propose
-from ipdf_core.io.tables.trials import TARGETS_ONLY, natural_logs, read_listings
+from ipdf_core.io.tables.table import Table
+from ipdf_core.io.tables.trials import (
+    TARGETS_ONLY,
+    listings_in,
+    natural_logs,
+    read_cells,
+    read_listings,
+)
 from ipdf_core.io.tables.vocabulary import SPOOF, TARGET, TITLES, scale_of, word
 
 _GIVE_A_KEY = Remedy(
@@ -47,10 +55,12 @@ def read_systems(
     lower_is_better: bool = False,
     name: str = "",
     several_keys: bool = False,
+    cells_of: Callable[[Source], Table | Listing] = read_cells,
 ) -> list[Loaded]:
     """Each system of one file. With `several_keys`, it may well have trials that this one lacks."""
-    systems = []
-    for scores in read_listings(source, "scores", key):
+    systems, listings = [], listings_in(cells_of(source), "scores", key)
+    pa.default_memory_pool().release_unused()  # the text, before matching needs the room
+    for scores in listings:
         files = [scores, key] if key else [scores]
         warnings = [warning for file in files for warning in file.warnings]
         if empty := scores.frame["score"].isna().sum():

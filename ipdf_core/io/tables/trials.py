@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
@@ -44,18 +43,22 @@ TARGETS_ONLY = Remedy(
 )
 
 
-def read_listings(
-    source: Source, kind: Kind = "scores", key: Listing | None = None
-) -> list[Listing]:
-    """Each system of a score list, or else one key or trial list. A `key` helps to find the ids."""
+def read_listings(source: Source, kind: Kind = "scores") -> list[Listing]:
+    """Each system of a score list, or else one key or trial list."""
+    return listings_in(read_cells(source), kind, None)
+
+
+def read_cells(source: Source) -> Table | Listing:
+    """As much as can be read without a key. A file of arrays says what each is."""
     if names_its_arrays(source):
-        return [_complete(matrices.from_arrays(source), kind)]
-    listings = listings_in(read_table(source, HEADINGS), kind, key)
-    pa.default_memory_pool().release_unused()  # the text, before matching needs the room
-    return listings
+        return matrices.from_arrays(source)
+    return read_table(source, HEADINGS)
 
 
-def listings_in(table: Table, kind: Kind, key: Listing | None) -> list[Listing]:
+def listings_in(table: Table | Listing, kind: Kind, key: Listing | None) -> list[Listing]:
+    """A `key` helps to find the ids."""
+    if isinstance(table, Listing):
+        return [_complete(table, kind)]
     known = ids_of(key)
     if kind == "scores" and matrices.is_matrix(table, known):
         return [_complete(matrices.from_matrix(table, known), kind)]
