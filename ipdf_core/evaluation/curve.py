@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError
+from ipdf_core.common.parallel import for_each
 from ipdf_core.evaluation.points import OperatingPoints, points_of_sorted
 
 # Stands for an infinite log-likelihood ratio: it ranks at the end, and can still be added up.
 INFINITE = 1e30
+_WORTH_A_THREAD = 1 << 20  # scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Curve(OperatingPoints):
     ) -> "Curve":
         targets, nontargets = checked_scores(target_scores, nontarget_scores)
         if target_weights is None and nontarget_weights is None:
-            targets, nontargets, totals = np.sort(targets), np.sort(nontargets), None
+            targets, nontargets, totals = _sorted(targets), _sorted(nontargets), None
         else:
             targets, missed = _sorted_with(targets, target_weights, "target")
             nontargets, rejected = _sorted_with(nontargets, nontarget_weights, "non-target")
@@ -128,6 +130,14 @@ def _checked(scores: ArrayLike, kind: str) -> Array:
             "infinite. Remove those trials or score them again."
         )
     return values
+
+
+def _sorted(scores: Array) -> Array:
+    """Two halves side by side, if they are long. The stable sort then only has to merge them."""
+    scores, half = scores.copy(), max(len(scores) // 2 + 1, _WORTH_A_THREAD)
+    for_each(np.ndarray.sort, (scores[part] for part in blocks(len(scores), half)))
+    scores.sort(kind="stable")
+    return scores
 
 
 def _sorted_with(scores: Array, weights: ArrayLike | None, kind: str) -> tuple[Array, Array]:

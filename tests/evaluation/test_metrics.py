@@ -160,3 +160,11 @@ def test_labels_are_not_taken_for_scores():
     with pytest.raises(InputError, match=r"shape \(40, 2\)"):
         evaluate(np.column_stack([labels, scores]), scores)
     assert evaluate(scores[:, None], scores).eer == pytest.approx(0.5)
+
+
+def test_scores_that_are_sorted_in_halves_give_the_same_curve(monkeypatch):
+    monkeypatch.setattr("ipdf_core.evaluation.curve._WORTH_A_THREAD", 8)
+    targets, nontargets = np.random.default_rng(0).normal(size=(2, 101)).round(1)
+    given, curve = nontargets.tolist(), Curve.of(targets, nontargets)
+    assert curve.targets.tolist() == sorted(targets) and curve.nontargets.tolist() == sorted(given)
+    assert nontargets.tolist() == given
