@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.wording import agreeing, counted
 from ipdf_core.evaluation.trials import WEIGHT, ScoredTrials, occurring
 from ipdf_core.io.source import Source, SourceLike
@@ -177,9 +179,10 @@ def _finish(
 def _rows(frame: pd.DataFrame, kept: Array) -> pd.DataFrame:
     """These rows, with only the ids and values that they use."""
     frame = frame if kept.all() else frame[kept].reset_index(drop=True)
-    for name in frame.select_dtypes("category"):
-        column = frame[name].array
-        if not (used := occurring(column.codes, len(column.categories))).all():
+    columns = {name: frame[name].array for name in frame.select_dtypes("category")}
+    found = in_threads(lambda each: occurring(each.codes, len(each.categories)), columns.values())
+    for (name, column), used in zip(columns.items(), found, strict=True):
+        if not used.all():
             frame = frame.assign(**{name: column.set_categories(column.categories[used])})
     return frame
 
@@ -189,9 +192,9 @@ def with_speakers(frame: pd.DataFrame, genuine: Array | slice = slice(None)) -> 
     if "enroll_speaker" in frame or not {"enroll", "test"} <= set(frame):
         return frame
     for mark in MARKS:
-        speakers = {f"{side}_speaker": prefixes(frame[side], mark) for side in ("enroll", "test")}
-        if (same_text(*speakers.values()) == frame["target"].to_numpy())[genuine].all():
-            return frame.assign(**speakers)
+        enroll, test = in_threads(partial(prefixes, mark=mark), (frame["enroll"], frame["test"]))
+        if (same_text(enroll, test) == frame["target"].to_numpy())[genuine].all():
+            return frame.assign(enroll_speaker=enroll, test_speaker=test)
     return frame
 
 

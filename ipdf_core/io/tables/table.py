@@ -8,14 +8,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ipdf_core.common.arrays import Array
+from ipdf_core.common.arrays import Array, blocks
 from ipdf_core.common.errors import InputError, Remedy
+from ipdf_core.common.parallel import for_each
 from ipdf_core.io.source import MAX_ROWS
 from ipdf_core.io.tables.reading import Reading
 from ipdf_core.io.tables.vocabulary import MISSING, WRAPPED
 
 MAX_COLUMNS = 5000
 TOP = 200  # how many rows a first look at a table takes in
+_CONVERTED = 1 << 18  # rows in one thread's turn
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 
 _IF_TITLES = Remedy(
@@ -114,10 +116,13 @@ class Table:
 
 
 def _floats(cells: pa.ChunkedArray) -> Array:
-    """Chunk by chunk, so that the numbers are held only once."""
-    values, start = np.empty(len(cells)), 0
-    for chunk in cells.chunks:
-        values[start : (start := start + len(chunk))] = chunk.cast(pa.float64())
+    """Block by block, so that the numbers are held only once."""
+    values = np.empty(len(cells))
+
+    def convert(rows: slice) -> None:
+        values[rows] = cells[rows].cast(pa.float64())
+
+    for_each(convert, blocks(len(cells), _CONVERTED))
     return values
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ipdf_core.common.arrays import Array
 from ipdf_core.common.errors import InputError, Remedy
-from ipdf_core.common.parallel import in_threads
 from ipdf_core.common.wording import counted
 from ipdf_core.evaluation.curve import INFINITE
 from ipdf_core.evaluation.groups import NO_ATTACK
@@ -94,8 +93,7 @@ def ids_of(key: Listing | None) -> KeyIds:
 def _from_rows(table: Table, reading: Reading) -> Listing:
     roles, warnings = list(reading.columns), list(table.warnings)
     used = {role: roles.index(role) for role in roles if role != IGNORE}
-    cells = in_threads(lambda at: _converted(table, at, roles[at], warnings), used.values())
-    columns = dict(zip(used, cells, strict=True))
+    columns = {role: _converted(table, at, role, warnings) for role, at in used.items()}
     if not (table.reading.columns or reading.dialect):
         warnings += _taken_without_title(table, roles)
     frame = pd.DataFrame(_measurements(table, roles) | columns, copy=False)
