@@ -158,14 +158,14 @@ def from_lists(
 
 
 def _keys_and_first(keys: list[Source], lists: list[Source]) -> tuple[list[Listing], Callable]:
-    """The keys, and a `read_cells` for the lists in order, which has the first one ready.
+    """The keys, and a `read_cells` for the lists, which has the first one ready.
 
     A core for each file is quicker than all cores for one file after another.
     """
     tasks: list[Callable] = [partial(read_key, key) for key in keys]
     found = [*in_threads(call, tasks + [partial(read_cells, file) for file in lists[:1]])]
-    ready = found[len(keys) :]
-    return found[: len(keys)], lambda file: ready.pop() if ready else read_cells(file)
+    ready = dict(zip(map(id, lists), found[len(keys) :], strict=False))
+    return found[: len(keys)], lambda file: ready.pop(id(file), None) or read_cells(file)
 
 
 def _each_that_matches(
