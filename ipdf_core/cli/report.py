@@ -55,7 +55,7 @@ def report(
             "--system, --norm, --trials and --enroll-by are for a workspace. Leave them out."
         )
     else:
-        study = studies.of_lists(sources, lists)
+        study = studies.of_lists(sources, lists, checksums=True)
     studies.arrange(study, chosen, conditions, entries)
     warn(study.warnings)
     first, second = [*pair, None, None][:2]

@@ -135,7 +135,7 @@ class ConditionOptions:
     equalise: EqualiseOption = ()
 
 
-def of_lists(paths: Sequence[Path], given: ListOptions, checksums: bool = True) -> "Study":
+def of_lists(paths: Sequence[Path], given: ListOptions, checksums: bool = False) -> "Study":
     """Score lists as the options above describe them, after at most one saved study."""
     from ipdf_core.study.entries import from_lists
     from ipdf_core.study.saving import is_study
