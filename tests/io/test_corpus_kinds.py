@@ -198,7 +198,8 @@ def test_the_speakers_are_shown_before_training_on_a_tar(tmp_path, manifest, ipd
     assert [speaker["utterances"] for speaker in listed] == [4] * 18
     status, _, messages = ipdf("train", tar, "--out", tmp_path / "ws", "--components", 2)
     assert status == 0 and messages.count("Looking for duplicates: 72/72") == 1
-    assert "72/72\nFound 72 utterances of 18 speakers: s00 (4), " in messages
+    said = [line for line in messages.splitlines() if not line.startswith("Looking for duplicates")]
+    assert said[0].startswith("Found 72 utterances of 18 speakers: s00 (4), ")
     assert "Features" not in ipdf("train", tar, "--out", tmp_path / "ws", "--components", 2)[2]
 
 
